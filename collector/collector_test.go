@@ -45,7 +45,7 @@ func diagnosed() *report.Fleet {
 		s.Load(cluster)
 	}
 	doctor := engine.New(cluster, engine.Options{Grace: 2 * time.Minute, Labels: allowlist})
-	doctor.Step(snapshot.Sight{Current: true, AsOf: fixture.Epoch, Sources: []report.Source{{Name: "events"}, {Name: "pods", Up: true}}})
+	doctor.Step(snapshot.SyncStatus{Current: true, AsOf: fixture.Epoch, Sources: []report.Source{{Name: "events"}, {Name: "pods", Up: true}}})
 	return doctor.Fleet()
 }
 

@@ -40,17 +40,17 @@ type sightState struct {
 }
 
 // Sight says how well the snapshot reflects the cluster now, and marks in it the sources that cannot be relied on.
-func (w *Watcher) Sight() snapshot.Sight {
+func (w *Watcher) Sight() snapshot.SyncStatus {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	heard, linkTrouble := w.link.state()
 	troubles := maps.Clone(w.probeTroubles)
 	w.review(time.Now(), linkTrouble, troubles)
-	sight := snapshot.Sight{Current: w.sight.watching && w.sight.scalesRead, Probed: w.sight.probed, AsOf: heard}
+	sight := snapshot.SyncStatus{Current: w.sight.watching && w.sight.scalesRead, Probed: w.sight.probed, AsOf: heard}
 	for _, name := range slices.Sorted(maps.Keys(troubles)) {
 		source := report.Source{Name: name, Up: true}
 		if trouble := cmp.Or(linkTrouble, troubles[name]); trouble != nil {
-			source.Up, source.Trouble = false, trouble.Error()
+			source.Up, source.Error = false, trouble.Error()
 			source.Loading = errors.Is(trouble, errLoading) || errors.Is(trouble, errNoContact)
 		}
 		if linkTrouble == nil && !source.Loading { // the link has its own single line
@@ -133,7 +133,7 @@ func (w *Watcher) logChange(source report.Source) {
 	if w.sight.logged[source.Name] = !source.Up; source.Up {
 		w.options.Logger.Info("A source can be read again.", "source", source.Name)
 	} else {
-		w.options.Logger.Warn("A source cannot be read. The checks that do not need it go on.", "source", source.Name, "err", source.Trouble)
+		w.options.Logger.Warn("A source cannot be read. The checks that do not need it go on.", "source", source.Name, "err", source.Error)
 	}
 }
 

@@ -69,7 +69,7 @@ func TestStreamedListsReachTheSnapshot(t *testing.T) {
 	}
 	for _, source := range w.Sight().Sources {
 		const missingRule = `forbidden: it needs a ClusterRole that allows list and watch on statefulsets in API group "apps"`
-		if source.Name == "pods" && !source.Up || source.Name == "statefulsets.apps" && source.Trouble != missingRule {
+		if source.Name == "pods" && !source.Up || source.Name == "statefulsets.apps" && source.Error != missingRule {
 			t.Errorf("got %+v", source)
 		}
 	}

@@ -35,7 +35,7 @@ type visit struct {
 	watcher  *informers.Watcher
 	doctor   *engine.Engine
 	wanted   *selection
-	sight    snapshot.Sight
+	sight    snapshot.SyncStatus
 	began    time.Time
 	grace    time.Duration
 	progress terminal.Progress
@@ -116,10 +116,10 @@ func (v *visit) blindness() error {
 		if source.Name != snapshot.HPAs.Name() || source.Up || source.Loading || v.sight.Current {
 			continue
 		}
-		if strings.Contains(source.Trouble, "ClusterRole") {
-			return fmt.Errorf("cannot read HPAs: %s; with rights in one namespace, use -n", source.Trouble)
+		if strings.Contains(source.Error, "ClusterRole") {
+			return fmt.Errorf("cannot read HPAs: %s; with rights in one namespace, use -n", source.Error)
 		}
-		return fmt.Errorf("cannot read HPAs: %s", source.Trouble)
+		return fmt.Errorf("cannot read HPAs: %s", source.Error)
 	}
 	return nil
 }

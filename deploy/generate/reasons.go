@@ -45,7 +45,7 @@ func traits(spec reason.Spec) []string {
 		"warns":  !critical || spec.MayWarn,
 		"shared": spec.Shared,
 		// A stopped controller is one cause under several names.
-		"controller": spec.Shared && spec.Link == reason.Controller,
+		"controller": spec.Shared && spec.Stage == reason.Controller,
 		// Only watching over time reveals these, so a new process starts without them.
 		"observed": spec.Reason == reason.ReplicasOverwritten || spec.Reason == reason.Flapping,
 		// These explain why hpa-doctor gets no pod samples either.

@@ -14,7 +14,7 @@ import (
 
 const controllerName = "kube-controller-manager"
 
-func neverReconciled(v *view) []finding {
+func neverReconciled(v *facts) []finding {
 	if v.status.Written() || v.isManifest() || v.HPA.File != nil && v.HPA.File.StatusOmitted {
 		return nil
 	}
@@ -37,11 +37,11 @@ type lag struct {
 
 // controllerStalled needs a difference that a working controller would have
 // written down. There is no heartbeat, so a quiet HPA proves nothing either way.
-func controllerStalled(v *view) []finding {
+func controllerStalled(v *facts) []finding {
 	if v.Offline || !v.status.Written() {
 		return nil
 	}
-	for _, test := range [...]func(*view) (lag, bool){lagsSpec, lagsScale, lagsRepair, lagsSamples, lagsDecision} {
+	for _, test := range [...]func(*facts) (lag, bool){lagsSpec, lagsScale, lagsRepair, lagsSamples, lagsDecision} {
 		behind, ok := test(v)
 		if !ok {
 			continue
@@ -69,7 +69,7 @@ func controllerStalled(v *view) []finding {
 	return nil
 }
 
-func lagsSpec(v *view) (lag, bool) {
+func lagsSpec(v *facts) (lag, bool) {
 	if seen := v.status.ObservedGeneration; seen > 0 && seen < v.HPA.Generation && !v.status.Able.Failed(failedGetScale) {
 		return lag{message: fmt.Sprintf("The spec is at generation %d and the controller last saw generation %d.", v.HPA.Generation, seen)}, true
 	}
@@ -79,7 +79,7 @@ func lagsSpec(v *view) (lag, bool) {
 	return lag{}, false
 }
 
-func lagsScale(v *view) (lag, bool) {
+func lagsScale(v *facts) (lag, bool) {
 	if v.state != snapshot.TargetReadable || v.status.Able.False() || v.probedBefore(v.statusChanged()) {
 		return lag{}, false
 	}
@@ -97,7 +97,7 @@ func lagsScale(v *view) (lag, bool) {
 var blamedPod = regexp.MustCompile(`missing request for .* of Pod (\S+)`)
 
 // lagsRepair finds a complaint about something that is plainly no longer so.
-func lagsRepair(v *view) (lag, bool) {
+func lagsRepair(v *facts) (lag, bool) {
 	if v.controllerMissesTarget() && v.state == snapshot.TargetReadable {
 		return lag{message: v.targetName() + " exists and the status still says that it is not found.", probedAt: v.Target.ReadAt}, true
 	}
@@ -112,7 +112,7 @@ func lagsRepair(v *view) (lag, bool) {
 }
 
 // currentSamples returns the samples if they were read after the status and the pods last changed.
-func (v *view) currentSamples() *snapshot.Samples {
+func (v *facts) currentSamples() *snapshot.Samples {
 	if v.Samples == nil || !v.realPods || v.Samples.At.Before(latest(v.statusChanged(), v.podsChanged())) {
 		return nil
 	}
@@ -120,7 +120,7 @@ func (v *view) currentSamples() *snapshot.Samples {
 }
 
 // sampledProposals works a metric out under both extremes of the controller's readiness flags.
-func (v *view) sampledProposals(calculator replicas.Calculator, m *metric) (both [2]replicas.Proposal, ok bool) {
+func (v *facts) sampledProposals(calculator replicas.Calculator, m *metric) (both [2]replicas.Proposal, ok bool) {
 	samples := v.currentSamples()
 	if samples == nil || !m.FromSamples() {
 		return both, false
@@ -135,7 +135,7 @@ func (v *view) sampledProposals(calculator replicas.Calculator, m *metric) (both
 }
 
 // lagsSamples finds live samples far from the status' value, where that changes the count.
-func lagsSamples(v *view) (lag, bool) {
+func lagsSamples(v *facts) (lag, bool) {
 	const shareOfValue, shareOfTarget = 0.25, 0.2
 	calculator := v.calculator(0)
 	for i := range v.metrics {
@@ -160,7 +160,7 @@ func lagsSamples(v *view) (lag, bool) {
 }
 
 // lagsDecision finds a step that is overdue even with a wider tolerance and a longer window than the defaults.
-func lagsDecision(v *view) (lag, bool) {
+func lagsDecision(v *facts) (lag, bool) {
 	const toleranceMargin, windowMargin = 0.2, 12
 	if !v.realPods || !v.status.Active.True() || !v.status.Able.True() || v.status.Desired != v.wanted || v.wanted == 0 {
 		return lag{}, false

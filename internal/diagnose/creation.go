@@ -18,7 +18,7 @@ import (
 
 // created counts the replicas that exist. It takes the target's word where the
 // pods are not all at hand, or where a custom kind scales something other than pods.
-func (v *view) created() int32 {
+func (v *facts) created() int32 {
 	if v.Offline || !v.realPods || v.isCustom() && len(v.Pods) == 0 {
 		return v.Target.Scale.Status
 	}
@@ -26,7 +26,7 @@ func (v *view) created() int32 {
 }
 
 // missingPods is how many replicas were asked for and not created.
-func (v *view) missingPods() int32 {
+func (v *facts) missingPods() int32 {
 	if v.state != snapshot.TargetReadable || v.Offline && (!v.status.Written() || v.Target.Workload == nil || v.Target.Workload.Created == 0) {
 		return 0
 	}
@@ -34,7 +34,7 @@ func (v *view) missingPods() int32 {
 }
 
 // lastProgress is when a pod of the target was last created, or is last due to make room for its successor.
-func (v *view) lastProgress() time.Time {
+func (v *facts) lastProgress() time.Time {
 	var last snapshot.Stamp
 	for _, pod := range v.Pods {
 		if pod.Own && pod.Live() {
@@ -48,14 +48,14 @@ func (v *view) lastProgress() time.Time {
 
 // refusal is the API server's last word on creating a pod.
 type refusal struct {
-	words string
-	since time.Time
+	message string
+	since   time.Time
 }
 
 // longestBackoff is a little more than a controller waits between two tries.
 const longestBackoff = 20 * time.Minute
 
-func (v *view) refusal() (found refusal, ok bool) {
+func (v *facts) refusal() (found refusal, ok bool) {
 	for _, w := range v.Target.Makers {
 		if failure := w.CreateFailure; failure != nil && (!ok || failure.Changed.Time().Before(found.since)) {
 			found, ok = refusal{failure.Message, failure.Changed.Time()}, true
@@ -68,7 +68,7 @@ func (v *view) refusal() (found refusal, ok bool) {
 	if ok {
 		// The condition keeps its first message, whatever refuses the pods now.
 		if !event.Last.Time().Before(found.since) {
-			found.words = event.Message
+			found.message = event.Message
 		}
 		return found, true
 	}
@@ -90,7 +90,7 @@ var (
 	admissionRule  = regexp.MustCompile(`ValidatingAdmissionPolicy '([^']+)'|webhook "([^"]+)"|(PodSecurity)|serviceaccount "([^"]+)" not found|User "([^"]+)" cannot`)
 )
 
-func podsRefused(v *view) []finding {
+func podsRefused(v *facts) []finding {
 	if v.missingPods() == 0 {
 		return nil
 	}
@@ -100,13 +100,13 @@ func podsRefused(v *view) []finding {
 	}
 	lead := fmt.Sprintf("%s should have %s and has %d.", v.targetName(), count(v.wanted, "pod"), v.created())
 	f := finding{
-		reason: reason.QuotaExceeded, scope: creatingPods, culprit: extract(fullQuota, refused.words),
+		reason: reason.QuotaExceeded, scope: creatingPods, culprit: extract(fullQuota, refused.message),
 		needs: snapshot.Pods | snapshot.Events | snapshot.TargetScale, Timing: Timing{Since: refused.since},
 	}
-	_, cause, _ := strings.Cut(refused.words, "forbidden: ") // what comes before names a new pod at each try
-	cause = quoted(cmp.Or(cause, refused.words))
-	switch demanding := extract(demandingQuota, refused.words); {
-	case f.culprit != "" && v.quotaHasRoom(f.culprit, refused.words):
+	_, cause, _ := strings.Cut(refused.message, "forbidden: ") // what comes before names a new pod at each try
+	cause = quoted(cmp.Or(cause, refused.message))
+	switch demanding := extract(demandingQuota, refused.message); {
+	case f.culprit != "" && v.quotaHasRoom(f.culprit, refused.message):
 		f.message = fmt.Sprintf("%s ResourceQuota %s refused the rest. It has room now, and the controller is waiting out its back-off of up to 17 minutes.", lead, f.culprit)
 		f.fix = advise("Wait, or touch the workload to make it try again.").run(v.retry(refused)...)
 	case f.culprit != "":
@@ -116,7 +116,7 @@ func podsRefused(v *view) []finding {
 		f.culprit, f.message = demanding, fmt.Sprintf("%s ResourceQuota %s refuses pods that leave out what it counts: %s.", lead, demanding, cause)
 		f.fix = v.onTarget(advise("Set those requests and limits in the pod template of %s, or add a LimitRange with defaults for them.", v.targetName()))
 	default:
-		rule := extract(admissionRule, refused.words)
+		rule := extract(admissionRule, refused.message)
 		f.reason, f.culprit = reason.PodCreationDenied, cmp.Or(rule, v.HPA.Target.Name)
 		f.message = fmt.Sprintf("%s The API server refuses the rest: %s.", lead, cause)
 		f.fix = v.onTarget(advise("Change the pod template of %s so that %s admits it, or exempt namespace %s.", v.targetName(), cmp.Or(rule, "the rule"), v.HPA.Namespace))
@@ -125,9 +125,9 @@ func podsRefused(v *view) []finding {
 }
 
 // podNeeds reads from a quota's refusal what one pod asks of the resources that ran out.
-func podNeeds(words string) corev1.ResourceList {
+func podNeeds(message string) corev1.ResourceList {
 	needs := corev1.ResourceList{}
-	for pair := range strings.SplitSeq(extract(requested, words), ",") {
+	for pair := range strings.SplitSeq(extract(requested, message), ",") {
 		name, text, _ := strings.Cut(pair, "=")
 		if quantity, err := resource.ParseQuantity(text); err == nil {
 			needs[corev1.ResourceName(name)] = quantity
@@ -136,8 +136,8 @@ func podNeeds(words string) corev1.ResourceList {
 	return needs
 }
 
-func (v *view) quotaHasRoom(name, words string) bool {
-	quota, needs := v.Quotas[name], podNeeds(words)
+func (v *facts) quotaHasRoom(name, message string) bool {
+	quota, needs := v.Quotas[name], podNeeds(message)
 	if quota == nil {
 		return v.Quotas != nil && !v.Offline
 	}
@@ -151,9 +151,9 @@ func (v *view) quotaHasRoom(name, words string) bool {
 }
 
 // quotaFix makes room for maxReplicas: an exact fit would stop the next scale-up, and any rollout.
-func (v *view) quotaFix(name string, refused refusal) fix {
+func (v *facts) quotaFix(name string, refused refusal) fix {
 	missing := max(v.missingPods(), v.HPA.Max-v.created())
-	quota, needs := v.Quotas[name], podNeeds(refused.words)
+	quota, needs := v.Quotas[name], podNeeds(refused.message)
 	if quota == nil || len(needs) == 0 {
 		return advise("Raise ResourceQuota %s by what %s need, which reaches maxReplicas, or free some of it.", name, count(missing, "more pod"))
 	}
@@ -171,7 +171,7 @@ func (v *view) quotaFix(name string, refused refusal) fix {
 }
 
 // retry cuts a controller's back-off short: any change to the workload makes it sync at once.
-func (v *view) retry(refused refusal) []kubectl {
+func (v *facts) retry(refused refusal) []kubectl {
 	if v.isCustom() {
 		return nil
 	}
@@ -179,14 +179,14 @@ func (v *view) retry(refused refusal) []kubectl {
 }
 
 // heldUpByPods reports whether the pods that were created explain why no more are there.
-func (v *view) heldUpByPods() bool {
+func (v *facts) heldUpByPods() bool {
 	if v.realPods {
 		return v.waitsForReadiness() && v.ready < v.live || len(v.dyingPods()) > 0
 	}
 	return v.waitsForReadiness() && !v.isCustom() && v.Target.Workload != nil && v.Target.Workload.Ready < v.created()
 }
 
-func replicasNotFollowing(v *view) []finding {
+func replicasNotFollowing(v *facts) []finding {
 	if v.missingPods() == 0 || v.heldUpByPods() {
 		return nil
 	}

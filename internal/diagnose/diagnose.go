@@ -13,7 +13,7 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-type check func(*view) []finding
+type check func(*facts) []finding
 
 var checks = []check{
 	neverReconciled, controllerStalled,
@@ -67,7 +67,7 @@ type Diagnosis struct {
 func Diagnose(e *snapshot.Evidence, kubectlFlags []string) Diagnosis {
 	d := Diagnosis{Report: identify(e)}
 	d.guard(func() {
-		v := newView(e, kubectlFlags)
+		v := newFacts(e, kubectlFlags)
 		var found []finding
 		for _, run := range checks {
 			d.guard(func() { found = append(found, run(v)...) })

@@ -124,7 +124,7 @@ func TestIgnoreAnnotation(t *testing.T) {
 func TestAPanickingCheckCostsOnlyItself(t *testing.T) {
 	all := checks
 	t.Cleanup(func() { checks = all })
-	checks = append([]check{func(*view) []finding { panic("boom") }}, all...)
+	checks = append([]check{func(*facts) []finding { panic("boom") }}, all...)
 	table(t, []row{{"the rest go on", func(s service) { s.HPA.Spec.MinReplicas, s.HPA.Spec.MaxReplicas = new(int32(2)), 2 },
 		"FixedReplicas/info web; DiagnosisFailed/info hpa-doctor", []string{"boom"}}})
 }

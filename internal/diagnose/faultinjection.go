@@ -6,7 +6,7 @@ import "strings"
 
 // The end-to-end suite builds this in to see a real process survive a panicking check.
 func init() {
-	checks = append([]check{func(v *view) []finding {
+	checks = append([]check{func(v *facts) []finding {
 		if strings.HasPrefix(v.HPA.Name, "panic-") {
 			panic("injected fault")
 		}

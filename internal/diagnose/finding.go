@@ -48,7 +48,7 @@ type finding struct {
 }
 
 // resolve drops symptoms, and merges what is left into one Finding for each reason.
-func resolve(v *view, found []finding) (findings []Finding, symptoms []Symptom) {
+func resolve(v *facts, found []finding) (findings []Finding, symptoms []Symptom) {
 	if len(found) == 0 {
 		return nil, nil
 	}
@@ -80,7 +80,7 @@ func resolve(v *view, found []finding) (findings []Finding, symptoms []Symptom) 
 	return findings, symptoms
 }
 
-func anotherMetricWorks(v *view, found []finding) bool {
+func anotherMetricWorks(v *facts, found []finding) bool {
 	var broken scope
 	for _, f := range found {
 		if f.severity == byMetric || f.reason == reason.NoReadyPods {
@@ -109,7 +109,7 @@ func ends(cause, other reason.Spec) bool {
 }
 
 // merge joins the findings of one reason, which come worst first and then by culprit.
-func merge(v *view, same []finding) Finding {
+func merge(v *facts, same []finding) Finding {
 	first := same[0]
 	merged := Finding{Timing: first.Timing, Problem: report.Problem{
 		Reason: first.reason, Severity: first.severity, Culprit: first.culprit, Position: cmp.Or(first.position, v.hpaPosition()),

@@ -42,7 +42,7 @@ func (f fix) deliveredBy(d *snapshot.Delivery, object string) fix {
 }
 
 // onHPA is a fix that changes the HPA. KEDA would undo any command at once, so there is none then.
-func (v *view) onHPA(f fix, commands ...kubectl) fix { return onHPA(v.HPA, v.Scaler, f, commands...) }
+func (v *facts) onHPA(f fix, commands ...kubectl) fix { return onHPA(v.HPA, v.Scaler, f, commands...) }
 
 func onHPA(hpa *snapshot.HPA, scaler *snapshot.ScaledObject, f fix, commands ...kubectl) fix {
 	if !hpa.OwnedByKEDA() {
@@ -56,7 +56,7 @@ func onHPA(hpa *snapshot.HPA, scaler *snapshot.ScaledObject, f fix, commands ...
 }
 
 // onTarget is a fix that changes the target.
-func (v *view) onTarget(f fix, commands ...kubectl) fix {
+func (v *facts) onTarget(f fix, commands ...kubectl) fix {
 	f = f.run(commands...)
 	switch w := v.Target.Workload; {
 	case w == nil:
@@ -72,14 +72,14 @@ func (v *view) onTarget(f fix, commands ...kubectl) fix {
 // kind/name, so that no name can be taken for a flag.
 type kubectl []string
 
-func (v *view) kubectl(args ...string) kubectl {
+func (v *facts) kubectl(args ...string) kubectl {
 	return append(kubectl(args), "-n", v.HPA.Namespace)
 }
 
 // object is a JSON object in a patch.
 type object = map[string]any
 
-func (v *view) patch(resource, patchType string, body any) kubectl {
+func (v *facts) patch(resource, patchType string, body any) kubectl {
 	text, err := json.Marshal(body)
 	if err != nil {
 		panic(err) // patches hold only strings and numbers
@@ -87,12 +87,12 @@ func (v *view) patch(resource, patchType string, body any) kubectl {
 	return v.kubectl("patch", resource, "--type="+patchType, "-p", string(text))
 }
 
-func (v *view) patchHPASpec(spec object) kubectl {
+func (v *facts) patchHPASpec(spec object) kubectl {
 	return v.patch("hpa/"+v.HPA.Name, "merge", object{"spec": spec})
 }
 
 // patchMetric replaces one field below spec.metrics[i].resource or .containerResource.
-func (v *view) patchMetric(m *metric, field string, value any) kubectl {
+func (v *facts) patchMetric(m *metric, field string, value any) kubectl {
 	source := "resource"
 	if m.Type == snapshot.ContainerMetric {
 		source = "containerResource"
@@ -102,14 +102,14 @@ func (v *view) patchMetric(m *metric, field string, value any) kubectl {
 }
 
 // targetResource is the target as kubectl names it.
-func (v *view) targetResource() string {
+func (v *facts) targetResource() string {
 	if v.Target.Kind.Resource == "" {
 		return strings.TrimSuffix(strings.ToLower(v.HPA.Target.Kind)+"."+v.HPA.Target.Group, ".") + "/" + v.HPA.Target.Name
 	}
 	return v.Target.Kind.Qualified() + "/" + v.HPA.Target.Name
 }
 
-func (v *view) scaleTo(replicas int32) kubectl {
+func (v *facts) scaleTo(replicas int32) kubectl {
 	return v.kubectl("scale", v.targetResource(), fmt.Sprintf("--replicas=%d", replicas))
 }
 
@@ -127,4 +127,4 @@ func (k kubectl) line(flags []string) string {
 }
 
 // mention writes a command that advice names as a way to look further.
-func (v *view) mention(k kubectl) string { return "`" + k.line(v.kubectlFlags) + "`" }
+func (v *facts) mention(k kubectl) string { return "`" + k.line(v.kubectlFlags) + "`" }

@@ -11,7 +11,7 @@ import (
 
 // demand is how many replicas a metric that is above its target asks for. The ScalingLimited condition
 // cannot tell: it outlasts the load by a stabilization window, and any failure.
-func (v *view) demand(m *metric) (int32, bool) {
+func (v *facts) demand(m *metric) (int32, bool) {
 	if !m.value.Known || m.Target <= 0 || m.value.Value <= m.Target || v.averageIsGarbage(m) {
 		return 0, false
 	}
@@ -27,7 +27,7 @@ func (v *view) demand(m *metric) (int32, bool) {
 	return proposal.Replicas, ok
 }
 
-func (v *view) isLimited(by string) bool {
+func (v *facts) isLimited(by string) bool {
 	return v.status.Limited.True() && v.status.Limited.Reason == by
 }
 
@@ -35,7 +35,7 @@ func (m *metric) describeLoad(needs int32) string {
 	return fmt.Sprintf("With %s at %s of a %s target, load needs %s", m.label(), m.show(m.value.Value), m.show(m.Target), count(needs, "replica"))
 }
 
-func maxedOut(v *view) []finding {
+func maxedOut(v *facts) []finding {
 	if !v.isLimited("TooManyReplicas") || v.status.Desired < v.HPA.Max {
 		return nil
 	}
@@ -59,7 +59,7 @@ func maxedOut(v *view) []finding {
 	})
 }
 
-func scaleUpDisabled(v *view) []finding {
+func scaleUpDisabled(v *facts) []finding {
 	paused := v.Scaler != nil && (v.Scaler.PausedScaleOut || v.Scaler.Paused)
 	// Without its ScaledObject, KEDA's deliberate pause cannot be told from a mistake.
 	if !replicas.UpDisabled(v.HPA.Behavior) || paused || v.Scaler == nil && v.HPA.OwnedByKEDA() || !v.isLimited("ScaleUpLimit") {
@@ -79,7 +79,7 @@ func scaleUpDisabled(v *view) []finding {
 	})
 }
 
-func fixedReplicas(v *view) []finding {
+func fixedReplicas(v *facts) []finding {
 	if v.HPA.Min != v.HPA.Max {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-func replicasPinned(v *view) []finding {
+func replicasPinned(v *facts) []finding {
 	w := v.Target.Workload
 	// A custom kind may need the field to be set at all, and a fixed count is reset to no effect.
 	if w == nil || w.File == nil || w.Scale == nil || w.File.PinnedReplicas == (snapshot.Position{}) || v.HPA.Min == v.HPA.Max && w.Scale.Spec == v.HPA.Max {
@@ -23,7 +23,7 @@ func replicasPinned(v *view) []finding {
 // removedIn holds the release that first did not serve each version.
 var removedIn = map[string]string{"autoscaling/v2beta1": "1.25", "autoscaling/v2beta2": "1.26"}
 
-func apiVersionRemoved(v *view) []finding {
+func apiVersionRemoved(v *facts) []finding {
 	if v.HPA.File == nil || removedIn[v.HPA.File.APIVersion] == "" {
 		return nil
 	}
@@ -38,7 +38,7 @@ func apiVersionRemoved(v *view) []finding {
 	}}
 }
 
-func targetNotInInput(v *view) []finding {
+func targetNotInInput(v *facts) []finding {
 	if !v.Offline || v.state != snapshot.TargetUnread || v.Target.Workload != nil || v.filesHaveOnlyNamesake() {
 		return nil
 	}

@@ -26,7 +26,7 @@ func identify(e *snapshot.Evidence) report.Report {
 }
 
 // measure fills in the figures, leaving out whatever the status only has left over.
-func measure(v *view, found []finding, r *report.Report) {
+func measure(v *facts, found []finding, r *report.Report) {
 	has := func(reasons ...reason.Reason) bool {
 		return slices.ContainsFunc(found, func(f finding) bool { return slices.Contains(reasons, f.reason) })
 	}
@@ -62,7 +62,7 @@ func measure(v *view, found []finding, r *report.Report) {
 }
 
 // countMissingRequests counts a pod once for each container and resource, however many metrics need it.
-func (v *view) countMissingRequests() (counts []report.MissingRequest) {
+func (v *facts) countMissingRequests() (counts []report.MissingRequest) {
 	type lack struct{ container, resource, pod string }
 	seen := map[lack]bool{}
 	for i := range v.metrics {

@@ -18,9 +18,9 @@ type metric struct {
 	position snapshot.Position
 	// value is known when the last sync read the metric.
 	value report.Optional[float64]
-	// failing means that the last sync tried and failed. words explains it, and may be "".
+	// failing means that the last sync tried and failed. message explains it, and may be "".
 	failing bool
-	words   string
+	message string
 	since   time.Time
 	// outdated means that the status answers another metric than the spec asks for.
 	outdated bool
@@ -78,7 +78,7 @@ func readMetrics(e *snapshot.Evidence) []metric {
 			conditionUsed = m.explain(e, conditionUsed) || conditionUsed
 		case reached && failed:
 			conditionUsed = m.explain(e, conditionUsed) || conditionUsed
-			m.failing = m.words != ""
+			m.failing = m.message != ""
 		case reached:
 			m.outdated = len(status.Readings) > 0 // a clamp to min or max empties the list
 		}
@@ -95,7 +95,7 @@ func (m *metric) explain(e *snapshot.Evidence, conditionUsed bool) bool {
 	}
 	fromCondition := active.False() && !conditionUsed && m.isSubjectOf(active.Reason, active.Message)
 	if fromCondition {
-		m.words = active.Message
+		m.message = active.Message
 	}
 	// A source may send only one event in five minutes once it has sent many.
 	const thinnedOut = 20 * time.Minute
@@ -103,7 +103,7 @@ func (m *metric) explain(e *snapshot.Evidence, conditionUsed bool) bool {
 		current := m.failing || event.Last >= active.Changed && e.Now.Sub(event.Last.Time()) < thinnedOut
 		if current && m.isSubjectOf(event.Reason, event.Message) {
 			if !fromCondition {
-				m.words = event.Message
+				m.message = event.Message
 			}
 			// The condition flips while other metrics work, so the event may reach further back.
 			if len(e.HPA.Metrics) > 1 && e.Now.Sub(event.Last.Time()) < thinnedOut {
@@ -116,20 +116,20 @@ func (m *metric) explain(e *snapshot.Evidence, conditionUsed bool) bool {
 }
 
 // isSubjectOf reports whether a complaint is of this metric's type and names no other metric.
-func (m *metric) isSubjectOf(failure, words string) bool {
+func (m *metric) isSubjectOf(failure, message string) bool {
 	if failure != "FailedGet"+string(m.Type)+"Metric" {
 		return false
 	}
 	switch {
 	case m.FromSamples():
-		_, named, hasName := strings.Cut(words, "failed to get ")
+		_, named, hasName := strings.Cut(message, "failed to get ")
 		return !hasName || strings.HasPrefix(named, m.Name+" ")
 	case m.Type == snapshot.ExternalMetric:
-		_, named, hasName := strings.Cut(words, "unable to get external metric ")
+		_, named, hasName := strings.Cut(message, "unable to get external metric ")
 		_, named, _ = strings.Cut(named, "/")
 		return !hasName || strings.HasPrefix(named, m.Name+"/")
 	}
-	_, named, hasName := strings.Cut(words, "unable to get metric ")
+	_, named, hasName := strings.Cut(message, "unable to get metric ")
 	return !hasName || strings.HasPrefix(named, m.Name+":")
 }
 
@@ -150,33 +150,33 @@ const (
 )
 
 func (m *metric) complaint() complaint {
-	switch words := m.words; {
+	switch message := m.message; {
 	case !m.failing:
 		return unexplained
-	case mentions(words, "cannot list resource", "cannot get resource") && mentions(words, `"`+m.API().Group()+`"`):
+	case mentions(message, "cannot list resource", "cannot get resource") && mentions(message, `"`+m.API().Group()+`"`):
 		return forbidden
-	case mentions(words, "no custom metrics API"):
+	case mentions(message, "no custom metrics API"):
 		return noSuchAPI
-	case mentions(words, "could not find the metric", "no metrics returned from", "no matching metrics found"):
+	case mentions(message, "could not find the metric", "no metrics returned from", "no matching metrics found"):
 		return noValues
-	case mentions(words, "could not find the requested resource"):
+	case mentions(message, "could not find the requested resource"):
 		return bareNotFound
-	case mentions(words, "currently unable to handle the request", "no known available metric versions"):
+	case mentions(message, "currently unable to handle the request", "no known available metric versions"):
 		return apiUnavailable
-	case mentions(words, "did not receive metrics for"):
+	case mentions(message, "did not receive metrics for"):
 		return noUsableValues
-	case mentions(words, "missing request for", "missing pod-level request"):
+	case mentions(message, "missing request for", "missing pod-level request"):
 		return lacksRequest
-	case mentions(words, "not present in metrics for pod", "not found in Pod"):
+	case mentions(message, "not present in metrics for pod", "not found in Pod"):
 		return lacksContainer
-	case mentions(words, "unable to fetch metrics from", "encountered error"):
+	case mentions(message, "unable to fetch metrics from", "encountered error"):
 		return queryFailed
 	}
 	return unexplained
 }
 
 // eachMetric runs a check on every metric, and fills in what its findings have in common.
-func (v *view) eachMetric(check func(m *metric) []finding) []finding {
+func (v *facts) eachMetric(check func(m *metric) []finding) []finding {
 	var all []finding
 	for i := range v.metrics {
 		m := &v.metrics[i]
@@ -191,7 +191,7 @@ func (v *view) eachMetric(check func(m *metric) []finding) []finding {
 }
 
 // scopeOf returns the scope of the metrics that meet a condition.
-func (v *view) scopeOf(matches func(*snapshot.Metric) bool) (s scope) {
+func (v *facts) scopeOf(matches func(*snapshot.Metric) bool) (s scope) {
 	for i := range v.metrics {
 		if matches(v.metrics[i].Metric) {
 			s |= v.metrics[i].scope

@@ -19,14 +19,14 @@ func hpaNames(hpas []*snapshot.HPA) []string {
 }
 
 // clash says what two HPAs on one pod come to.
-func (v *view) clash() string {
+func (v *facts) clash() string {
 	if v.Since(26) {
 		return "The controller stops them all."
 	}
 	return "They work against each other."
 }
 
-func duplicateHPA(v *view) []finding {
+func duplicateHPA(v *facts) []finding {
 	if len(v.Duplicates) == 0 {
 		return nil
 	}
@@ -58,7 +58,7 @@ func duplicateHPA(v *view) []finding {
 	}}
 }
 
-func (v *view) ambiguousSince() Timing {
+func (v *facts) ambiguousSince() Timing {
 	if v.complains(ambiguousSelector) {
 		return Timing{Since: v.status.Active.Changed.Time()}
 	}
@@ -67,7 +67,7 @@ func (v *view) ambiguousSince() Timing {
 
 const distinctSelectors = "Give each workload's selector and pods a label that the other's lack. A selector cannot be edited, so the workload has to be made anew."
 
-func selectorOverlap(v *view) []finding {
+func selectorOverlap(v *facts) []finding {
 	f := finding{reason: reason.SelectorOverlap, scope: selectingPods, needs: snapshot.Pods | snapshot.TargetScale, Timing: v.ambiguousSince()}
 	others := slices.DeleteFunc(slices.Clone(v.Overlaps), func(hpa *snapshot.HPA) bool { return slices.Contains(v.Duplicates, hpa) })
 	switch {
@@ -89,7 +89,7 @@ func selectorOverlap(v *view) []finding {
 }
 
 // foreignPods finds pods of other workloads that skew the average while every condition stays healthy.
-func foreignPods(v *view) []finding {
+func foreignPods(v *facts) []finding {
 	if len(v.Overlaps) > len(v.Duplicates) || v.scopeOf((*snapshot.Metric).UsesPods) == 0 {
 		return nil
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // adapterOf names what serves a metric's API, and the one name to look at for it.
-func (v *view) adapterOf(m *metric) (name, culprit string) {
+func (v *facts) adapterOf(m *metric) (name, culprit string) {
 	if service := v.APIs[m.API()].Service; service != nil && service.Service.Name != "" {
 		return fmt.Sprintf("Service %s, which serves %s", service.Service, m.API().Group()), service.Service.String()
 	}
@@ -19,7 +19,7 @@ func (v *view) adapterOf(m *metric) (name, culprit string) {
 }
 
 // sinceAPIUp dates a failure that presumes a working API: the complaint may be older than its return.
-func (v *view) sinceAPIUp(m *metric) Timing {
+func (v *facts) sinceAPIUp(m *metric) Timing {
 	if service := v.APIs[m.API()].Service; service != nil {
 		return Timing{Since: latest(m.since, service.Available.Changed.Time())}
 	}
@@ -33,7 +33,7 @@ var adapterSuggestions = [...]string{
 }
 
 // metricsAPIDown goes by the APIService, and by the controller's words only where that cannot be read.
-func metricsAPIDown(v *view) []finding {
+func metricsAPIDown(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		api, said := v.APIs[m.API()], m.complaint()
 		f := finding{severity: byMetric, culprit: m.API().Group(), needs: snapshot.APIServices, Timing: Timing{Since: m.since}}
@@ -49,7 +49,7 @@ func metricsAPIDown(v *view) []finding {
 			}
 		case !api.Known && said == apiUnavailable:
 			f.reason = reason.MetricsAPIUnavailable
-			f.message = fmt.Sprintf("The API server cannot reach %s: %s.", m.API().Group(), quoted(m.words))
+			f.message = fmt.Sprintf("The API server cannot reach %s: %s.", m.API().Group(), quoted(m.message))
 			f.fix = advise("Find the Service behind %s with %s, and repair its pods.", m.API().Group(), v.mention(kubectl{"get", "apiservices"}))
 		default:
 			return nil
@@ -58,7 +58,7 @@ func metricsAPIDown(v *view) []finding {
 	})
 }
 
-func (v *view) describeOutage(api *snapshot.APIService) (string, fix) {
+func (v *facts) describeOutage(api *snapshot.APIService) (string, fix) {
 	service := api.Service
 	if service.Name == "" {
 		return fmt.Sprintf("APIService %s is registered and does not answer discovery.", api.Name),
@@ -77,12 +77,12 @@ func (v *view) describeOutage(api *snapshot.APIService) (string, fix) {
 
 var deniedUser = regexp.MustCompile(`User "([^"]+)"`)
 
-func metricsAPIForbidden(v *view) []finding {
+func metricsAPIForbidden(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		if m.complaint() != forbidden {
 			return nil
 		}
-		user, group := cmp.Or(extract(deniedUser, m.words), "the HPA controller"), m.API().Group()
+		user, group := cmp.Or(extract(deniedUser, m.message), "the HPA controller"), m.API().Group()
 		remedy := advise("Grant %s get and list on every resource of %s.", user, group)
 		// Any other name is not the controller's own: the adapter has lost track of who is asking.
 		if strings.HasSuffix(user, "horizontal-pod-autoscaler") || user == "system:"+controllerName {
@@ -100,7 +100,7 @@ func metricsAPIForbidden(v *view) []finding {
 	})
 }
 
-func metricNotFound(v *view) []finding {
+func metricNotFound(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		f := finding{reason: reason.MetricNotFound, severity: byMetric, culprit: m.Name, needs: snapshot.Events}
 		switch said := m.complaint(); {
@@ -109,7 +109,7 @@ func metricNotFound(v *view) []finding {
 			f.fix, f.Since = v.onHPA(advise("Name cpu or memory, in lower case, or get %s from an adapter as a Pods metric.", m.Name)), v.HPA.SpecWritten.Time()
 		case !m.FromSamples() && (said == noValues || said == bareNotFound || said == noUsableValues):
 			adapter, _ := v.adapterOf(m)
-			f.message = fmt.Sprintf("There is no value for %s from %s: %s.", m.label(), adapter, quoted(m.words))
+			f.message = fmt.Sprintf("There is no value for %s from %s: %s.", m.label(), adapter, quoted(m.message))
 			f.fix = advise("Check that this is the adapter you mean, since each API has only one. Then check the name and selector of %s against its rules, and that the series exists at the source.", m.Name)
 			f.Timing = v.sinceAPIUp(m)
 		default:
@@ -119,7 +119,7 @@ func metricNotFound(v *view) []finding {
 	})
 }
 
-func metricQueryFailed(v *view) []finding {
+func metricQueryFailed(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		said, up := m.complaint(), v.APIs[m.API()].Available()
 		if said != queryFailed && (!up || said != apiUnavailable && (said != bareNotFound || !m.FromSamples())) {
@@ -131,13 +131,13 @@ func metricQueryFailed(v *view) []finding {
 		}
 		return []finding{{
 			reason: reason.MetricQueryFailed, severity: byMetric, culprit: culprit, needs: snapshot.Events, Timing: v.sinceAPIUp(m),
-			message: fmt.Sprintf("The query for %s fails at %s: %s.", m.label(), adapter, quoted(m.words)),
+			message: fmt.Sprintf("The query for %s fails at %s: %s.", m.label(), adapter, quoted(m.message)),
 			fix:     advise("Read the log of the pods behind %s, and repair the query for %s or its source.", adapter, m.Name),
 		}}
 	})
 }
 
-func scalerFailing(v *view) []finding {
+func scalerFailing(v *facts) []finding {
 	s := v.Scaler
 	if s == nil || s.Paused {
 		return nil

@@ -14,14 +14,14 @@ import (
 )
 
 // unready returns the target's live pods that are not ready, split by whether they have a node.
-func (v *view) unready() (placed, unplaced []*snapshot.Pod) {
+func (v *facts) unready() (placed, unplaced []*snapshot.Pod) {
 	if !v.realPods || v.state != snapshot.TargetReadable || v.ready >= v.wanted {
 		return nil, nil // a surge pod that is stuck holds up a rollout, not the HPA
 	}
 	for _, pod := range v.Pods {
 		switch {
 		case !pod.Own || !pod.Live() || pod.Ready:
-		case pod.Trouble.Unschedulable != "":
+		case pod.Unready.Unschedulable != "":
 			unplaced = append(unplaced, pod.Pod)
 		default:
 			placed = append(placed, pod.Pod)
@@ -31,7 +31,7 @@ func (v *view) unready() (placed, unplaced []*snapshot.Pod) {
 }
 
 // dyingPods returns the target's failed pods while one replacement after another fails, as in a loop of evictions.
-func (v *view) dyingPods() (failed []*snapshot.Pod) {
+func (v *facts) dyingPods() (failed []*snapshot.Pod) {
 	const lately, loop = 10 * time.Minute, 3
 	var lastSuccess snapshot.Stamp
 	for _, pod := range v.Pods {
@@ -54,27 +54,27 @@ func (v *view) dyingPods() (failed []*snapshot.Pod) {
 func overdue(pods []*snapshot.Pod) (first time.Time) {
 	for _, pod := range pods {
 		due := max(pod.Created, pod.Scheduled).Time()
-		if pod.Trouble.Reason == "" && pod.Trouble.Restarts == 0 {
-			due = due.Add(time.Duration(min(pod.Trouble.StartupSeconds, 24*3600)) * time.Second)
+		if pod.Unready.Reason == "" && pod.Unready.Restarts == 0 {
+			due = due.Add(time.Duration(min(pod.Unready.StartupSeconds, 24*3600)) * time.Second)
 		}
 		first = earliest(first, due)
 	}
 	return first
 }
 
-// troubles says what keeps pods from being ready, as in "2 in CrashLoopBackOff (container app)".
-func troubles(pods []*snapshot.Pod) string {
+// describeUnready says what keeps pods from being ready, as in "2 in CrashLoopBackOff (container app)".
+func describeUnready(pods []*snapshot.Pod) string {
 	var kinds []string
 	counts := map[string]int{}
 	for _, pod := range pods {
-		kind := "in " + pod.Trouble.Reason
-		if pod.Trouble.Reason == "" {
+		kind := "in " + pod.Unready.Reason
+		if pod.Unready.Reason == "" {
 			kind = string(cmp.Or(pod.Phase, "Pending")) + " and not ready"
 		} else if pod.Phase == corev1.PodFailed {
-			kind = "failed with " + pod.Trouble.Reason
+			kind = "failed with " + pod.Unready.Reason
 		}
-		if pod.Trouble.Container != "" {
-			kind += " (container " + pod.Trouble.Container + ")"
+		if pod.Unready.Container != "" {
+			kind += " (container " + pod.Unready.Container + ")"
 		}
 		kinds = appendNew(kinds, kind)
 		counts[kind]++
@@ -86,18 +86,18 @@ func troubles(pods []*snapshot.Pod) string {
 	return list(kinds)
 }
 
-func (v *view) podFix(pod *snapshot.Pod) fix {
+func (v *facts) podFix(pod *snapshot.Pod) fix {
 	describe := v.mention(v.kubectl("describe", "pod/"+pod.Name))
-	switch trouble := pod.Trouble; {
-	case mentions(trouble.Reason, "Image"):
-		return v.onTarget(advise("Correct the image of container %s, or its pull secret. %s has the registry's answer.", trouble.Container, describe))
-	case trouble.Restarts > 0:
-		return advise("Repair the application. %s shows why it last exited.", v.mention(v.kubectl("logs", "pod/"+pod.Name, "--container="+trouble.Container, "--previous")))
+	switch unready := pod.Unready; {
+	case mentions(unready.Reason, "Image"):
+		return v.onTarget(advise("Correct the image of container %s, or its pull secret. %s has the registry's answer.", unready.Container, describe))
+	case unready.Restarts > 0:
+		return advise("Repair the application. %s shows why it last exited.", v.mention(v.kubectl("logs", "pod/"+pod.Name, "--container="+unready.Container, "--previous")))
 	}
 	return advise("Find what the pods wait for, such as a failing readiness probe or a volume, with %s.", describe)
 }
 
-func noReadyPods(v *view) []finding {
+func noReadyPods(v *facts) []finding {
 	if !v.realPods || v.state != snapshot.TargetReadable || v.ready > 0 || v.wanted == 0 {
 		return nil
 	}
@@ -117,7 +117,7 @@ func noReadyPods(v *view) []finding {
 	}
 	switch {
 	case len(placed) > 0:
-		f.message = fmt.Sprintf("No pod of %s is ready: %s. The fault lies with the pods, not with the metrics.", v.targetName(), troubles(placed))
+		f.message = fmt.Sprintf("No pod of %s is ready: %s. The fault lies with the pods, not with the metrics.", v.targetName(), describeUnready(placed))
 		f.fix, f.NotBefore = v.podFix(placed[0]), overdue(placed)
 	case len(unplaced) > 0:
 		f.scope |= schedulingPods
@@ -131,7 +131,7 @@ func noReadyPods(v *view) []finding {
 	return []finding{f}
 }
 
-func podsUnschedulable(v *view) []finding {
+func podsUnschedulable(v *facts) []finding {
 	_, unplaced := v.unready()
 	if len(unplaced) == 0 {
 		return nil
@@ -139,28 +139,28 @@ func podsUnschedulable(v *view) []finding {
 	oldest := slices.MinFunc(unplaced, func(a, b *snapshot.Pod) int { return cmp.Compare(a.Created, b.Created) })
 	return []finding{{
 		reason: reason.PodsUnschedulable, scope: schedulingPods, culprit: v.HPA.Target.Name, needs: snapshot.Pods | snapshot.TargetScale,
-		message: fmt.Sprintf("%s should have %s, and %d cannot be scheduled: %s.", v.targetName(), count(v.wanted, "pod"), len(unplaced), quoted(oldest.Trouble.Unschedulable)),
+		message: fmt.Sprintf("%s should have %s, and %d cannot be scheduled: %s.", v.targetName(), count(v.wanted, "pod"), len(unplaced), quoted(oldest.Unready.Unschedulable)),
 		fix:     advise("Add nodes that fit, or find why the node autoscaler does not. Otherwise relax the requests, affinity or tolerations of %s.", v.targetName()),
 		Timing:  Timing{Since: oldest.Created.Time(), NotBefore: oldest.Created.Time()},
 	}}
 }
 
 // waitsForReadiness reports whether one unready pod may keep the next from being created.
-func (v *view) waitsForReadiness() bool {
+func (v *facts) waitsForReadiness() bool {
 	return v.isCustom() || slices.ContainsFunc(v.Target.Makers, func(w *snapshot.Workload) bool { return w.OneByOne })
 }
 
-func podsNotReady(v *view) []finding {
+func podsNotReady(v *facts) []finding {
 	placed, _ := v.unready()
 	blocking := v.live < v.wanted && v.waitsForReadiness()
 	// A pod that served and then failed its probe is the application's affair, unless it holds the others up.
 	stuck := slices.DeleteFunc(placed, func(pod *snapshot.Pod) bool {
-		return !blocking && !replicas.NeverReady(pod) && pod.Trouble.Reason == ""
+		return !blocking && !replicas.NeverReady(pod) && pod.Unready.Reason == ""
 	})
 	if v.ready == 0 || len(stuck) == 0 {
 		return nil
 	}
-	message := fmt.Sprintf("%s should have %s and has %d ready: %s.", v.targetName(), count(v.wanted, "pod"), v.ready, troubles(stuck))
+	message := fmt.Sprintf("%s should have %s and has %d ready: %s.", v.targetName(), count(v.wanted, "pod"), v.ready, describeUnready(stuck))
 	if blocking {
 		message += " The rest are not created until those are ready."
 	}

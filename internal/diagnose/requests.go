@@ -14,18 +14,18 @@ import (
 
 // podsSpeakFor reports whether the pods at hand can settle a question about a metric.
 // Admission changes pods and not templates, so in a dump a template counts only where the controller agrees.
-func (v *view) podsSpeakFor(m *metric) bool {
+func (v *facts) podsSpeakFor(m *metric) bool {
 	if !m.FromSamples() || v.realPods || !v.PodsKnown() {
 		return m.FromSamples() && v.realPods
 	}
 	said := m.complaint()
-	return v.isManifest() || said == lacksRequest || said == lacksContainer || said == noUsableValues && m.Container != "" || mentions(m.words, "matched known pods")
+	return v.isManifest() || said == lacksRequest || said == lacksContainer || said == noUsableValues && m.Container != "" || mentions(m.message, "matched known pods")
 }
 
 func isServed(resource string) bool { return resource == snapshot.CPU || resource == snapshot.Memory }
 
 // lacking returns the names of a pod's containers that keep a utilization metric from being worked out.
-func (v *view) lacking(m *metric, pod *snapshot.Pod, allZero bool) (names []string) {
+func (v *facts) lacking(m *metric, pod *snapshot.Pod, allZero bool) (names []string) {
 	if _, ok := replicas.Request(pod, m.Metric, v.honoursPodLevel()); ok && !allZero {
 		return nil
 	}
@@ -38,7 +38,7 @@ func (v *view) lacking(m *metric, pod *snapshot.Pod, allZero bool) (names []stri
 }
 
 // requestsSumToZero reports whether every pod has its requests and those of the live ones are all 0.
-func (v *view) requestsSumToZero(m *metric) bool {
+func (v *facts) requestsSumToZero(m *metric) bool {
 	anyLive := false
 	for _, pod := range v.Pods {
 		request, ok := replicas.Request(pod.Pod, m.Metric, v.honoursPodLevel())
@@ -57,7 +57,7 @@ type shortfall struct {
 	*podGroup
 }
 
-func (v *view) shortfalls(m *metric) (found []shortfall) {
+func (v *facts) shortfalls(m *metric) (found []shortfall) {
 	if m.Goal != snapshot.Utilization || !isServed(m.Name) || !v.podsSpeakFor(m) {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (v *view) shortfalls(m *metric) (found []shortfall) {
 
 var blamedContainer = regexp.MustCompile(`in container (\S+)`)
 
-func missingRequests(v *view) []finding {
+func missingRequests(v *facts) []finding {
 	return v.eachMetric(func(m *metric) (found []finding) {
 		for _, s := range v.shortfalls(m) {
 			lack, where := "has no "+m.Name+" request", s.describe()
@@ -102,16 +102,16 @@ func missingRequests(v *view) []finding {
 		if len(found) > 0 || v.realPods || m.complaint() != lacksRequest {
 			return found
 		}
-		container := extract(blamedContainer, m.words)
+		container := extract(blamedContainer, m.message)
 		return []finding{{
 			reason: reason.MissingRequests, severity: byMetric, culprit: cmp.Or(container, v.HPA.Target.Name), Timing: Timing{Since: m.since},
-			message: fmt.Sprintf("The controller finds a %s request missing, and names only the first: %s.", m.Name, quoted(m.words)),
+			message: fmt.Sprintf("The controller finds a %s request missing, and names only the first: %s.", m.Name, quoted(m.message)),
 			fix:     v.onTarget(advise("Set resources.requests.%s on every container in the pods of %s, injected sidecars included.", m.Name, v.targetName())),
 		}}
 	})
 }
 
-func (v *view) containerPosition(s shortfall) snapshot.Position {
+func (v *facts) containerPosition(s shortfall) snapshot.Position {
 	if file := s.pods[0].File; file != nil {
 		return cmp.Or(file.Containers[s.container], file.Start)
 	}
@@ -124,7 +124,7 @@ var injectorSettings = map[string]map[string]string{
 	"linkerd-proxy": {snapshot.CPU: "config.linkerd.io/proxy-cpu-request", snapshot.Memory: "config.linkerd.io/proxy-memory-request"},
 }
 
-func (v *view) requestFix(m *metric, s shortfall) fix {
+func (v *facts) requestFix(m *metric, s shortfall) fix {
 	if !s.own {
 		return v.foreignRequestFix(m, s)
 	}
@@ -157,7 +157,7 @@ func (v *view) requestFix(m *metric, s shortfall) fix {
 	return v.onTarget(remedy, v.patch(v.targetResource(), "strategic", object{"spec": object{"template": object{"spec": object{field: []object{container}}}}}))
 }
 
-func (v *view) foreignRequestFix(m *metric, s shortfall) fix {
+func (v *facts) foreignRequestFix(m *metric, s shortfall) fix {
 	remedy := advise("Give %s labels that %s does not match, or a %s request on container %s.", s.name, v.Target.Scale.Selector, m.Name, s.container)
 	if slices.ContainsFunc(s.pods, func(p snapshot.SelectedPod) bool { return p.Live() }) {
 		return remedy
@@ -171,7 +171,7 @@ func (v *view) foreignRequestFix(m *metric, s shortfall) fix {
 }
 
 // suggestedRequest is a round figure at which the use seen now would meet the target, so that the fix sets off no scaling.
-func (v *view) suggestedRequest(m *metric, s shortfall) string {
+func (v *facts) suggestedRequest(m *metric, s shortfall) string {
 	step := 100.0
 	if m.Name == snapshot.Memory {
 		step = 128 << 20 * 1000
@@ -194,7 +194,7 @@ func (v *view) suggestedRequest(m *metric, s shortfall) string {
 	return amount(m.Name, needed)
 }
 
-func containerNotFound(v *view) []finding {
+func containerNotFound(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		if m.Type != snapshot.ContainerMetric {
 			return nil
@@ -227,7 +227,7 @@ func containerNotFound(v *view) []finding {
 			}
 		// Whether one pod without the container stops the metric depends on the release, so the controller has to say so.
 		case m.complaint() == lacksContainer && (without > 0 || !v.realPods):
-			f.message = fmt.Sprintf("Not every selected pod has container %s: %s.", m.Container, quoted(m.words))
+			f.message = fmt.Sprintf("Not every selected pod has container %s: %s.", m.Container, quoted(m.message))
 			f.fix = advise("Finish the rollout that adds or renames container %s, or remove the pods without it from the selector.", m.Container)
 		default:
 			return nil

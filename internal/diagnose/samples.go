@@ -11,7 +11,7 @@ import (
 )
 
 // readyPods counts the selected pods that are ready, and tells when the first became so.
-func (v *view) readyPods() (ready int, first time.Time) {
+func (v *facts) readyPods() (ready int, first time.Time) {
 	if !v.realPods {
 		if w := v.Target.Workload; w != nil {
 			ready = int(w.Ready)
@@ -26,7 +26,7 @@ func (v *view) readyPods() (ready int, first time.Time) {
 	return ready, first
 }
 
-func (v *view) anySampled(m *metric) bool {
+func (v *facts) anySampled(m *metric) bool {
 	return slices.ContainsFunc(v.Pods, func(pod snapshot.SelectedPod) bool {
 		sample := v.Samples.Of(pod.Name)
 		if sample == nil || !pod.Ready || !pod.Live() {
@@ -37,7 +37,7 @@ func (v *view) anySampled(m *metric) bool {
 	})
 }
 
-func podMetricsMissing(v *view) []finding {
+func podMetricsMissing(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		if !m.FromSamples() || !isServed(m.Name) || m.value.Known {
 			return nil
@@ -74,7 +74,7 @@ func podMetricsMissing(v *view) []finding {
 
 const staleAfter = 10 * time.Minute
 
-func metricStale(v *view) []finding {
+func metricStale(v *facts) []finding {
 	if v.Samples == nil || !v.realPods {
 		return nil
 	}
@@ -102,7 +102,7 @@ func metricStale(v *view) []finding {
 }
 
 // averageIsGarbage reports whether the controller divided a total by zero replicas to report it. It still scales correctly.
-func (v *view) averageIsGarbage(m *metric) bool {
+func (v *facts) averageIsGarbage(m *metric) bool {
 	if m.PerPod() || m.Goal != snapshot.AverageValue {
 		return false
 	}
@@ -110,7 +110,7 @@ func (v *view) averageIsGarbage(m *metric) bool {
 }
 
 // isInvalid reports whether a metric's value is the largest or smallest integer, shared out among the replicas.
-func (v *view) isInvalid(m *metric) bool {
+func (v *facts) isInvalid(m *metric) bool {
 	total := math.Abs(m.value.Value)
 	if !m.PerPod() && m.Goal == snapshot.AverageValue {
 		total *= float64(max(1, v.status.Current, v.Target.Scale.Status))
@@ -118,7 +118,7 @@ func (v *view) isInvalid(m *metric) bool {
 	return m.value.Known && total >= math.MaxInt64/2
 }
 
-func metricValueInvalid(v *view) []finding {
+func metricValueInvalid(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		if !v.isInvalid(m) || v.averageIsGarbage(m) {
 			return nil

@@ -12,20 +12,20 @@ import (
 )
 
 // targetFinding fills in what the faults that hide the scale have in common.
-func (v *view) targetFinding(r reason.Reason, culprit, message string, f fix) []finding {
+func (v *facts) targetFinding(r reason.Reason, culprit, message string, f fix) []finding {
 	return []finding{{
 		reason: r, scope: everything, culprit: culprit, message: message, fix: f, position: v.refPosition(),
 		needs: snapshot.TargetScale, Timing: v.targetTiming(v.status.Able, failedGetScale),
 	}}
 }
 
-func (v *view) retarget(kind snapshot.Kind, name string) fix {
+func (v *facts) retarget(kind snapshot.Kind, name string) fix {
 	return v.onHPA(advise("Set scaleTargetRef to apiVersion %s, kind %s, name %s.", kind.APIVersion(), kind.Kind, name),
 		v.patchHPASpec(object{"scaleTargetRef": object{"apiVersion": kind.APIVersion(), "kind": kind.Kind, "name": name}}))
 }
 
 // namesake finds the target's name under another kind, preferring one that scales.
-func (v *view) namesake() (found snapshot.Other, ok bool) {
+func (v *facts) namesake() (found snapshot.Other, ok bool) {
 	for _, other := range v.Target.Others {
 		if other.Name == v.HPA.Target.Name && other.Kind != v.Target.Kind && (!ok || other.Kind.Scalable && !found.Kind.Scalable) {
 			found, ok = other, true
@@ -34,7 +34,7 @@ func (v *view) namesake() (found snapshot.Other, ok bool) {
 	return found, ok
 }
 
-func targetKindUnknown(v *view) []finding {
+func targetKindUnknown(v *facts) []finding {
 	if v.state != snapshot.TargetKindUnknown {
 		return nil
 	}
@@ -53,7 +53,7 @@ func targetKindUnknown(v *view) []finding {
 }
 
 // meantKind guesses the kind from its spelling, and else from a workload of the target's name.
-func (v *view) meantKind() (snapshot.Kind, bool) {
+func (v *facts) meantKind() (snapshot.Kind, bool) {
 	ref, served := v.HPA.Target, v.Target.ScalableKinds
 	namesake, hasNamesake := v.namesake()
 	hasNamesake = hasNamesake && namesake.Kind.Scalable
@@ -74,7 +74,7 @@ func (v *view) meantKind() (snapshot.Kind, bool) {
 	return served[slices.Index(names, spelt)], true
 }
 
-func targetNotScalable(v *view) []finding {
+func targetNotScalable(v *facts) []finding {
 	if v.state != snapshot.TargetNotScalable {
 		return nil
 	}
@@ -98,7 +98,7 @@ func targetNotScalable(v *view) []finding {
 	return v.targetFinding(reason.TargetNotScalable, name, message, remedy)
 }
 
-func targetNotFound(v *view) []finding {
+func targetNotFound(v *facts) []finding {
 	namesake, hasNamesake := v.namesake()
 	if v.state != snapshot.TargetAbsent && !v.filesHaveOnlyNamesake() {
 		return nil
@@ -131,25 +131,25 @@ func targetNotFound(v *view) []finding {
 
 // filesHaveOnlyNamesake reports whether files show the target's name under another
 // kind alone, and hold no status that says the target is there after all.
-func (v *view) filesHaveOnlyNamesake() bool {
+func (v *facts) filesHaveOnlyNamesake() bool {
 	namesake, ok := v.namesake()
 	return v.Offline && v.Target.State == snapshot.TargetAbsent && ok && !namesake.Taken && !v.status.Able.True()
 }
 
 var replicasPath = regexp.MustCompile(`replicas field "([^"]+)"`)
 
-func scaleReplicasUnset(v *view) []finding {
+func scaleReplicasUnset(v *facts) []finding {
 	if v.state != snapshot.TargetReplicasUnset {
 		return nil
 	}
-	path := cmp.Or(extract(replicasPath, v.Target.Words), extract(replicasPath, v.status.Able.Message), ".spec.replicas")
+	path := cmp.Or(extract(replicasPath, v.Target.Message), extract(replicasPath, v.status.Able.Message), ".spec.replicas")
 	start := max(v.HPA.Min, 1)
 	return v.targetFinding(reason.ScaleReplicasUnset, v.HPA.Target.Name,
 		fmt.Sprintf("%s has no value at %s, so the API server fails every read of its scale subresource.", v.targetName(), path),
 		advise("Set %s to %d once, and the HPA takes over. A default for the field in the CRD prevents this for good.", path, start).run(v.scaleTo(start)))
 }
 
-func scaledToZero(v *view) []finding {
+func scaledToZero(v *facts) []finding {
 	disabled := v.complains(scalingDisabled)
 	atZero := v.state == snapshot.TargetReadable && v.wanted == 0 || v.state == snapshot.TargetUnread && disabled
 	// With minReplicas 0 the HPA itself has to wake the target, and the diagnosis goes on.
@@ -168,7 +168,7 @@ func scaledToZero(v *view) []finding {
 	return []finding{f}
 }
 
-func scaleSelectorInvalid(v *view) []finding {
+func scaleSelectorInvalid(v *facts) []finding {
 	selector := v.Target.Scale.Selector
 	unknown := v.state == snapshot.TargetUnread || selector == snapshot.SelectorUnknown
 	seen := v.state == snapshot.TargetReadable && !v.Target.Selects && !unknown

@@ -12,7 +12,7 @@ import (
 )
 
 // specTiming dates a fault that lies in the HPA's spec and the pods together.
-func (v *view) specTiming() Timing {
+func (v *facts) specTiming() Timing {
 	var oldest snapshot.Stamp
 	for _, pod := range v.Pods {
 		if pod.Own && pod.Live() && (oldest == 0 || pod.Created < oldest) {
@@ -23,7 +23,7 @@ func (v *view) specTiming() Timing {
 }
 
 // slipOf returns the quantity that a metric's target almost surely stands for, or "".
-func (v *view) slipOf(m *metric) string {
+func (v *facts) slipOf(m *metric) string {
 	if !m.FromSamples() || m.Goal != snapshot.AverageValue {
 		return ""
 	}
@@ -54,7 +54,7 @@ func (v *view) slipOf(m *metric) string {
 	return ""
 }
 
-func thresholdUnitSuspect(v *view) []finding {
+func thresholdUnitSuspect(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		meant := v.slipOf(m)
 		if meant == "" {
@@ -73,7 +73,7 @@ func thresholdUnitSuspect(v *view) []finding {
 }
 
 // ceiling is the highest value that limits let a resource metric take in any of the pods.
-func (v *view) ceiling(m *metric) (highest float64, bounded bool) {
+func (v *facts) ceiling(m *metric) (highest float64, bounded bool) {
 	for _, pod := range v.Pods {
 		if !pod.Live() {
 			continue
@@ -91,7 +91,7 @@ func (v *view) ceiling(m *metric) (highest float64, bounded bool) {
 	return highest, bounded
 }
 
-func thresholdUnreachable(v *view) []finding {
+func thresholdUnreachable(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		if !m.FromSamples() || m.Goal == snapshot.NoGoal || m.Target <= 0 || !v.realPods && !v.isManifest() {
 			return nil
@@ -117,7 +117,7 @@ func thresholdUnreachable(v *view) []finding {
 	})
 }
 
-func vpaConflict(v *view) []finding {
+func vpaConflict(v *facts) []finding {
 	return v.eachMetric(func(m *metric) (found []finding) {
 		for _, vpa := range v.VPAs {
 			if m.Goal != snapshot.Utilization || !v.rewrites(vpa, m) {
@@ -136,7 +136,7 @@ func vpaConflict(v *view) []finding {
 	})
 }
 
-func (v *view) rewrites(vpa *snapshot.VPA, m *metric) bool {
+func (v *facts) rewrites(vpa *snapshot.VPA, m *metric) bool {
 	var containers []snapshot.Container
 	if i := slices.IndexFunc(v.Pods, func(p snapshot.SelectedPod) bool { return p.Own }); i >= 0 {
 		containers = replicas.Counted(v.Pods[i].Pod, m.Metric)

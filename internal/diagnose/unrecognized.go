@@ -10,7 +10,7 @@ import (
 
 // unrecognized reports every failure in the status. The checks that explain one
 // supersede it, so what remains is what nothing explains, and no failure is dropped.
-func unrecognized(v *view) []finding {
+func unrecognized(v *facts) []finding {
 	if !v.status.Able.False() && !v.status.Active.False() && !slices.ContainsFunc(v.metrics, func(m metric) bool { return m.failing }) {
 		return nil
 	}
@@ -20,14 +20,14 @@ func unrecognized(v *view) []finding {
 			return nil
 		}
 		f := finding{reason: reason.Unrecognized, severity: byMetric, culprit: m.Name, fix: look}
-		if f.message = fmt.Sprintf("The controller cannot read %s: %s.", m.label(), quoted(m.words)); m.words == "" {
+		if f.message = fmt.Sprintf("The controller cannot read %s: %s.", m.label(), quoted(m.message)); m.message == "" {
 			f.message = fmt.Sprintf("The controller has no value for %s, and no condition or event says why.", m.label())
 		}
 		if m.Goal == snapshot.NoGoal {
 			f.fix = v.onHPA(advise("Make target.type of %s agree with the field that is set: Value with value, AverageValue with averageValue.", m.Name))
 		}
 		// A familiar complaint that the objects refute has just been repaired, however old it is.
-		if (m.complaint() == unexplained && m.words != "" && !mentions(m.words, "no pods returned", "matched known pods")) || !v.realPods {
+		if (m.complaint() == unexplained && m.message != "" && !mentions(m.message, "no pods returned", "matched known pods")) || !v.realPods {
 			f.Since = m.since
 		}
 		return []finding{f}

@@ -9,23 +9,23 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-func scaleUpdateRejected(v *view) []finding {
+func scaleUpdateRejected(v *facts) []finding {
 	if !v.status.Able.Failed(failedUpdateScale) {
 		return nil
 	}
-	words := strings.TrimPrefix(v.status.Able.Message, "the HPA controller was unable to update the target scale: ")
-	rule := extract(admissionRule, words)
+	message := strings.TrimPrefix(v.status.Able.Message, "the HPA controller was unable to update the target scale: ")
+	rule := extract(admissionRule, message)
 	f := finding{
 		reason: reason.ScaleUpdateRejected, scope: writingScale, culprit: cmp.Or(rule, v.HPA.Target.Name),
-		message: fmt.Sprintf("The controller's writes to the scale of %s are refused: %s.", v.targetName(), quoted(words)),
+		message: fmt.Sprintf("The controller's writes to the scale of %s are refused: %s.", v.targetName(), quoted(message)),
 		fix:     advise("Exempt the HPA controller's writes to the scale subresource from %s, or lift it.", cmp.Or(rule, "whatever refuses them")),
 	}
 	switch {
-	case mentions(words, "cannot update resource"):
+	case mentions(message, "cannot update resource"):
 		f.fix = advise("Grant %s update on the scale subresource of %s.", rule, v.Target.Kind.Qualified())
-	case mentions(words, "failed calling webhook"):
+	case mentions(message, "failed calling webhook"):
 		f.fix = advise("Repair the service behind webhook %s, or take the scale subresource out of its rules.", rule)
-	case mentions(words, "the object has been modified"):
+	case mentions(message, "the object has been modified"):
 		f.fix = advise("Find what keeps writing to %s, since every update by the HPA loses to it.", v.targetName())
 	}
 	// The condition turns true and false again in each sync, so only the event knows when this began.
@@ -47,7 +47,7 @@ var rivalAdvice = []struct{ manager, advice string }{
 	{"kubectl", "Find the script or pipeline that runs kubectl, and remove spec.replicas from what it applies."},
 }
 
-func replicasOverwritten(v *view) []finding {
+func replicasOverwritten(v *facts) []finding {
 	fight := v.Past.Fight
 	if fight == nil {
 		return nil
@@ -77,7 +77,7 @@ func replicasOverwritten(v *view) []finding {
 	}}
 }
 
-func flapping(v *view) []finding {
+func flapping(v *facts) []finding {
 	flap := v.Past.Flap
 	if flap == nil {
 		return nil

@@ -25,7 +25,7 @@ func BenchmarkStatusChange(b *testing.B) {
 				s.Load(cluster)
 			}
 			doctor := New(cluster, Options{Grace: 2 * time.Minute})
-			doctor.Step(snapshot.Sight{Current: true, AsOf: s.Now})
+			doctor.Step(snapshot.SyncStatus{Current: true, AsOf: s.Now})
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
 				*s.HPA.Status.CurrentMetrics[0].Resource.Current.AverageUtilization = int32(50 + i%2)

@@ -38,9 +38,9 @@ type Engine struct {
 	cluster *snapshot.Cluster
 	options Options
 
-	patients map[snapshot.Key]*patient
-	// sorted holds the patients by name, or is nil after one came or went.
-	sorted []*patient
+	states map[snapshot.Key]*hpaState
+	// sorted holds the states by name, or is nil after one came or went.
+	sorted []*hpaState
 	// settled is set once a pass has seen the first round of probes. From then on only observation tells a problem's age.
 	settled bool
 
@@ -50,8 +50,8 @@ type Engine struct {
 	panics   prometheus.Counter
 }
 
-// patient is one HPA under observation.
-type patient struct {
+// hpaState is one HPA under observation.
+type hpaState struct {
 	key     snapshot.Key
 	uid     string
 	history *history.History
@@ -68,7 +68,7 @@ func New(cluster *snapshot.Cluster, options Options) *Engine {
 	}
 	metrics := promauto.With(options.Registerer)
 	e := &Engine{
-		cluster: cluster, options: options, patients: map[snapshot.Key]*patient{},
+		cluster: cluster, options: options, states: map[snapshot.Key]*hpaState{},
 		duration: metrics.NewHistogram(prometheus.HistogramOpts{
 			Name: "hpa_doctor_diagnosis_duration_seconds", Help: "Time that one pass over the changed HPAs takes.",
 			Buckets: []float64{0.001, 0.01, 0.1, 1, 10},
@@ -87,10 +87,10 @@ func (e *Engine) Fleet() *report.Fleet { return e.fleet.Load() }
 func (e *Engine) Alive() bool { return time.Since(time.Unix(0, e.lastStep.Load())) < 2*time.Minute }
 
 // Run steps until the context ends.
-func (e *Engine) Run(ctx context.Context, sight func() snapshot.Sight) {
+func (e *Engine) Run(ctx context.Context, status func() snapshot.SyncStatus) {
 	const fastest = 100 * time.Millisecond
 	for {
-		e.Step(sight())
+		e.Step(status())
 		pause := max(fastest, min(e.options.Grace/20, time.Second))
 		if !e.settled {
 			pause = fastest
@@ -103,19 +103,19 @@ func (e *Engine) Run(ctx context.Context, sight func() snapshot.Sight) {
 	}
 }
 
-// Step makes one pass. Its only clock is sight.AsOf, so no problem ages while the cluster is out of sight.
-func (e *Engine) Step(sight snapshot.Sight) {
+// Step makes one pass. Its only clock is status.AsOf, so no problem ages while the cluster is out of reach.
+func (e *Engine) Step(status snapshot.SyncStatus) {
 	started := time.Now()
 	e.lastStep.Store(started.UnixNano())
 	before, changes := e.Fleet(), e.cluster.TakeChanges()
 	for _, step := range changes.Steps {
-		if p := e.patients[step.HPA.Key]; p != nil && p.uid == step.HPA.UID {
-			p.history.Record(step, sight.AsOf)
+		if p := e.states[step.HPA.Key]; p != nil && p.uid == step.HPA.UID {
+			p.history.Record(step, status.AsOf)
 		}
 	}
 	fleet := *before
-	fleet.Sources, fleet.Stale = sight.Sources, before.Ready && !sight.Current
-	if !sight.Current {
+	fleet.Sources, fleet.Stale = status.Sources, before.Ready && !status.Current
+	if !status.Current {
 		e.fleet.Store(&fleet)
 		return
 	}
@@ -124,24 +124,24 @@ func (e *Engine) Step(sight snapshot.Sight) {
 		for _, hpa := range e.cluster.HPAs() {
 			changes.HPAs[hpa.Key] = struct{}{}
 		}
-		for _, p := range e.patients {
+		for _, p := range e.states {
 			p.history.Resume()
 		}
 	}
-	for key, p := range e.patients {
-		if changes.Everything || !p.due.After(sight.AsOf) {
+	for key, p := range e.states {
+		if changes.Everything || !p.due.After(status.AsOf) {
 			changes.HPAs[key] = struct{}{}
 		}
 	}
 	changed := !before.Ready
 	for key := range changes.HPAs {
-		changed = e.examine(key, sight.AsOf) || changed
+		changed = e.examine(key, status.AsOf) || changed
 	}
 	if changed {
 		fleet.HPAs = e.reports()
 	}
-	e.settled = e.settled || sight.Probed
-	fleet.Ready, fleet.AsOf, fleet.MetricsAPIs = true, sight.AsOf, e.metricsAPIs()
+	e.settled = e.settled || status.Probed
+	fleet.Ready, fleet.AsOf, fleet.MetricsAPIs = true, status.AsOf, e.metricsAPIs()
 	e.fleet.Store(&fleet)
 	if len(changes.HPAs) > 0 {
 		e.duration.Observe(time.Since(started).Seconds())
@@ -150,7 +150,7 @@ func (e *Engine) Step(sight snapshot.Sight) {
 
 func (e *Engine) reports() []*report.Report {
 	if e.sorted == nil {
-		e.sorted = slices.SortedFunc(maps.Values(e.patients), func(a, b *patient) int { return report.ByName(a.report, b.report) })
+		e.sorted = slices.SortedFunc(maps.Values(e.states), func(a, b *hpaState) int { return report.ByName(a.report, b.report) })
 	}
 	reports := make([]*report.Report, len(e.sorted))
 	for i, p := range e.sorted {
@@ -163,7 +163,7 @@ func (e *Engine) metricsAPIs() []report.MetricsAPI {
 	var apis []report.MetricsAPI
 	for _, api := range snapshot.APIs {
 		state := e.cluster.API(api)
-		if state.Known && (state.Service != nil || slices.ContainsFunc(e.sorted, func(p *patient) bool { return p.uses[api] })) {
+		if state.Known && (state.Service != nil || slices.ContainsFunc(e.sorted, func(p *hpaState) bool { return p.uses[api] })) {
 			apis = append(apis, report.MetricsAPI{Group: api.Group(), Available: state.Available()})
 		}
 	}

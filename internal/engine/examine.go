@@ -14,20 +14,20 @@ import (
 
 // examine diagnoses one HPA, or forgets it if it is gone, and reports whether its report changed.
 func (e *Engine) examine(key snapshot.Key, now time.Time) bool {
-	evidence, p := e.cluster.Evidence(key), e.patients[key]
+	evidence, p := e.cluster.Evidence(key), e.states[key]
 	if evidence == nil {
 		if p != nil {
-			delete(e.patients, key)
+			delete(e.states, key)
 			e.sorted = nil
 		}
 		return p != nil
 	}
-	if evidence.Unread&snapshot.HPAs != 0 { // its namespace is out of sight, so the last report stands
+	if evidence.Unread&snapshot.HPAs != 0 { // its namespace is out of reach, so the last report stands
 		return false
 	}
 	if p == nil || p.uid != evidence.HPA.UID {
-		p = &patient{key: key, uid: evidence.HPA.UID, history: history.New(e.options.Grace)}
-		e.patients[key], e.sorted = p, nil
+		p = &hpaState{key: key, uid: evidence.HPA.UID, history: history.New(e.options.Grace)}
+		e.states[key], e.sorted = p, nil
 	}
 	evidence.Now, evidence.Past = now, p.history.Past(now)
 	d := diagnose.Diagnose(evidence, e.options.KubectlFlags)
@@ -71,7 +71,7 @@ func dropLeftovers(r *report.Report) {
 	}
 }
 
-func (e *Engine) notePanics(p *patient, panics []string) {
+func (e *Engine) notePanics(p *hpaState, panics []string) {
 	e.panics.Add(float64(len(panics)))
 	if len(panics) > 0 && !shows(p.report, reason.DiagnosisFailed) {
 		e.options.Logger.Error("A check panicked. This is a bug in hpa-doctor.", "hpa", p.key.String(), "panic", panics[0])

@@ -128,7 +128,7 @@ func TestArbitraryHPAs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := anyService(t)
 		doctor := New(s.Cluster(), Options{})
-		doctor.Step(snapshot.Sight{Current: true, AsOf: s.Now.Add(time.Hour)})
+		doctor.Step(snapshot.SyncStatus{Current: true, AsOf: s.Now.Add(time.Hour)})
 		r := doctor.Fleet().Find(fixture.Namespace, "web")
 		for _, p := range r.Problems {
 			if p.Reason == reason.DiagnosisFailed || p.Message == "" || p.Fix == "" || p.Culprit == "" {

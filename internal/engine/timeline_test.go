@@ -50,7 +50,7 @@ func (l *timeline) pass(span time.Duration) {
 		l.Load(l.cluster)
 	}
 	for end := l.Now.Add(span); ; l.Now = l.Now.Add(time.Second) {
-		l.engine.Step(snapshot.Sight{Current: !l.blind, Probed: true, AsOf: l.Now})
+		l.engine.Step(snapshot.SyncStatus{Current: !l.blind, Probed: true, AsOf: l.Now})
 		var alarms []string
 		for _, p := range l.report().Problems {
 			if p.Severity != reason.Info {
@@ -340,7 +340,7 @@ func TestAnHPAMadeAnewStartsAfresh(t *testing.T) {
 	l.want(t, "2m0s MissingRequests/critical", "3m0s", "5m0s MissingRequests/critical")
 
 	l.cluster.Delete(snapshot.TrimHPA(l.HPA))
-	l.engine.Step(snapshot.Sight{Current: true, AsOf: l.Now})
+	l.engine.Step(snapshot.SyncStatus{Current: true, AsOf: l.Now})
 	if len(l.engine.Fleet().HPAs) != 0 || len(l.engine.patients) != 0 {
 		t.Error("a deleted HPA is remembered")
 	}

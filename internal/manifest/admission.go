@@ -41,7 +41,7 @@ func (o *object) predictPod(limits []corev1.LimitRangeItem) *snapshot.Pod {
 	in := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: o.namespace, Name: o.Name, Labels: o.pods.labels}, Spec: *o.pods.spec.DeepCopy()}
 	admit(&in.Spec, limits)
 	pod := snapshot.TrimPod(in)
-	pod.Predicted, pod.Phase, pod.Ready, pod.Trouble = true, corev1.PodRunning, true, nil
+	pod.Predicted, pod.Phase, pod.Ready, pod.Unready = true, corev1.PodRunning, true, nil
 	if o.Ref != (snapshot.Ref{Kind: "Pod", Name: o.Name}) {
 		// No real pod can have this name, and workloads of two kinds may share theirs.
 		pod.Name, pod.Owner, pod.Generated = strings.ToLower(o.Kind)+"/"+o.Name, o.Ref, true

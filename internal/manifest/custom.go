@@ -127,7 +127,7 @@ func (o *object) scale(d *definition) (read *snapshot.ScaleRead, pinned report.P
 	written := node.Get(pathKeys(d.specPath)...)
 	replicas, isSet := cmp.Or(written, d.defaultReplicas).Int()
 	if !isSet {
-		read.Outcome, read.Words = snapshot.ScaleReplicasUnset, fmt.Sprintf("the spec replicas field %q does not exist", d.specPath)
+		read.Outcome, read.Message = snapshot.ScaleReplicasUnset, fmt.Sprintf("the spec replicas field %q does not exist", d.specPath)
 		return read, pinned
 	}
 	// Without a default, taking the count out of the manifest would break the scale.

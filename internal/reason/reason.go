@@ -25,26 +25,26 @@ func (s Severity) Rank() int {
 	return slices.Index([]Severity{Info, Warning, Critical}, s) + 1
 }
 
-// Link is a step of the chain from load to new pods.
-type Link string
+// Stage is one step of the chain from load to new pods.
+type Stage string
 
-// The links of the chain.
+// The stages of the chain.
 const (
-	Controller Link = "controller"
-	Target     Link = "target"
-	Pods       Link = "pods"
-	Metrics    Link = "metrics"
-	Decision   Link = "decision"
-	NewPods    Link = "new pods"
+	Controller Stage = "controller"
+	Target     Stage = "target"
+	Pods       Stage = "pods"
+	Metrics    Stage = "metrics"
+	Decision   Stage = "decision"
+	NewPods    Stage = "new pods"
 )
 
-// Chain lists the links in the order in which scaling passes through them.
-func Chain() []Link { return []Link{Controller, Target, Pods, Metrics, Decision, NewPods} }
+// Chain lists the stages in the order in which scaling passes through them.
+func Chain() []Stage { return []Stage{Controller, Target, Pods, Metrics, Decision, NewPods} }
 
 // Spec declares a reason.
 type Spec struct {
 	Reason Reason
-	Link   Link
+	Stage  Stage
 	// Severity is the worst that the reason takes. With MayWarn it is a warning in
 	// milder cases, such as a failing metric beside one that works.
 	Severity Severity
@@ -53,7 +53,7 @@ type Spec struct {
 	Meaning, Remedy string
 	// Supersedes lists the symptoms of this reason. They are dropped where both concern the same thing.
 	Supersedes []Reason
-	// Ends means that the controller gets no further, so later links go unreported.
+	// Ends means that the controller gets no further, so later stages go unreported.
 	Ends bool
 	// Shared means that one cause commonly hits many HPAs at once.
 	Shared bool

@@ -87,7 +87,7 @@ func (r *Recording) Replay(options engine.Options, each func(*report.Fleet)) (*r
 	const tick = 500 * time.Millisecond
 	options.Grace = r.Grace
 	cluster := snapshot.NewCluster()
-	doctor, sight := engine.New(cluster, options), snapshot.Sight{Current: true, Probed: true}
+	doctor, sight := engine.New(cluster, options), snapshot.SyncStatus{Current: true, Probed: true}
 	for _, name := range r.Sources {
 		sight.Sources = append(sight.Sources, report.Source{Name: name, Up: true})
 	}

@@ -88,7 +88,7 @@ func (c Calculator) FromStatus(m *snapshot.Metric, value float64) (Proposal, boo
 			if m.Goal == snapshot.Utilization {
 				amount = value * request / 100
 			}
-			return usage{amount, c.Now}, pod.Phase == corev1.PodRunning && (pod.Ready || pod.Trouble.Reason == "")
+			return usage{amount, c.Now}, pod.Phase == corev1.PodRunning && (pod.Ready || pod.Unready.Reason == "")
 		})
 	case m.Goal == snapshot.AverageValue:
 		return Proposal{value, c.scaled(ratio, int(c.Scale.Status), c.Scale.Status)}, c.Scale.Status > 0

@@ -25,8 +25,8 @@ type Fleet struct {
 type Source struct {
 	Name string
 	Up   bool
-	// Trouble says why it is down. For a forbidden source it names the RBAC rule that is missing.
-	Trouble string
+	// Error says why it is down. For a forbidden source it names the RBAC rule that is missing.
+	Error string
 	// Loading means that it is not up yet, and nothing has failed.
 	Loading bool
 }

@@ -57,8 +57,8 @@ type Status struct {
 	ObservedGeneration    int64
 	Able, Active, Limited Condition
 	Readings              []Reading
-	// pulse sums the raw usage behind the percentages. It changes at almost every sync, and tells only that there was one.
-	pulse float64
+	// rawUsage sums the raw usage behind the percentages. It changes at almost every sync, and tells only that there was one.
+	rawUsage float64
 }
 
 // Written reports whether any controller has ever written the status.
@@ -74,7 +74,7 @@ func (h *HPA) sameFindings(o *HPA) bool {
 		ptr.Equal(h.Delivery, o.Delivery) && reflect.DeepEqual(h.Behavior, o.Behavior)
 }
 
-// equal leaves out the pulse.
+// equal leaves out the rawUsage.
 func (s *Status) equal(o *Status) bool {
 	return s.Current == o.Current && s.Desired == o.Desired && s.LastScale == o.LastScale && s.ObservedGeneration == o.ObservedGeneration &&
 		s.Able == o.Able && s.Active == o.Active && s.Limited == o.Limited && slices.Equal(s.Readings, o.Readings)
@@ -139,7 +139,7 @@ func trimStatus(in *autoscalingv2.HorizontalPodAutoscalerStatus) Status {
 	for i := range in.CurrentMetrics {
 		reading := trimReading(&in.CurrentMetrics[i])
 		if reading.Percent.Known {
-			status.pulse, reading.Average = status.pulse+reading.Average.Value, report.Optional[float64]{}
+			status.rawUsage, reading.Average = status.rawUsage+reading.Average.Value, report.Optional[float64]{}
 		}
 		status.Readings = append(status.Readings, reading)
 	}

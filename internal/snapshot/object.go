@@ -96,12 +96,12 @@ func intern[S ~string](text S) S {
 	return S(unique.Make(string(text)).Value())
 }
 
-// maxWords bounds a message that is kept from the cluster.
-const maxWords = 1024
+// maxMessage bounds a message that is kept from the cluster.
+const maxMessage = 1024
 
-func clip(words string) string {
-	if len(words) > maxWords {
-		words = strings.ToValidUTF8(words[:maxWords], "") + "…"
+func clip(message string) string {
+	if len(message) > maxMessage {
+		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
 	}
-	return intern(words)
+	return intern(message)
 }

@@ -69,8 +69,8 @@ type Pod struct {
 	Containers []Container
 	Level      *PodLevel
 	Phase      corev1.PodPhase
-	// Trouble is nil for a pod that is ready.
-	Trouble *PodTrouble
+	// Unready is nil for a pod that is ready.
+	Unready *Unready
 
 	Created, Started, Scheduled, ReadyChanged Stamp
 
@@ -84,12 +84,12 @@ type Pod struct {
 	Predicted bool
 }
 
-// PodTrouble says why a pod is not ready.
-type PodTrouble struct {
+// Unready says why a pod is not ready.
+type Unready struct {
 	// Reason is such as CrashLoopBackOff, or "" for a pod that merely fails its readiness probe.
 	Reason    string
 	Container string
-	// Unschedulable holds the scheduler's words while the pod fits on no node.
+	// Unschedulable holds the scheduler's message while the pod fits on no node.
 	Unschedulable string
 	Restarts      int32
 	// StartupSeconds is how long the pod's own probes allow it to take.
@@ -131,7 +131,7 @@ func TrimPod(in *corev1.Pod) *Pod {
 		}
 	}
 	if !pod.Ready {
-		pod.Trouble = troubleOf(in)
+		pod.Unready = whyUnready(in)
 	}
 	return pod
 }
@@ -150,16 +150,16 @@ func countedContainers(spec *corev1.PodSpec) []Container {
 	return containers
 }
 
-func troubleOf(in *corev1.Pod) *PodTrouble {
-	trouble := &PodTrouble{Reason: intern(in.Status.Reason), StartupSeconds: startupAllowance(&in.Spec)}
+func whyUnready(in *corev1.Pod) *Unready {
+	unready := &Unready{Reason: intern(in.Status.Reason), StartupSeconds: startupAllowance(&in.Spec)}
 	for _, c := range in.Status.Conditions {
 		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
-			trouble.Reason, trouble.Unschedulable = intern(c.Reason), clip(cmp.Or(c.Message, c.Reason, "not scheduled"))
-			return trouble
+			unready.Reason, unready.Unschedulable = intern(c.Reason), clip(cmp.Or(c.Message, c.Reason, "not scheduled"))
+			return unready
 		}
 	}
 	if in.Status.Phase == corev1.PodPending && in.Spec.NodeName == "" && len(in.Status.Conditions) == 0 {
-		trouble.Unschedulable = "no scheduler has tried to place them"
+		unready.Unschedulable = "no scheduler has tried to place them"
 	}
 	// Init containers come first: while one fails, the others only say PodInitializing.
 	for _, c := range slices.Concat(in.Status.InitContainerStatuses, in.Status.ContainerStatuses) {
@@ -174,12 +174,12 @@ func troubleOf(in *corev1.Pod) *PodTrouble {
 		case c.LastTerminationState.Terminated != nil:
 			reason = c.LastTerminationState.Terminated.Reason
 		}
-		trouble.Restarts = max(trouble.Restarts, c.RestartCount)
-		if trouble.Container == "" || trouble.Reason == "" && reason != "" {
-			trouble.Reason, trouble.Container = cmp.Or(trouble.Reason, intern(reason)), intern(c.Name)
+		unready.Restarts = max(unready.Restarts, c.RestartCount)
+		if unready.Container == "" || unready.Reason == "" && reason != "" {
+			unready.Reason, unready.Container = cmp.Or(unready.Reason, intern(reason)), intern(c.Name)
 		}
 	}
-	return trouble
+	return unready
 }
 
 func startupAllowance(spec *corev1.PodSpec) int64 {

@@ -29,8 +29,8 @@ type ScaleRead struct {
 	At      time.Time
 	Outcome ScaleOutcome
 	Scale   Scale
-	// Words is the server's error, which for ScaleReplicasUnset quotes the field's path.
-	Words string
+	// Message is the server's error, which for ScaleReplicasUnset quotes the field's path.
+	Message string
 }
 
 // ReadScale makes sense of the server's answer to a read of a scale subresource.
@@ -45,7 +45,7 @@ func ReadScale(namespace string, target Ref, at time.Time, scale *unstructured.U
 	case apierrors.IsNotFound(err) && strings.Contains(err.Error(), `" not found`): // a bare 404 is about the kind
 		read.Outcome = ScaleAbsent
 	case strings.Contains(err.Error(), "spec replicas field"):
-		read.Outcome, read.Words = ScaleReplicasUnset, clip(err.Error())
+		read.Outcome, read.Message = ScaleReplicasUnset, clip(err.Error())
 	}
 	return read
 }

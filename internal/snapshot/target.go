@@ -30,8 +30,8 @@ type Target struct {
 	Selects bool
 	// ReadAt is when the scale was probed. It is zero for a watched target, which is always current.
 	ReadAt time.Time
-	// Words is the server's error for TargetReplicasUnset.
-	Words string
+	// Message is the server's error for TargetReplicasUnset.
+	Message string
 	// Workload is the object itself. It is nil for a custom kind that may not be listed.
 	Workload *Workload
 	// Makers are the workloads that create the target's pods, the target among them.
@@ -68,7 +68,7 @@ func (c *Cluster) resolve(ns *namespace, a *autoscaler) Target {
 		target.State, target.Scale = TargetReadable, *target.Workload.Scale
 	case read != nil:
 		states := [...]TargetState{ScaleAnswered: TargetReadable, ScaleAbsent: TargetAbsent, ScaleReplicasUnset: TargetReplicasUnset}
-		target.State, target.Scale, target.ReadAt, target.Words = states[read.Outcome], read.Scale, read.At, read.Words
+		target.State, target.Scale, target.ReadAt, target.Message = states[read.Outcome], read.Scale, read.At, read.Message
 	case c.Offline && target.Workload == nil:
 		target.State = TargetAbsent
 	}

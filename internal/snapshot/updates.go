@@ -24,7 +24,7 @@ func (h *HPA) addTo(c *Cluster) {
 			return
 		}
 		old := a.hpa
-		if !old.Status.equal(&h.Status) || old.Status.pulse != h.Status.pulse {
+		if !old.Status.equal(&h.Status) || old.Status.rawUsage != h.Status.rawUsage {
 			c.changes.Steps = append(c.changes.Steps, Step{HPA: h, Before: &old.Status, After: &h.Status})
 			a.outdated = a.outdated || a.scaleRead != nil && (old.Status.Desired != h.Status.Desired || old.Status.Able.False() != h.Status.Able.False())
 		}

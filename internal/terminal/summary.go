@@ -39,10 +39,10 @@ func (r *Result) unchecked() string {
 	var forbidden, parts []string
 	for _, source := range r.Unread {
 		delete(needed, source.Name)
-		if strings.Contains(strings.ToLower(source.Trouble), "forbidden") {
+		if strings.Contains(strings.ToLower(source.Error), "forbidden") {
 			forbidden = append(forbidden, source.Name)
 		} else {
-			parts = append(parts, fmt.Sprintf("%s (%s)", source.Name, strings.TrimSuffix(source.Trouble, ".")))
+			parts = append(parts, fmt.Sprintf("%s (%s)", source.Name, strings.TrimSuffix(source.Error, ".")))
 		}
 	}
 	if len(forbidden) > 0 {

@@ -54,7 +54,7 @@ func fleet() *Result {
 			"Set resources.requests.cpu.", `kubectl -n shop patch deployments.apps/web --type=strategic -p '{"spec":{"template":{"spec":{"containers":[]}}}}'`, 3*time.Hour)),
 	}}
 	r.JustScaled = r.HPAs[:2]
-	r.Unread = []report.Source{{Name: "events", Trouble: "timed out"}, {Name: "resourcequotas", Trouble: "forbidden: needs list"}}
+	r.Unread = []report.Source{{Name: "events", Error: "timed out"}, {Name: "resourcequotas", Error: "forbidden: needs list"}}
 	return r
 }
 

@@ -12,7 +12,7 @@ import (
 
 // step is one link of the chain as it is drawn.
 type step struct {
-	Link reason.Link
+	Stage reason.Stage
 	// State is a status's key, or idle for a link that the controller does not get to.
 	State string
 	// Verdict is the state in words.
@@ -30,7 +30,7 @@ func chainOf(hpa *report.Report) []step {
 	var steps []step
 	ended := false
 	for _, link := range reason.Chain() {
-		s := step{Link: link}
+		s := step{Stage: link}
 		shown, waiting := problemsOn(link, hpa.Problems), problemsOn(link, hpa.Pending)
 		for _, problem := range shown {
 			s.Reasons = append(s.Reasons, problem.Reason)
@@ -63,44 +63,44 @@ func chainOf(hpa *report.Report) []step {
 	return steps
 }
 
-func problemsOn(link reason.Link, problems []report.Problem) []report.Problem {
+func problemsOn(link reason.Stage, problems []report.Problem) []report.Problem {
 	var on []report.Problem
 	for _, problem := range problems {
 		// A failed check says nothing about the controller: it leaves every link unchecked.
-		if problem.Reason.Spec().Link == link && problem.Reason != reason.DiagnosisFailed {
+		if problem.Reason.Spec().Stage == link && problem.Reason != reason.DiagnosisFailed {
 			on = append(on, problem)
 		}
 	}
 	return on
 }
 
-func isUnchecked(link reason.Link, hpa *report.Report) bool {
+func isUnchecked(link reason.Stage, hpa *report.Report) bool {
 	return hasProblem(hpa, reason.DiagnosisFailed) ||
 		slices.ContainsFunc(hpa.Unchecked, func(source string) bool { return slices.Contains(linksNeeding(source), link) })
 }
 
 // linksNeeding returns the links whose checks read a source.
-func linksNeeding(source string) []reason.Link {
+func linksNeeding(source string) []reason.Stage {
 	switch source {
 	case "horizontalpodautoscalers.autoscaling":
 		return reason.Chain()
 	case "namespaces":
 		return nil
 	case "pods", "replicasets.apps":
-		return []reason.Link{reason.Pods, reason.NewPods}
+		return []reason.Stage{reason.Pods, reason.NewPods}
 	case "events":
-		return []reason.Link{reason.Metrics, reason.NewPods}
+		return []reason.Stage{reason.Metrics, reason.NewPods}
 	case "resourcequotas":
-		return []reason.Link{reason.NewPods}
+		return []reason.Stage{reason.NewPods}
 	case "apiservices.apiregistration.k8s.io", "scaledobjects.keda.sh":
-		return []reason.Link{reason.Metrics}
+		return []reason.Stage{reason.Metrics}
 	case "verticalpodautoscalers.autoscaling.k8s.io":
-		return []reason.Link{reason.Decision}
+		return []reason.Stage{reason.Decision}
 	case "pods.metrics.k8s.io":
-		return []reason.Link{reason.Controller, reason.Metrics}
+		return []reason.Stage{reason.Controller, reason.Metrics}
 	default:
 		// Discovery or the target's own kind. Without the target, its pods and its count are unknown too.
-		return []reason.Link{reason.Target, reason.Pods, reason.Decision, reason.NewPods}
+		return []reason.Stage{reason.Target, reason.Pods, reason.Decision, reason.NewPods}
 	}
 }
 
@@ -114,7 +114,7 @@ func metricsWithValue(hpa *report.Report) int {
 	return n
 }
 
-func factOf(link reason.Link, hpa *report.Report) string {
+func factOf(link reason.Stage, hpa *report.Report) string {
 	replicas := hpa.Replicas
 	switch {
 	case link == reason.Target:

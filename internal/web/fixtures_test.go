@@ -101,7 +101,7 @@ func hostileFleet() *report.Fleet {
 	}
 	sound := changed(hpaWith(hostile, "sound"), func(h *report.Report) { h.Metrics = hpas[0].Metrics })
 	fleet := fleetOf(append(hpas, sound)...)
-	fleet.Sources = []report.Source{{Name: hostile, Trouble: hostile}}
+	fleet.Sources = []report.Source{{Name: hostile, Error: hostile}}
 	return fleet
 }
 

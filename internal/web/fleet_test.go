@@ -109,7 +109,7 @@ func TestHeadlineClaimsHealthOnlyWhenItIsKnown(t *testing.T) {
 
 func TestNoPageReadsAsHealthyBeforeTheFirstDiagnosis(t *testing.T) {
 	const trouble = "forbidden: needs list and watch on pods"
-	fleet := &report.Fleet{Sources: []report.Source{{Name: "events", Up: true}, {Name: "pods", Trouble: trouble}}}
+	fleet := &report.Fleet{Sources: []report.Source{{Name: "events", Up: true}, {Name: "pods", Error: trouble}}}
 	for target, status := range map[string]int{"/": 200, "/?status=broken": 200, "/hpas/shop/cart": 503} {
 		response := get(Handler(optionsFor(fleet)), target)
 		text := parse(t, response, status).text("body")

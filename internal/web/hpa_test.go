@@ -47,10 +47,10 @@ func TestEachReasonMarksItsLink(t *testing.T) {
 	for _, spec := range reason.All() {
 		states, passed := drawnChain(t, hpaWith("a", "b", spec.Reason)), false
 		for i, link := range reason.Chain() {
-			if (link == spec.Link || passed && spec.Ends) && states[i] == "healthy" {
+			if (link == spec.Stage || passed && spec.Ends) && states[i] == "healthy" {
 				t.Errorf("%s: the %s link is drawn as healthy", spec.Reason, link)
 			}
-			passed = passed || link == spec.Link
+			passed = passed || link == spec.Stage
 		}
 	}
 }

@@ -75,7 +75,7 @@ func (s *site) runbookPage(w http.ResponseWriter, r *http.Request) {
 
 func (s *site) runbookIndex(w http.ResponseWriter, r *http.Request) {
 	type group struct {
-		Link    reason.Link
+		Stage   reason.Stage
 		Entries []entry
 	}
 	view := struct {
@@ -83,9 +83,9 @@ func (s *site) runbookIndex(w http.ResponseWriter, r *http.Request) {
 		Alerts []alert
 	}{Alerts: alerts}
 	for _, link := range reason.Chain() {
-		g := group{Link: link}
+		g := group{Stage: link}
 		for _, spec := range reason.All() {
-			if spec.Link == link {
+			if spec.Stage == link {
 				g.Entries = append(g.Entries, entry{spec})
 			}
 		}

@@ -125,7 +125,7 @@ func reasonsTable() string {
 		}
 		slices.Sort(notes)
 		fmt.Fprintf(&table, "| %s | [%s](../internal/reason/runbooks/%[2]s.md) | %s | %s | %s |\n",
-			spec.Link, spec.Reason, severities(spec), spec.Meaning, strings.Join(notes, ", "))
+			spec.Stage, spec.Reason, severities(spec), spec.Meaning, strings.Join(notes, ", "))
 	}
 	table.WriteString("\n### What supersedes what\n\n| Cause | Symptoms that it hides |\n| --- | --- |\n")
 	for _, spec := range reason.All() {

@@ -6,8 +6,8 @@ import (
 	"hpa-doctor/internal/report"
 )
 
-// Sight says how well a Cluster reflects the real one.
-type Sight struct {
+// SyncStatus says how well a Cluster reflects the real one.
+type SyncStatus struct {
 	// Current means that the Cluster can be diagnosed: every source is either up to date or marked unread.
 	Current bool
 	// Probed means that the first round of probes is over.

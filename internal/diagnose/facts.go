@@ -19,8 +19,8 @@ const (
 	ambiguousSelector = "AmbiguousSelector"
 )
 
-// view is the evidence, with the few readings of it that many checks share.
-type view struct {
+// facts is the evidence, with the few readings of it that many checks share.
+type facts struct {
 	*snapshot.Evidence
 	status *snapshot.Status
 	// state is the target's state: from the objects, or from the controller's words where they are all there is.
@@ -36,8 +36,8 @@ type view struct {
 	kubectlFlags []string
 }
 
-func newView(e *snapshot.Evidence, kubectlFlags []string) *view {
-	v := &view{Evidence: e, status: &e.HPA.Status, wanted: e.Target.Scale.Spec, kubectlFlags: kubectlFlags}
+func newFacts(e *snapshot.Evidence, kubectlFlags []string) *facts {
+	v := &facts{Evidence: e, status: &e.HPA.Status, wanted: e.Target.Scale.Spec, kubectlFlags: kubectlFlags}
 	v.state, v.metrics = v.targetState(), readMetrics(e)
 	v.realPods = e.PodsKnown() && !slices.ContainsFunc(e.Pods, func(p snapshot.SelectedPod) bool { return p.Predicted })
 	for _, pod := range e.Pods {
@@ -55,11 +55,11 @@ func newView(e *snapshot.Evidence, kubectlFlags []string) *view {
 }
 
 // probedBefore reports whether the target's scale may have been read before something that the status stamps.
-func (v *view) probedBefore(stamp time.Time) bool {
+func (v *facts) probedBefore(stamp time.Time) bool {
 	return !v.Target.ReadAt.IsZero() && !stamp.IsZero() && v.Target.ReadAt.Before(stamp.Add(time.Second))
 }
 
-func (v *view) targetState() snapshot.TargetState {
+func (v *facts) targetState() snapshot.TargetState {
 	able, state := v.status.Able, v.Target.State
 	failing := able.Failed(failedGetScale)
 	overtaken := v.probedBefore(able.Changed.Time()) && failing == (state == snapshot.TargetReadable)
@@ -85,12 +85,12 @@ func (v *view) targetState() snapshot.TargetState {
 	return snapshot.TargetUnread
 }
 
-func (v *view) controllerMissesTarget() bool {
+func (v *facts) controllerMissesTarget() bool {
 	return v.status.Able.Failed(failedGetScale) && mentions(v.status.Able.Message, `"`+v.HPA.Target.Name+`" not found`)
 }
 
 // targetTiming dates a fault of the target.
-func (v *view) targetTiming(shown snapshot.Condition, failure string) Timing {
+func (v *facts) targetTiming(shown snapshot.Condition, failure string) Timing {
 	switch {
 	case shown.Failed(failure):
 		return Timing{Since: shown.Changed.Time()}
@@ -101,20 +101,20 @@ func (v *view) targetTiming(shown snapshot.Condition, failure string) Timing {
 }
 
 // complains reports whether ScalingActive is false for a reason, and not left over from before the target was lost.
-func (v *view) complains(failure string) bool {
+func (v *facts) complains(failure string) bool {
 	return v.status.Active.Failed(failure) && !v.status.Able.Failed(failedGetScale)
 }
 
 // statusChanged is the last moment at which the controller is known to have been at work.
-func (v *view) statusChanged() time.Time {
+func (v *facts) statusChanged() time.Time {
 	return latest(v.Past.StatusChanged, v.HPA.StatusWritten.Time(), v.status.LastScale.Time())
 }
 
 // isManifest reports whether the HPA has yet to meet a cluster.
-func (v *view) isManifest() bool { return v.Offline && v.HPA.Created == 0 && !v.status.Written() }
+func (v *facts) isManifest() bool { return v.Offline && v.HPA.Created == 0 && !v.status.Written() }
 
 // targetName is such as "Deployment web".
-func (v *view) targetName() string {
+func (v *facts) targetName() string {
 	if v.Target.Kind.Kind == "" {
 		return v.HPA.Target.String()
 	}
@@ -122,17 +122,17 @@ func (v *view) targetName() string {
 }
 
 // isCustom reports whether an operator, not Kubernetes itself, turns the target's replicas into pods.
-func (v *view) isCustom() bool { return v.Target.Kind.Group != "apps" && v.Target.Kind.Group != "" }
+func (v *facts) isCustom() bool { return v.Target.Kind.Group != "apps" && v.Target.Kind.Group != "" }
 
-func (v *view) ignores(r reason.Reason) bool {
+func (v *facts) ignores(r reason.Reason) bool {
 	named := func(name string) bool { return strings.EqualFold(name, string(r)) }
 	return slices.ContainsFunc(v.HPA.Ignore, named) || v.Namespace != nil && slices.ContainsFunc(v.Namespace.Ignore, named)
 }
 
 // honoursPodLevel reports whether the controller divides by pod-level requests.
-func (v *view) honoursPodLevel() bool { return v.Since(34) }
+func (v *facts) honoursPodLevel() bool { return v.Since(34) }
 
-func (v *view) calculator(toleranceMargin float64) replicas.Calculator {
+func (v *facts) calculator(toleranceMargin float64) replicas.Calculator {
 	scale := v.Target.Scale
 	scale.Spec = v.wanted
 	return replicas.Calculator{
@@ -142,7 +142,7 @@ func (v *view) calculator(toleranceMargin float64) replicas.Calculator {
 }
 
 // podsChanged is when a selected pod last came, went or changed readiness, as far as those still here tell.
-func (v *view) podsChanged() time.Time {
+func (v *facts) podsChanged() time.Time {
 	var last snapshot.Stamp
 	for _, pod := range v.Pods {
 		last = max(last, pod.Created, pod.ReadyChanged)
@@ -150,14 +150,14 @@ func (v *view) podsChanged() time.Time {
 	return last.Time()
 }
 
-func (v *view) hpaPosition() snapshot.Position {
+func (v *facts) hpaPosition() snapshot.Position {
 	if v.HPA.File == nil {
 		return snapshot.Position{}
 	}
 	return v.HPA.File.Start
 }
 
-func (v *view) refPosition() snapshot.Position {
+func (v *facts) refPosition() snapshot.Position {
 	if v.HPA.File == nil {
 		return snapshot.Position{}
 	}

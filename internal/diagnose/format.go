@@ -16,13 +16,13 @@ import (
 
 // This file turns names and numbers into prose, and takes names out of the cluster's.
 
-func mentions(words string, fragments ...string) bool {
-	return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(words, fragment) })
+func mentions(message string, fragments ...string) bool {
+	return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(message, fragment) })
 }
 
 // extract returns the first group of the pattern that matched something, or "".
-func extract(pattern *regexp.Regexp, words string) string {
-	for i, group := range pattern.FindStringSubmatch(words) {
+func extract(pattern *regexp.Regexp, message string) string {
+	for i, group := range pattern.FindStringSubmatch(message) {
 		if i > 0 && group != "" {
 			return group
 		}
@@ -31,11 +31,11 @@ func extract(pattern *regexp.Regexp, words string) string {
 }
 
 // quoted sets the cluster's own words apart, less the controller's preamble.
-func quoted(words string) string {
+func quoted(message string) string {
 	for _, preamble := range []string{"the HPA was unable to compute the replica count: ", "(combined from similar events): ", "Error creating: "} {
-		words = strings.TrimPrefix(words, preamble)
+		message = strings.TrimPrefix(message, preamble)
 	}
-	return "“" + strings.TrimSpace(words) + "”"
+	return "“" + strings.TrimSpace(message) + "”"
 }
 
 // list joins names as in "a, b and c".
