@@ -24,6 +24,7 @@ import (
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/scrape.txt")
@@ -39,7 +40,7 @@ func diagnosed() *report.Fleet {
 	odd.Metrics(fixture.QueueTarget, fixture.QueueTarget)
 	odd.HPA.Spec.ScaleTargetRef.Name = "a\"b\\c\n\xff"
 	odd.Condition("AbleToScale", false, "FailedGetScale", "not found")
-	cluster := snapshot.NewCluster()
+	cluster := store.New()
 	for _, s := range []*fixture.Service{healthy, broken, odd} {
 		delete(s.APIs, "custom.metrics.k8s.io")
 		s.Load(cluster)

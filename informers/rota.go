@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // maxReadsPerRound bounds the probes, whatever the cluster's size.
@@ -29,7 +30,7 @@ type readKey struct {
 
 type read struct {
 	readKey
-	probe *snapshot.Probe
+	probe *store.Probe
 }
 
 // rota remembers when each read last had its turn.

@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 func TestRoundsStayWithinBudgetAndStarveNobody(t *testing.T) {
 	for _, suspects := range []int{10, 900} {
 		var wanted []read
 		for i := range 1000 {
-			wanted = append(wanted, read{readKey{samplesRead, snapshot.Key{Name: fmt.Sprint(i)}}, &snapshot.Probe{Suspect: i < suspects}})
+			wanted = append(wanted, read{readKey{samplesRead, snapshot.Key{Name: fmt.Sprint(i)}}, &store.Probe{Suspect: i < suspects}})
 		}
 		r, times := newRota(), map[readKey]int{}
 		const rounds = 5
@@ -44,7 +45,7 @@ func TestReadsThatHangDoNotStarveTheRest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var wanted []read
 		for i := range 3 * parallelReads {
-			wanted = append(wanted, read{readKey{scaleRead, snapshot.Key{Name: fmt.Sprintf("%02d", i)}}, &snapshot.Probe{Suspect: i < parallelReads}})
+			wanted = append(wanted, read{readKey{scaleRead, snapshot.Key{Name: fmt.Sprintf("%02d", i)}}, &store.Probe{Suspect: i < parallelReads}})
 		}
 		var answered sync.Map
 		r := newRota()

@@ -12,6 +12,7 @@ import (
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // maxSampleFailures ends a round early, so that a failing metrics API is not pressed further.
@@ -78,7 +79,7 @@ func (p *prober) markSamples(outcomes map[string]error, otherwise error) {
 	}
 }
 
-func (p *prober) readSample(ctx context.Context, probe *snapshot.Probe) error {
+func (p *prober) readSample(ctx context.Context, probe *store.Probe) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	at := time.Now()

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // readScales makes the reads of scales and namespaces, and settles the health of their sources.
@@ -59,7 +60,7 @@ func (p *prober) readScales(ctx context.Context, pace pace, reads, wanted []read
 }
 
 // readScale returns an error only when the read says nothing about the target.
-func (p *prober) readScale(ctx context.Context, probe *snapshot.Probe) error {
+func (p *prober) readScale(ctx context.Context, probe *store.Probe) error {
 	at, resource := time.Now(), resourceOf(*probe.Kind)
 	scale, err := p.clients.dynamic.Resource(resource).Namespace(probe.HPA.Namespace).Get(ctx, probe.Target.Name, metav1.GetOptions{}, "scale")
 	if ctx.Err() != nil {

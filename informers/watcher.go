@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // Options says what to watch. Only ProbeInterval is needed.
@@ -48,7 +49,7 @@ func (o *Options) keeps(namespace string) bool {
 type Watcher struct {
 	options Options
 	clients *clients
-	cluster *snapshot.Cluster
+	cluster *store.Cluster
 	link    *link
 	// scopes holds the namespaces to watch, or just "" for all.
 	scopes []string
@@ -74,7 +75,7 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Watcher,
 		return nil, fmt.Errorf("cannot make a client for %s: %w", config.Host, err)
 	}
 	w := &Watcher{
-		options: options, clients: clients, cluster: snapshot.NewCluster(), link: newLink(), scopes: []string{""},
+		options: options, clients: clients, cluster: store.New(), link: newLink(), scopes: []string{""},
 		rediscover: make(chan struct{}, 1), watches: map[watchKey]*watch{}, retryAfter: map[watchKey]time.Time{}, probeTroubles: map[string]error{},
 	}
 	if len(options.Namespaces) > 0 {
@@ -93,7 +94,7 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Watcher,
 }
 
 // Cluster returns the snapshot that the watcher fills.
-func (w *Watcher) Cluster() *snapshot.Cluster { return w.cluster }
+func (w *Watcher) Cluster() *store.Cluster { return w.cluster }
 
 func (w *Watcher) clusterWide() bool { return len(w.options.Namespaces) == 0 }
 

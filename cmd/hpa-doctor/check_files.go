@@ -13,6 +13,7 @@ import (
 	"hpa-doctor/internal/manifest"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 	"hpa-doctor/internal/terminal"
 )
 
@@ -50,7 +51,7 @@ func (c *checker) checkFiles(ctx context.Context, wanted *selection) (*terminal.
 }
 
 // lacksDefinition reports whether a custom target is in the input and its CRD is not.
-func lacksDefinition(cluster *snapshot.Cluster, r *report.Report) bool {
+func lacksDefinition(cluster *store.Cluster, r *report.Report) bool {
 	if !strings.Contains(r.Target.APIVersion, ".") {
 		return false
 	}

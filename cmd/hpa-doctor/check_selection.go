@@ -11,6 +11,7 @@ import (
 
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 	"hpa-doctor/internal/terminal"
 )
 
@@ -74,7 +75,7 @@ func isNamed(name, hpa snapshot.Key) bool {
 func keyOf(r *report.Report) snapshot.Key { return snapshot.Key{Namespace: r.Namespace, Name: r.Name} }
 
 // among returns the selected HPAs of a cluster.
-func (s *selection) among(cluster *snapshot.Cluster) map[snapshot.Key]*snapshot.HPA {
+func (s *selection) among(cluster *store.Cluster) map[snapshot.Key]*snapshot.HPA {
 	selected := map[snapshot.Key]*snapshot.HPA{}
 	for _, hpa := range cluster.HPAs() {
 		named := len(s.names) == 0 || slices.ContainsFunc(s.names, func(name snapshot.Key) bool { return isNamed(name, hpa.Key) })
@@ -85,7 +86,7 @@ func (s *selection) among(cluster *snapshot.Cluster) map[snapshot.Key]*snapshot.
 	return selected
 }
 
-func (s *selection) reportsOf(cluster *snapshot.Cluster, fleet *report.Fleet) []*report.Report {
+func (s *selection) reportsOf(cluster *store.Cluster, fleet *report.Fleet) []*report.Report {
 	selected := s.among(cluster)
 	return slices.DeleteFunc(slices.Clone(fleet.HPAs), func(r *report.Report) bool { return selected[keyOf(r)] == nil })
 }

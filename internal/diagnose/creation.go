@@ -137,9 +137,9 @@ func podNeeds(message string) corev1.ResourceList {
 }
 
 func (v *facts) quotaHasRoom(name, message string) bool {
-	quota, needs := v.Quotas[name], podNeeds(message)
+	quota, needs := v.quota(name), podNeeds(message)
 	if quota == nil {
-		return v.Quotas != nil && !v.Offline
+		return v.Unread&snapshot.Quotas == 0 && !v.Offline
 	}
 	for resourceName, need := range needs {
 		need.Add(quota.Used[resourceName])
@@ -153,7 +153,7 @@ func (v *facts) quotaHasRoom(name, message string) bool {
 // quotaFix makes room for maxReplicas: an exact fit would stop the next scale-up, and any rollout.
 func (v *facts) quotaFix(name string, refused refusal) fix {
 	missing := max(v.missingPods(), v.HPA.Max-v.created())
-	quota, needs := v.Quotas[name], podNeeds(refused.message)
+	quota, needs := v.quota(name), podNeeds(refused.message)
 	if quota == nil || len(needs) == 0 {
 		return advise("Raise ResourceQuota %s by what %s need, which reaches maxReplicas, or free some of it.", name, count(missing, "more pod"))
 	}
@@ -211,4 +211,13 @@ func replicasNotFollowing(v *facts) []finding {
 		f.ProbedAt = v.Target.ReadAt
 	}
 	return []finding{f}
+}
+
+func (v *facts) quota(name string) *snapshot.Quota {
+	for _, quota := range snapshot.All[*snapshot.Quota](v.Evidence) {
+		if quota.Name == name {
+			return quota
+		}
+	}
+	return nil
 }

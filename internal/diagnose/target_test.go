@@ -44,7 +44,7 @@ func TestTarget(t *testing.T) {
 			"TargetNotScalable/critical Trinket", []string{"subresources.scale", "refers to that subresource"}},
 		{"replicas unset", func(s service) {
 			targetsWidget(s, snapshot.ScaleReplicasUnset, snapshot.Scale{})
-			s.Scale.Words = `the spec replicas field ".spec.size" does not exist`
+			s.Scale.Message = `the spec replicas field ".spec.size" does not exist`
 		}, "ScaleReplicasUnset/critical web", []string{".spec.size", "kubectl scale widgets.example.com/web --replicas=1 -n shop"}},
 		{"no selector", func(s service) { targetsWidget(s, snapshot.ScaleAnswered, snapshot.Scale{Spec: 2}) },
 			"ScaleSelectorInvalid/critical Widget", []string{"labelSelectorPath"}},

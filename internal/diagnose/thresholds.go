@@ -119,7 +119,7 @@ func thresholdUnreachable(v *facts) []finding {
 
 func vpaConflict(v *facts) []finding {
 	return v.eachMetric(func(m *metric) (found []finding) {
-		for _, vpa := range v.VPAs {
+		for _, vpa := range snapshot.All[*snapshot.VPA](v.Evidence) {
 			if m.Goal != snapshot.Utilization || !v.rewrites(vpa, m) {
 				continue
 			}

@@ -7,6 +7,7 @@ import (
 
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // BenchmarkStatusChange is the steady state: one HPA's status changes, in a namespace of many.
@@ -14,7 +15,7 @@ import (
 func BenchmarkStatusChange(b *testing.B) {
 	for _, size := range []int{30, 3000} {
 		b.Run(fmt.Sprint(size, " HPAs"), func(b *testing.B) {
-			cluster, s := snapshot.NewCluster(), (*fixture.Service)(nil)
+			cluster, s := store.New(), (*fixture.Service)(nil)
 			for i := range size {
 				s = fixture.New(fixture.Namespace, fmt.Sprint("web-", i))
 				s.Deployment.Spec.Replicas = new(int32(10))

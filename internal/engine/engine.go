@@ -17,6 +17,7 @@ import (
 	"hpa-doctor/internal/history"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // Options configures an Engine. Only Grace is needed.
@@ -35,7 +36,7 @@ type Options struct {
 
 // Engine diagnoses one cluster. Step is for one goroutine; Fleet and Alive are for any.
 type Engine struct {
-	cluster *snapshot.Cluster
+	cluster *store.Cluster
 	options Options
 
 	states map[snapshot.Key]*hpaState
@@ -62,7 +63,7 @@ type hpaState struct {
 }
 
 // New returns an engine whose fleet is not ready yet.
-func New(cluster *snapshot.Cluster, options Options) *Engine {
+func New(cluster *store.Cluster, options Options) *Engine {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}

@@ -6,12 +6,12 @@ import (
 
 	"hpa-doctor/internal/diagnose"
 	"hpa-doctor/internal/report"
-	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // Once diagnoses a cluster that was read from files. Nothing more will be seen
 // of it, so every finding shows, whatever its age.
-func Once(cluster *snapshot.Cluster, now time.Time, options Options) *report.Fleet {
+func Once(cluster *store.Cluster, now time.Time, options Options) *report.Fleet {
 	fleet := &report.Fleet{Ready: true, AsOf: now, HPAs: []*report.Report{}}
 	for _, hpa := range cluster.HPAs() {
 		evidence := cluster.Evidence(hpa.Key)

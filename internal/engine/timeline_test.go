@@ -15,6 +15,7 @@ import (
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 // timeline runs an engine with default flags on an injected clock, and writes down each change of what shows.
 type timeline struct {
 	*fixture.Service
-	cluster *snapshot.Cluster
+	cluster *store.Cluster
 	engine  *Engine
 	blind   bool
 	showing string
@@ -341,7 +342,7 @@ func TestAnHPAMadeAnewStartsAfresh(t *testing.T) {
 
 	l.cluster.Delete(snapshot.TrimHPA(l.HPA))
 	l.engine.Step(snapshot.SyncStatus{Current: true, AsOf: l.Now})
-	if len(l.engine.Fleet().HPAs) != 0 || len(l.engine.patients) != 0 {
+	if len(l.engine.Fleet().HPAs) != 0 || len(l.engine.states) != 0 {
 		t.Error("a deleted HPA is remembered")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // assemble turns the objects of all files into clusters.
@@ -83,8 +84,8 @@ func relevant(objects []*object, definitions map[snapshot.Ref]*definition) []*ob
 	})
 }
 
-func (r *reader) build(objects []*object, definitions map[snapshot.Ref]*definition) *snapshot.Cluster {
-	cluster := snapshot.NewCluster()
+func (r *reader) build(objects []*object, definitions map[snapshot.Ref]*definition) *store.Cluster {
+	cluster := store.New()
 	cluster.Offline = true
 	var kinds []snapshot.Kind
 	for _, d := range definitions {
@@ -124,7 +125,7 @@ func (r *reader) build(objects []*object, definitions map[snapshot.Ref]*definiti
 }
 
 // putPredictedPods gives one pod to each workload of which the input holds none.
-func (r *reader) putPredictedPods(cluster *snapshot.Cluster, objects []*object, idle map[identity]bool) {
+func (r *reader) putPredictedPods(cluster *store.Cluster, objects []*object, idle map[identity]bool) {
 	var ranges, fleeting []*object
 	for _, o := range objects {
 		if o.limits != nil {
@@ -178,7 +179,7 @@ func ownersOfPods(objects []*object) map[identity]bool {
 }
 
 // putSamples gives an HPA the dumped samples of its pods, unless there are none: a dump may have left them out.
-func (r *reader) putSamples(cluster *snapshot.Cluster, objects []*object) {
+func (r *reader) putSamples(cluster *store.Cluster, objects []*object) {
 	samples := map[snapshot.Key]*metricsv1beta1.PodMetrics{}
 	for _, o := range objects {
 		if o.sample != nil {

@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"hpa-doctor/internal/report"
-	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // StdinName stands for standard input in positions.
@@ -36,7 +36,7 @@ type Remark struct {
 // Input is what some files hold.
 type Input struct {
 	// Clusters holds one cluster, or one for each variant when files define the same object differently.
-	Clusters []*snapshot.Cluster
+	Clusters []*store.Cluster
 	// Newest is the latest timestamp of a dumped object, or zero.
 	Newest time.Time
 	// Errors are what could not be read, or what the API server would reject.

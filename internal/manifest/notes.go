@@ -9,15 +9,16 @@ import (
 
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // noteFleeting tells of test and hook pods that were left out although an HPA would select them.
-func (r *reader) noteFleeting(cluster *snapshot.Cluster, fleeting []*object) {
+func (r *reader) noteFleeting(cluster *store.Cluster, fleeting []*object) {
 	if len(fleeting) == 0 {
 		return
 	}
 	probes := cluster.Probes()
-	slices.SortFunc(probes, func(a, b snapshot.Probe) int { return strings.Compare(a.HPA.Name, b.HPA.Name) })
+	slices.SortFunc(probes, func(a, b store.Probe) int { return strings.Compare(a.HPA.Name, b.HPA.Name) })
 	selectors := make([]labels.Selector, len(probes))
 	for i, probe := range probes {
 		selectors[i], _ = labels.Parse(probe.Selector)

@@ -17,6 +17,7 @@ import (
 	"hpa-doctor/internal/engine"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // Recording is one stretch of one control plane's life.
@@ -56,7 +57,7 @@ type Samples struct {
 }
 
 // Apply does to a snapshot what the informers would have done.
-func (e *Entry) Apply(cluster *snapshot.Cluster, minor int) error {
+func (e *Entry) Apply(cluster *store.Cluster, minor int) error {
 	change, object := cluster.Put, e.Put
 	switch {
 	case e.Discovery != nil:
@@ -86,7 +87,7 @@ func (e *Entry) Apply(cluster *snapshot.Cluster, minor int) error {
 func (r *Recording) Replay(options engine.Options, each func(*report.Fleet)) (*report.Fleet, error) {
 	const tick = 500 * time.Millisecond
 	options.Grace = r.Grace
-	cluster := snapshot.NewCluster()
+	cluster := store.New()
 	doctor, sight := engine.New(cluster, options), snapshot.SyncStatus{Current: true, Probed: true}
 	for _, name := range r.Sources {
 		sight.Sources = append(sight.Sources, report.Source{Name: name, Up: true})

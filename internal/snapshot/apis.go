@@ -71,20 +71,5 @@ func trimAPIService(in *rawAPIService) *APIService {
 	return &APIService{Name: in.Metadata.Name, Service: Key(in.Spec.Service), Available: findCondition(in.Status.Conditions, "Available")}
 }
 
-// apiState prefers the APIServices, and falls back on discovery where they cannot be read.
-func (c *Cluster) apiState(api API) APIState {
-	registered, state := c.apiServices, APIState{Known: !c.Offline}
-	if c.unread[""]&APIServices != 0 {
-		registered, state.Known = c.kinds.apis, c.kinds.complete && c.unread[""]&Discovery == 0
-		if !state.Known {
-			return state
-		}
-	}
-	for _, version := range api.Versions() {
-		if service := registered[version+"."+api.Group()]; service != nil && !state.Available() {
-			state.Service = service
-			state.Known = service.Available.Status != ""
-		}
-	}
-	return state
-}
+// Source implements Object.
+func (*APIService) Source() Source { return APIServices }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"hpa-doctor/internal/report"
@@ -22,6 +21,7 @@ type HPA struct {
 	Labels      Labels
 	Ignore      []string
 	Owner       Ref
+	OwnerUID    string
 	Delivery    *Delivery
 
 	Target           Ref
@@ -33,6 +33,9 @@ type HPA struct {
 	Status Status
 	// StatusWritten is when the controller last changed the status, if managedFields tell.
 	StatusWritten Stamp
+
+	// Missing marks the HPA that a ScaledObject stands for and KEDA has not made. It has no status.
+	Missing bool
 
 	// File is set by the file reader alone.
 	File *HPAFile
@@ -66,8 +69,25 @@ func (s *Status) Written() bool {
 	return s.Able.Status != "" || s.Active.Status != "" || s.Limited.Status != "" || s.Current != 0 || s.Desired != 0 || s.LastScale != 0
 }
 
-// sameFindings reports whether two versions of an HPA differ in no more than the controller's signs of life.
-func (h *HPA) sameFindings(o *HPA) bool {
+// OwnedByKEDA reports whether a ScaledObject made the HPA, and will undo changes to it.
+func (h *HPA) OwnedByKEDA() bool { return h.Owner.Kind == "ScaledObject" && h.Owner.Group == KEDAGroup }
+
+// Identity tells one autoscaler from a later one of the same name. KEDA deletes its HPA
+// during a pause and makes another afterwards, so there it is the ScaledObject's UID.
+func (h *HPA) Identity() string {
+	if h.OwnedByKEDA() {
+		return h.OwnerUID
+	}
+	return h.UID
+}
+
+// Synced reports whether the controller wrote anything since an earlier status, if only a sign of life.
+func (s *Status) Synced(earlier *Status) bool {
+	return !s.equal(earlier) || s.rawUsage != earlier.rawUsage
+}
+
+// SameEvidence reports whether two versions of an HPA differ in no more than the controller's signs of life.
+func (h *HPA) SameEvidence(o *HPA) bool {
 	return h.SpecWritten == o.SpecWritten && h.Generation == o.Generation && h.Labels == o.Labels && h.Owner == o.Owner &&
 		h.TargetAPIVersion == o.TargetAPIVersion && h.Min == o.Min && h.Max == o.Max && h.File == o.File &&
 		slices.Equal(h.Ignore, o.Ignore) && slices.Equal(h.Metrics, o.Metrics) && h.Status.equal(&o.Status) &&
@@ -80,23 +100,6 @@ func (s *Status) equal(o *Status) bool {
 		s.Able == o.Able && s.Active == o.Active && s.Limited == o.Limited && slices.Equal(s.Readings, o.Readings)
 }
 
-// Condition is a status condition. It is zero when absent.
-type Condition struct {
-	Status          corev1.ConditionStatus
-	Reason, Message string
-	// Changed ignores changes of reason.
-	Changed Stamp
-}
-
-// True reports whether the condition is present and true.
-func (c Condition) True() bool { return c.Status == corev1.ConditionTrue }
-
-// False reports whether the condition is present and false.
-func (c Condition) False() bool { return c.Status == corev1.ConditionFalse }
-
-// Failed reports whether the condition is false for the given reason.
-func (c Condition) Failed(reason string) bool { return c.False() && c.Reason == reason }
-
 // TrimHPA keeps what checks need of an HPA, and fills in the API server's defaults.
 func TrimHPA(in *autoscalingv2.HorizontalPodAutoscaler) *HPA {
 	ref := in.Spec.ScaleTargetRef
@@ -106,6 +109,9 @@ func TrimHPA(in *autoscalingv2.HorizontalPodAutoscaler) *HPA {
 		Target: refTo(ref.APIVersion, ref.Kind, ref.Name), TargetAPIVersion: intern(ref.APIVersion),
 		Min: ptr.Deref(in.Spec.MinReplicas, 1), Max: in.Spec.MaxReplicas, Behavior: in.Spec.Behavior,
 		Status: trimStatus(&in.Status),
+	}
+	if owner := controllerOf(&in.ObjectMeta); owner != nil {
+		hpa.OwnerUID = string(owner.UID)
 	}
 	hpa.SpecWritten, hpa.StatusWritten = writeTimes(&in.ObjectMeta)
 	for i := range in.Spec.Metrics {
@@ -145,3 +151,6 @@ func trimStatus(in *autoscalingv2.HorizontalPodAutoscalerStatus) Status {
 	}
 	return status
 }
+
+// Source implements Object.
+func (*HPA) Source() Source { return HPAs }

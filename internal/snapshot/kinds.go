@@ -27,7 +27,12 @@ func (k Kind) Qualified() string {
 }
 
 // IsBuiltin reports whether the kind is one of the four that Kubernetes itself scales.
-func (k Kind) IsBuiltin() bool { return workloadSource(k) != 0 }
+func (k Kind) IsBuiltin() bool { return k.Source() != 0 }
+
+// Source returns the source that watches a built-in scalable kind, or 0.
+func (k Kind) Source() Source {
+	return workloadSources[schema.GroupKind{Group: k.Group, Kind: k.Kind}]
+}
 
 // Kinds is what discovery, or the CRDs among some files, say a cluster serves.
 type Kinds struct {
@@ -128,7 +133,13 @@ func (k *Kinds) SurelyLacks(group string) bool {
 	return k.complete || !strings.Contains(group, ".")
 }
 
-func (k *Kinds) scalable() []Kind {
+// MetricsAPIs returns the metrics APIs that discovery lists, by APIService name, and whether there was a discovery.
+func (k *Kinds) MetricsAPIs() (apis map[string]*APIService, discovered bool) {
+	return k.apis, k.complete
+}
+
+// Scalable lists the kinds that an HPA can target.
+func (k *Kinds) Scalable() []Kind {
 	var found []Kind
 	for _, kinds := range k.groups {
 		for _, kind := range kinds {

@@ -27,7 +27,11 @@ func PackLabels(set map[string]string) Labels {
 	return intern(Labels(packed.String()))
 }
 
-func (l Labels) pairs() iter.Seq[string] {
+// Pair packs one label and its value.
+func Pair(key, value string) string { return key + valueMark + value }
+
+// Pairs yields each label as Pair packs it.
+func (l Labels) Pairs() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for rest := string(l); rest != ""; {
 			var pair string
@@ -40,7 +44,7 @@ func (l Labels) pairs() iter.Seq[string] {
 
 // Lookup returns a label's value, and whether the label is set.
 func (l Labels) Lookup(label string) (string, bool) {
-	for pair := range l.pairs() {
+	for pair := range l.Pairs() {
 		if key, value, _ := strings.Cut(pair, valueMark); key == label {
 			return value, true
 		}

@@ -1,6 +1,5 @@
-// Package snapshot holds what is known of a cluster, trimmed to what checks
-// need, and gathers from it the Evidence for one HPA. Watches, recordings and
-// files all fill the same Cluster. An object is immutable once it is in there.
+// Package snapshot holds Kubernetes objects, trimmed to what checks need, and
+// the Evidence for one HPA. Everything here is immutable once it is made.
 package snapshot
 
 import (
@@ -14,16 +13,27 @@ import (
 	"hpa-doctor/internal/report"
 )
 
-// Object is something that a Cluster holds.
+// Object is a trimmed object, or the answer to a probe.
 type Object interface {
-	addTo(c *Cluster)
-	removeFrom(c *Cluster)
+	// Source is where the object comes from, or 0 for a workload of a custom kind.
+	Source() Source
+}
+
+// Attachment is an object that needs no index of its own: it joins the evidence of whatever it is about.
+type Attachment interface {
+	Object
+	ObjectKey() Key
+	// Subject is what it is about, or zero for its whole namespace.
+	Subject() Ref
 }
 
 // Key names an object within its kind.
 type Key struct{ Namespace, Name string }
 
 func (k Key) String() string { return k.Namespace + "/" + k.Name }
+
+// ObjectKey returns the key of the object that embeds it.
+func (k Key) ObjectKey() Key { return k }
 
 func keyOf(meta *metav1.ObjectMeta) Key { return Key{intern(meta.Namespace), meta.Name} }
 
@@ -40,8 +50,11 @@ func (r Ref) Compare(other Ref) int {
 	return cmp.Or(cmp.Compare(r.Name, other.Name), cmp.Compare(r.Kind, other.Kind), cmp.Compare(r.Group, other.Group))
 }
 
-// id is the form under which a reference is indexed: a kind also maps in lower case.
-func (r Ref) id() Ref { return Ref{r.Group, lowerKind(r.Kind), r.Name} }
+// IsBuiltin reports whether the object is of one of the four kinds that Kubernetes itself scales.
+func (r Ref) IsBuiltin() bool { return Kind{Group: r.Group, Kind: r.Kind}.IsBuiltin() }
+
+// Canonical is the form under which a reference is indexed: a kind also maps in lower case.
+func (r Ref) Canonical() Ref { return Ref{r.Group, lowerKind(r.Kind), r.Name} }
 
 func lowerKind(kind string) string {
 	switch kind { // spares an allocation on the hot path
@@ -61,12 +74,19 @@ func refTo(apiVersion, kind, name string) Ref {
 	return Ref{intern(group), intern(kind), intern(name)}
 }
 
-// ownerOf returns the object's controller, else its first owner, else zero.
-func ownerOf(meta *metav1.ObjectMeta) Ref {
+// controllerOf returns the object's controller, else its first owner, else nil.
+func controllerOf(meta *metav1.ObjectMeta) *metav1.OwnerReference {
 	if len(meta.OwnerReferences) == 0 {
+		return nil
+	}
+	return cmp.Or(metav1.GetControllerOfNoCopy(meta), &meta.OwnerReferences[0])
+}
+
+func ownerOf(meta *metav1.ObjectMeta) Ref {
+	owner := controllerOf(meta)
+	if owner == nil {
 		return Ref{}
 	}
-	owner := cmp.Or(metav1.GetControllerOfNoCopy(meta), &meta.OwnerReferences[0])
 	return refTo(owner.APIVersion, owner.Kind, owner.Name)
 }
 

@@ -41,23 +41,23 @@ func amountsOf(list corev1.ResourceList) Amounts {
 	return Amounts{amount(corev1.ResourceCPU), amount(corev1.ResourceMemory)}
 }
 
-// Resources are the requests and limits of a container or of a whole pod.
-type Resources struct{ Requests, Limits Amounts }
+// Requirements are the requests and limits of a container or of a whole pod.
+type Requirements struct{ Requests, Limits Amounts }
 
-func resourcesOf(in *corev1.ResourceRequirements) Resources {
-	return Resources{amountsOf(in.Requests), amountsOf(in.Limits)}
+func requirementsOf(in *corev1.ResourceRequirements) Requirements {
+	return Requirements{amountsOf(in.Requests), amountsOf(in.Limits)}
 }
 
 // Container is a container that the HPA counts: an ordinary one or a native sidecar.
 type Container struct {
 	Name    string
 	Sidecar bool
-	Resources
+	Requirements
 }
 
 // PodLevel holds spec.resources, and the overhead that is added to them.
 type PodLevel struct {
-	Resources
+	Requirements
 	Overhead Amounts
 }
 
@@ -120,7 +120,7 @@ func TrimPod(in *corev1.Pod) *Pod {
 		DeleteBy: stampOf(in.DeletionTimestamp), Generated: in.GenerateName != "",
 	}
 	if in.Spec.Resources != nil {
-		pod.Level = &PodLevel{resourcesOf(in.Spec.Resources), amountsOf(in.Spec.Overhead)}
+		pod.Level = &PodLevel{requirementsOf(in.Spec.Resources), amountsOf(in.Spec.Overhead)}
 	}
 	for _, c := range in.Status.Conditions {
 		switch {
@@ -140,11 +140,11 @@ func countedContainers(spec *corev1.PodSpec) []Container {
 	containers := make([]Container, 0, len(spec.Containers))
 	for i := range spec.Containers {
 		c := &spec.Containers[i]
-		containers = append(containers, Container{Name: intern(c.Name), Resources: resourcesOf(&c.Resources)})
+		containers = append(containers, Container{Name: intern(c.Name), Requirements: requirementsOf(&c.Resources)})
 	}
 	for i := range spec.InitContainers {
 		if c := &spec.InitContainers[i]; ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
-			containers = append(containers, Container{Name: intern(c.Name), Sidecar: true, Resources: resourcesOf(&c.Resources)})
+			containers = append(containers, Container{Name: intern(c.Name), Sidecar: true, Requirements: requirementsOf(&c.Resources)})
 		}
 	}
 	return containers
@@ -194,3 +194,17 @@ func startupAllowance(spec *corev1.PodSpec) int64 {
 	}
 	return longest
 }
+
+// SelectedPod is a pod that the target's selector matches, whoever owns it.
+type SelectedPod struct {
+	*Pod
+	// Workload is the outermost owner known, and zero for a bare pod.
+	Workload Ref
+	// Own means that the pod is one of the target's replicas.
+	Own bool
+	// File is where a file wrote the pod's owner, if one did.
+	File *WorkloadFile
+}
+
+// Source implements Object.
+func (*Pod) Source() Source { return Pods }

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"slices"
 	"time"
 )
 
@@ -50,63 +49,5 @@ type Other struct {
 	Taken bool
 }
 
-// resolve follows an HPA's reference as far as the scale.
-func (c *Cluster) resolve(ns *namespace, a *autoscaler) Target {
-	ref := a.hpa.Target
-	kind, served := c.kinds.Find(ref.Group, ref.Kind)
-	target := Target{Kind: kind, Workload: ns.workloads[ref.id()]}
-	switch read := a.scaleRead; {
-	case !served:
-		if c.kinds.SurelyLacks(ref.Group) && (c.Offline || c.unread[""]&Discovery == 0) {
-			target.State = TargetKindUnknown
-		}
-	case !kind.Scalable || kind.ClusterScoped:
-		target.State = TargetNotScalable
-	case c.watches(ns, kind) && target.Workload == nil:
-		target.State = TargetAbsent
-	case c.watches(ns, kind) && target.Workload.Scale != nil:
-		target.State, target.Scale = TargetReadable, *target.Workload.Scale
-	case read != nil:
-		states := [...]TargetState{ScaleAnswered: TargetReadable, ScaleAbsent: TargetAbsent, ScaleReplicasUnset: TargetReplicasUnset}
-		target.State, target.Scale, target.ReadAt, target.Message = states[read.Outcome], read.Scale, read.At, read.Message
-	case c.Offline && target.Workload == nil:
-		target.State = TargetAbsent
-	}
-	return target
-}
-
-// others lists the top-level workloads of a namespace.
-func (c *Cluster) others(ns *namespace) []Other {
-	if ns.others != nil {
-		return ns.others
-	}
-	others := []Other{}
-	add := func(ref Ref) {
-		if kind, ok := c.kinds.Find(ref.Group, ref.Kind); ok && kind.Kind != "Service" {
-			others = append(others, Other{Kind: kind, Name: ref.Name, Taken: len(ns.byTarget[ref.id()]) > 0})
-		}
-	}
-	// An owner may be of a kind that is not watched, such as a DaemonSet or a Rollout.
-	unwatched := map[Ref]bool{}
-	addOwner := func(owner Ref) {
-		if owner != (Ref{}) && workloadSource(Kind{Group: owner.Group, Kind: owner.Kind}) == 0 && ns.workloads[owner.id()] == nil && !unwatched[owner] {
-			unwatched[owner] = true
-			add(owner)
-		}
-	}
-	for _, w := range ns.workloads {
-		if addOwner(w.Owner); w.Kind != "ReplicaSet" || w.Owner == (Ref{}) {
-			add(w.Ref)
-		}
-	}
-	for _, pods := range ns.pods.groups {
-		if pods[0].Live() {
-			addOwner(pods[0].Owner)
-		}
-	}
-	slices.SortFunc(others, func(a, b Other) int {
-		return Ref{a.Kind.Group, a.Kind.Kind, a.Name}.Compare(Ref{b.Kind.Group, b.Kind.Kind, b.Name})
-	})
-	ns.others = others
-	return others
-}
+// Ref names the workload.
+func (o Other) Ref() Ref { return Ref{o.Kind.Group, o.Kind.Kind, o.Name} }

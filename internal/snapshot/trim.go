@@ -1,76 +1,45 @@
 package snapshot
 
 import (
+	"errors"
 	"fmt"
 
-	appsv1 "k8s.io/api/apps/v1"
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// Trim keeps what checks need of a Kubernetes object, typed or unstructured. It
-// returns nil for an object that no check reads. An unstructured object of any
-// other kind becomes a Workload, since an HPA may name it.
+// TrimFunc keeps what checks need of an object, typed or unstructured. It returns nil for one that no check reads.
+type TrimFunc func(runtime.Object) (Object, error)
+
+var errOtherType = errors.New("the object is of another type")
+
+// Trim trims an object of any kind. An unstructured one of a kind that is not
+// watched becomes a Workload, since an HPA may name it.
 func Trim(in runtime.Object) (Object, error) {
-	switch in := in.(type) {
-	case *autoscalingv2.HorizontalPodAutoscaler:
-		return TrimHPA(in), nil
-	case *corev1.Pod:
-		return TrimPod(in), nil
-	case *appsv1.Deployment:
-		return trimDeployment(in), nil
-	case *appsv1.ReplicaSet:
-		return trimReplicaSet(in), nil
-	case *appsv1.StatefulSet:
-		return trimStatefulSet(in), nil
-	case *corev1.ReplicationController:
-		return trimReplicationController(in), nil
-	case *corev1.Namespace:
-		return trimNamespace(in), nil
-	case *corev1.ResourceQuota:
-		return trimQuota(in), nil
-	case *corev1.Event:
-		return orNil(trimEvent(in)), nil
-	case *unstructured.Unstructured:
-		return trimUnstructured(in)
+	if loose, ok := in.(*unstructured.Unstructured); ok {
+		return trimUnstructured(loose)
+	}
+	for _, r := range watched { // a typed object need not say its kind
+		if object, err := r.Trim(in); !errors.Is(err, errOtherType) {
+			return object, err
+		}
 	}
 	return nil, fmt.Errorf("no check reads a %T", in)
 }
 
+var watched = Resources()
+
 func trimUnstructured(in *unstructured.Unstructured) (Object, error) {
 	kind := in.GroupVersionKind()
-	switch kind.GroupKind().String() {
-	case "HorizontalPodAutoscaler.autoscaling":
-		return convert(in, TrimHPA)
-	case "Pod":
-		return convert(in, TrimPod)
-	case "Deployment.apps":
-		return convert(in, trimDeployment)
-	case "ReplicaSet.apps":
-		return convert(in, trimReplicaSet)
-	case "StatefulSet.apps":
-		return convert(in, trimStatefulSet)
-	case "ReplicationController":
-		return convert(in, trimReplicationController)
-	case "Namespace":
-		return convert(in, trimNamespace)
-	case "ResourceQuota":
-		return convert(in, trimQuota)
-	case "Event":
-		return convert(in, trimEvent)
-	case "APIService.apiregistration.k8s.io":
-		return convert(in, trimAPIService)
-	case "ScaledObject." + KEDAGroup:
-		return convert(in, trimScaledObject)
-	case "VerticalPodAutoscaler." + VPAGroup:
-		return convert(in, trimVPA)
+	for _, r := range watched {
+		if r.Kind.Group == kind.Group && r.Kind.Kind == kind.Kind {
+			return r.Trim(in)
+		}
 	}
-	return convert(in, func(other *metav1.PartialObjectMetadata) *Workload {
+	return trimming(func(other *metav1.PartialObjectMetadata) *Workload {
 		return TrimMetadata(kind.Group, kind.Kind, &other.ObjectMeta)
-	})
+	})(in)
 }
 
 type trimmed interface {
@@ -78,19 +47,31 @@ type trimmed interface {
 	comparable
 }
 
-func convert[Raw any, Out trimmed](in *unstructured.Unstructured, trim func(*Raw) Out) (Object, error) {
-	raw := new(Raw)
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(in.Object, raw); err != nil {
-		return nil, fmt.Errorf("%s %s: %w", in.GetKind(), in.GetName(), err)
+// trimming makes a TrimFunc of a function that takes one Go type.
+func trimming[Raw any, Out trimmed](trim func(*Raw) Out) TrimFunc {
+	return func(in runtime.Object) (Object, error) {
+		raw, err := as[Raw](in)
+		if err != nil {
+			return nil, err
+		}
+		var none Out
+		if out := trim(raw); out != none { // a nil pointer must not become a non-nil Object
+			return out, nil
+		}
+		return nil, nil
 	}
-	return orNil(trim(raw)), nil
 }
 
-// orNil keeps a nil pointer from becoming a non-nil Object.
-func orNil[T trimmed](object T) Object {
-	var none T
-	if object == none {
-		return nil
+func as[Raw any](in any) (*Raw, error) {
+	switch in := in.(type) {
+	case *Raw:
+		return in, nil
+	case *unstructured.Unstructured:
+		raw := new(Raw)
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(in.Object, raw); err != nil {
+			return nil, fmt.Errorf("%s %s: %w", in.GetKind(), in.GetName(), err)
+		}
+		return raw, nil
 	}
-	return object
+	return nil, errOtherType
 }

@@ -144,3 +144,6 @@ func trimReplicationController(in *corev1.ReplicationController) *Workload {
 	}
 	return w
 }
+
+// Source implements Object.
+func (w *Workload) Source() Source { return Kind{Group: w.Group, Kind: w.Kind}.Source() }

@@ -19,6 +19,7 @@ import (
 
 	"hpa-doctor/internal/recording"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 	"hpa-doctor/internal/testbed"
 )
 
@@ -32,7 +33,7 @@ var watched = []string{
 // recorder writes down what a cluster says. It keeps a snapshot too, which tells it what to probe.
 type recorder struct {
 	cluster  *testbed.Cluster
-	snapshot *snapshot.Cluster
+	snapshot *store.Cluster
 
 	mu   sync.Mutex
 	tape recording.Recording
@@ -40,7 +41,7 @@ type recorder struct {
 }
 
 func startRecorder(ctx context.Context, cluster *testbed.Cluster) *recorder {
-	r := &recorder{cluster: cluster, snapshot: snapshot.NewCluster(), tape: recording.Recording{Minor: cluster.Minor, Grace: grace}}
+	r := &recorder{cluster: cluster, snapshot: store.New(), tape: recording.Recording{Minor: cluster.Minor, Grace: grace}}
 	var synced []cache.InformerSynced
 	for _, name := range watched {
 		resource, _ := schema.ParseResourceArg(name)

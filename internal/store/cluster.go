@@ -1,8 +1,13 @@
-package snapshot
+// Package store holds the changing state of a cluster: the trimmed objects, their
+// indexes, what has changed and what has to be probed. Watches, recordings and
+// files all fill it. Checks never see it, only the Evidence that it gathers.
+package store
 
 import (
 	"reflect"
 	"sync"
+
+	"hpa-doctor/internal/snapshot"
 )
 
 // Cluster holds the trimmed objects, indexed so that the work for one HPA does
@@ -13,10 +18,10 @@ type Cluster struct {
 
 	mu          sync.Mutex
 	namespaces  map[string]*namespace
-	apiServices map[string]*APIService
-	kinds       *Kinds
+	apiServices map[string]*snapshot.APIService
+	kinds       *snapshot.Kinds
 	// unread is by namespace; "" stands for all of them.
-	unread  map[string]Source
+	unread  map[string]snapshot.Source
 	changes Changes
 }
 
@@ -25,42 +30,77 @@ type Changes struct {
 	// Everything means that the evidence of any HPA may have changed.
 	Everything bool
 	// HPAs lists those whose evidence has changed, or that are gone.
-	HPAs map[Key]struct{}
+	HPAs map[snapshot.Key]struct{}
 	// Steps holds, in order, what only a watch can see.
-	Steps []Step
+	Steps []snapshot.Step
 }
 
-// Step is a change of an HPA's status, or another writer's change of its target's replica count.
-type Step struct {
-	HPA           *HPA
-	Before, After *Status
-	Rivals        []string
-}
-
-// NewCluster returns an empty cluster that serves the built-in kinds.
-func NewCluster() *Cluster {
+// New returns an empty cluster that serves the built-in kinds.
+func New() *Cluster {
 	return &Cluster{
-		namespaces: map[string]*namespace{}, apiServices: map[string]*APIService{}, kinds: BuiltinKinds(),
-		unread: map[string]Source{}, changes: Changes{HPAs: map[Key]struct{}{}},
+		namespaces: map[string]*namespace{}, apiServices: map[string]*snapshot.APIService{}, kinds: snapshot.BuiltinKinds(),
+		unread: map[string]snapshot.Source{}, changes: Changes{HPAs: map[snapshot.Key]struct{}{}},
 	}
 }
 
 // Put adds an object, or replaces the one of that kind and name.
-func (c *Cluster) Put(object Object) {
+func (c *Cluster) Put(object snapshot.Object) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	object.addTo(c)
+	switch o := object.(type) {
+	case *snapshot.HPA:
+		c.putHPA(o)
+	case *snapshot.ScaledObject:
+		c.putScaledObject(o)
+	case *snapshot.Pod:
+		c.putPod(o)
+	case *snapshot.Workload:
+		c.putWorkload(o)
+	case *snapshot.Event:
+		c.putEvent(o)
+	case *snapshot.APIService:
+		c.putAPIService(o)
+	case *snapshot.ScaleRead:
+		c.putScaleRead(o)
+	case *snapshot.Samples:
+		c.putSamples(o)
+	case *snapshot.Namespace:
+		c.setNamespace(o.Name, o)
+	default:
+		c.putAttachment(o.(snapshot.Attachment))
+	}
 }
 
 // Delete removes the object of that kind and name.
-func (c *Cluster) Delete(object Object) {
+func (c *Cluster) Delete(object snapshot.Object) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	object.removeFrom(c)
+	switch o := object.(type) {
+	case *snapshot.HPA:
+		c.deleteHPA(o)
+	case *snapshot.ScaledObject:
+		c.deleteScaledObject(o)
+	case *snapshot.Pod:
+		c.deletePod(o)
+	case *snapshot.Workload:
+		c.deleteWorkload(o)
+	case *snapshot.Event:
+		c.deleteEvent(o)
+	case *snapshot.APIService:
+		c.deleteAPIService(o)
+	case *snapshot.ScaleRead:
+		c.deleteScaleRead(o)
+	case *snapshot.Samples:
+		c.deleteSamples(o)
+	case *snapshot.Namespace:
+		c.setNamespace(o.Name, nil)
+	default:
+		c.deleteAttachment(o.(snapshot.Attachment))
+	}
 }
 
 // SetKinds replaces what is known of the kinds served.
-func (c *Cluster) SetKinds(kinds *Kinds) {
+func (c *Cluster) SetKinds(kinds *snapshot.Kinds) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !reflect.DeepEqual(c.kinds, kinds) {
@@ -70,7 +110,7 @@ func (c *Cluster) SetKinds(kinds *Kinds) {
 }
 
 // SetUnread marks sources as unreadable, or readable again, in one namespace or ("") in all.
-func (c *Cluster) SetUnread(sources Source, namespace string, unread bool) {
+func (c *Cluster) SetUnread(sources snapshot.Source, namespace string, unread bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	before := c.unread[namespace]
@@ -85,7 +125,7 @@ func (c *Cluster) SetUnread(sources Source, namespace string, unread bool) {
 }
 
 // Reads reports whether a cluster-wide source can be read.
-func (c *Cluster) Reads(source Source) bool {
+func (c *Cluster) Reads(source snapshot.Source) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.unread[""]&source == 0
@@ -106,15 +146,15 @@ func (c *Cluster) TakeChanges() Changes {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	changes := c.changes
-	c.changes = Changes{HPAs: map[Key]struct{}{}}
+	c.changes = Changes{HPAs: map[snapshot.Key]struct{}{}}
 	return changes
 }
 
 // HPAs lists every HPA, in no order.
-func (c *Cluster) HPAs() []*HPA {
+func (c *Cluster) HPAs() []*snapshot.HPA {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var all []*HPA
+	var all []*snapshot.HPA
 	for _, ns := range c.namespaces {
 		for _, a := range ns.autoscalers {
 			all = append(all, a.hpa)
@@ -124,24 +164,24 @@ func (c *Cluster) HPAs() []*HPA {
 }
 
 // API returns the state of a metrics API.
-func (c *Cluster) API(api API) APIState {
+func (c *Cluster) API(api snapshot.API) snapshot.APIState {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.apiState(api)
 }
 
-func (c *Cluster) autoscaler(key Key) *autoscaler {
+func (c *Cluster) autoscaler(key snapshot.Key) *autoscaler {
 	if ns := c.namespaces[key.Namespace]; ns != nil {
 		return ns.autoscalers[key.Name]
 	}
 	return nil
 }
 
-func (c *Cluster) unreadIn(ns *namespace) Source { return c.unread[""] | c.unread[ns.name] }
+func (c *Cluster) unreadIn(ns *namespace) snapshot.Source { return c.unread[""] | c.unread[ns.name] }
 
 // watches reports whether the objects of a kind, with their scale, are all at hand.
-func (c *Cluster) watches(ns *namespace, kind Kind) bool {
-	source := workloadSource(kind)
+func (c *Cluster) watches(ns *namespace, kind snapshot.Kind) bool {
+	source := kind.Source()
 	return source != 0 && c.unreadIn(ns)&source == 0
 }
 

@@ -7,28 +7,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Namespace is a namespace.
-type Namespace struct {
-	Name   string
-	Labels Labels
-	Ignore []string
-}
-
-func trimNamespace(in *corev1.Namespace) *Namespace {
-	return &Namespace{Name: intern(in.Name), Labels: PackLabels(in.Labels), Ignore: ignoredReasons(&in.ObjectMeta)}
-}
-
-// Quota is a ResourceQuota.
-type Quota struct {
-	Key
-	Hard, Used corev1.ResourceList
-	Delivery   *Delivery
-}
-
-func trimQuota(in *corev1.ResourceQuota) *Quota {
-	return &Quota{Key: keyOf(&in.ObjectMeta), Hard: in.Spec.Hard, Used: in.Status.Used, Delivery: deliveryOf(&in.ObjectMeta)}
-}
-
 // Event is a Warning event. It explains a failure that a status shows, and never proves one.
 type Event struct {
 	Key
@@ -57,3 +35,6 @@ func trimEvent(in *corev1.Event) *Event {
 	}
 	return event
 }
+
+// Source implements Object.
+func (*Event) Source() Source { return Events }

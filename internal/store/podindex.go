@@ -1,4 +1,4 @@
-package snapshot
+package store
 
 import (
 	"iter"
@@ -6,25 +6,27 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+
+	"hpa-doctor/internal/snapshot"
 )
 
 // podIndex finds the pods that a selector matches without looking at the others.
 // Pods with the same labels form a group, so a selector is tried once a ReplicaSet.
 type podIndex struct {
-	byName map[string]*Pod
-	groups multimap[Labels, *Pod]
+	byName map[string]*snapshot.Pod
+	groups multimap[snapshot.Labels, *snapshot.Pod]
 	// withPair lists the groups that carry one label and value.
-	withPair multimap[string, Labels]
+	withPair multimap[string, snapshot.Labels]
 }
 
 func newPodIndex() podIndex {
-	return podIndex{byName: map[string]*Pod{}, groups: multimap[Labels, *Pod]{}, withPair: multimap[string, Labels]{}}
+	return podIndex{byName: map[string]*snapshot.Pod{}, groups: multimap[snapshot.Labels, *snapshot.Pod]{}, withPair: multimap[string, snapshot.Labels]{}}
 }
 
 // put returns the pod that it replaces, if any.
-func (x *podIndex) put(pod *Pod) *Pod {
+func (x *podIndex) put(pod *snapshot.Pod) *snapshot.Pod {
 	if siblings := x.groups[pod.Labels]; len(siblings) == 0 {
-		for pair := range pod.Labels.pairs() {
+		for pair := range pod.Labels.Pairs() {
 			x.withPair.add(pair, pod.Labels)
 		}
 	} else if slices.Equal(siblings[0].Containers, pod.Containers) {
@@ -36,14 +38,14 @@ func (x *podIndex) put(pod *Pod) *Pod {
 	return old
 }
 
-func (x *podIndex) remove(name string) *Pod {
+func (x *podIndex) remove(name string) *snapshot.Pod {
 	old := x.byName[name]
 	if old == nil {
 		return nil
 	}
 	delete(x.byName, name)
 	if x.groups.remove(old.Labels, old); len(x.groups[old.Labels]) == 0 {
-		for pair := range old.Labels.pairs() {
+		for pair := range old.Labels.Pairs() {
 			x.withPair.remove(pair, old.Labels)
 		}
 	}
@@ -51,9 +53,9 @@ func (x *podIndex) remove(name string) *Pod {
 }
 
 // matching yields the groups that an HPA selects.
-func (x *podIndex) matching(a *autoscaler) iter.Seq[Labels] {
-	return func(yield func(Labels) bool) {
-		try := func(group Labels) bool { return !a.selector.Matches(group) || yield(group) }
+func (x *podIndex) matching(a *autoscaler) iter.Seq[snapshot.Labels] {
+	return func(yield func(snapshot.Labels) bool) {
+		try := func(group snapshot.Labels) bool { return !a.selector.Matches(group) || yield(group) }
 		switch {
 		case a.selector == nil:
 		case a.anchor == "":
@@ -85,7 +87,7 @@ func (ns *namespace) rarestPair(selector labels.Selector) string {
 		if len(values) != 1 || op != selection.Equals && op != selection.DoubleEquals && op != selection.In {
 			continue
 		}
-		pair := r.Key() + valueMark + values[0]
+		pair := snapshot.Pair(r.Key(), values[0])
 		if sharers := len(ns.selectors[pair]) + len(ns.pods.withPair[pair]); best == "" || sharers < fewest {
 			best, fewest = pair, sharers
 		}
@@ -94,7 +96,7 @@ func (ns *namespace) rarestPair(selector labels.Selector) string {
 }
 
 // selecting yields the HPAs that select pods with the given labels.
-func (ns *namespace) selecting(group Labels) iter.Seq[*autoscaler] {
+func (ns *namespace) selecting(group snapshot.Labels) iter.Seq[*autoscaler] {
 	return func(yield func(*autoscaler) bool) {
 		under := func(anchor string) bool {
 			for _, a := range ns.selectors[anchor] {
@@ -104,7 +106,7 @@ func (ns *namespace) selecting(group Labels) iter.Seq[*autoscaler] {
 			}
 			return true
 		}
-		for pair := range group.pairs() {
+		for pair := range group.Pairs() {
 			if !under(pair) {
 				return
 			}

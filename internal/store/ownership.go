@@ -1,21 +1,12 @@
-package snapshot
+package store
 
 import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// SelectedPod is a pod that the target's selector matches, whoever owns it.
-type SelectedPod struct {
-	*Pod
-	// Workload is the outermost owner known, and zero for a bare pod.
-	Workload Ref
-	// Own means that the pod is one of the target's replicas.
-	Own bool
-	// File is where a file wrote the pod's owner, if one did.
-	File *WorkloadFile
-}
+	"hpa-doctor/internal/snapshot"
+)
 
 // maxOwnerDepth ends the walk up the owners even if they form a cycle.
 const maxOwnerDepth = 6
@@ -24,21 +15,21 @@ const maxOwnerDepth = 6
 var cronJobRun = regexp.MustCompile(`^(.+)-\d{8}$`)
 
 // trace walks up from a pod, and stops early at the target.
-func (ns *namespace) trace(pod *Pod, target Ref) (outermost Ref, reachesTarget bool) {
+func (ns *namespace) trace(pod *snapshot.Pod, target snapshot.Ref) (outermost snapshot.Ref, reachesTarget bool) {
 	owner := pod.Owner
 	for range maxOwnerDepth {
-		if owner == (Ref{}) || owner.id() == target {
-			return owner, owner != (Ref{})
+		if owner == (snapshot.Ref{}) || owner.Canonical() == target {
+			return owner, owner != (snapshot.Ref{})
 		}
-		next := Ref{}
-		if w := ns.workloads[owner.id()]; w != nil {
+		next := snapshot.Ref{}
+		if w := ns.workloads[owner.Canonical()]; w != nil {
 			next = w.Owner
 		} else if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels.Get("pod-template-hash")); ok && owner.Kind == "ReplicaSet" {
-			next = Ref{"apps", "Deployment", name} // the ReplicaSet is not at hand, but its name tells
+			next = snapshot.Ref{Group: "apps", Kind: "Deployment", Name: name} // the ReplicaSet is not at hand, but its name tells
 		} else if owner.Kind == "Job" && cronJobRun.MatchString(owner.Name) {
-			next = Ref{"batch", "CronJob", cronJobRun.FindStringSubmatch(owner.Name)[1]}
+			next = snapshot.Ref{Group: "batch", Kind: "CronJob", Name: cronJobRun.FindStringSubmatch(owner.Name)[1]}
 		}
-		if next == (Ref{}) {
+		if next == (snapshot.Ref{}) {
 			break
 		}
 		owner = next
@@ -47,12 +38,12 @@ func (ns *namespace) trace(pod *Pod, target Ref) (outermost Ref, reachesTarget b
 }
 
 // selectedPods returns the pods that an HPA's calculation uses, sorted by name.
-func (ns *namespace) selectedPods(a *autoscaler, kind Kind) []SelectedPod {
-	var pods []SelectedPod
-	target, anyOwn := a.hpa.Target.id(), false
+func (ns *namespace) selectedPods(a *autoscaler, kind snapshot.Kind) []snapshot.SelectedPod {
+	var pods []snapshot.SelectedPod
+	target, anyOwn := a.hpa.Target.Canonical(), false
 	for group := range ns.pods.matching(a) {
 		pods = slices.Grow(pods, len(ns.pods.groups[group]))
-		var last SelectedPod
+		var last snapshot.SelectedPod
 		for _, pod := range ns.pods.groups[group] {
 			if last.Pod == nil || last.Owner != pod.Owner {
 				last.Workload, last.Own = ns.trace(pod, target)
@@ -62,15 +53,15 @@ func (ns *namespace) selectedPods(a *autoscaler, kind Kind) []SelectedPod {
 			pods = append(pods, last)
 		}
 	}
-	slices.SortFunc(pods, func(a, b SelectedPod) int { return strings.Compare(a.Name, b.Name) })
-	if !anyOwn && workloadSource(kind) == 0 {
+	slices.SortFunc(pods, func(a, b snapshot.SelectedPod) int { return strings.Compare(a.Name, b.Name) })
+	if !anyOwn && kind.Source() == 0 {
 		adoptOneWorkload(pods, target.Name)
 	}
 	return pods
 }
 
-func (ns *namespace) fileOf(ref Ref) *WorkloadFile {
-	if w := ns.workloads[ref.id()]; w != nil {
+func (ns *namespace) fileOf(ref snapshot.Ref) *snapshot.WorkloadFile {
+	if w := ns.workloads[ref.Canonical()]; w != nil {
 		return w.File
 	}
 	return nil
@@ -78,9 +69,9 @@ func (ns *namespace) fileOf(ref Ref) *WorkloadFile {
 
 // adoptOneWorkload gives a custom target the pods of one workload when no owner
 // reference leads to it: the workload of its name, else the one with the most live pods.
-func adoptOneWorkload(pods []SelectedPod, name string) {
-	scores := map[Ref]int{}
-	var best Ref
+func adoptOneWorkload(pods []snapshot.SelectedPod, name string) {
+	scores := map[snapshot.Ref]int{}
+	var best snapshot.Ref
 	for _, pod := range pods {
 		if !pod.Live() {
 			continue
@@ -98,21 +89,21 @@ func adoptOneWorkload(pods []SelectedPod, name string) {
 }
 
 // makers returns the target and the workloads below it or behind its pods.
-func (ns *namespace) makers(target Ref, pods []SelectedPod) []*Workload {
-	refs := []Ref{target.id()}
+func (ns *namespace) makers(target snapshot.Ref, pods []snapshot.SelectedPod) []*snapshot.Workload {
+	refs := []snapshot.Ref{target.Canonical()}
 	for _, pod := range pods {
-		if pod.Own && pod.Workload != (Ref{}) && !slices.Contains(refs, pod.Workload.id()) {
-			refs = append(refs, pod.Workload.id())
+		if pod.Own && pod.Workload != (snapshot.Ref{}) && !slices.Contains(refs, pod.Workload.Canonical()) {
+			refs = append(refs, pod.Workload.Canonical())
 		}
 	}
-	var makers []*Workload
+	var makers []*snapshot.Workload
 	for i := 0; i < len(refs); i++ {
 		if w := ns.workloads[refs[i]]; w != nil {
 			makers = append(makers, w)
 		}
 		for _, child := range ns.byOwner[refs[i]] {
-			if child.Scale != nil && child.Scale.Spec > 0 && !slices.Contains(refs, child.id()) {
-				refs = append(refs, child.id())
+			if child.Scale != nil && child.Scale.Spec > 0 && !slices.Contains(refs, child.Canonical()) {
+				refs = append(refs, child.Canonical())
 			}
 		}
 	}

@@ -1,26 +1,24 @@
-package snapshot
+package store
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/yaml"
+
+	"hpa-doctor/internal/snapshot"
 )
 
 // TestIndexesAgreeWithBruteForce changes pods, selectors and HPAs at random. After each change the
 // evidence must be what matching everything against everything gives, and an HPA whose evidence changed must be marked.
 func TestIndexesAgreeWithBruteForce(t *testing.T) {
-	random, c := rand.New(rand.NewPCG(1, 2)), NewCluster()
+	random, c := rand.New(rand.NewPCG(1, 2)), New()
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	pods, targets, hpas := map[string]*Pod{}, map[string]*Workload{}, map[string]*HPA{}
-	matched := func(hpa *HPA) (names []string) {
+	pods, targets, hpas := map[string]*snapshot.Pod{}, map[string]*snapshot.Workload{}, map[string]*snapshot.HPA{}
+	matched := func(hpa *snapshot.HPA) (names []string) {
 		if target := targets[hpa.Target.Name]; target != nil {
 			selector, _ := labels.Parse(target.Scale.Selector)
 			names = slices.DeleteFunc(slices.Sorted(maps.Keys(pods)), func(name string) bool { return !selector.Matches(pods[name].Labels) })
@@ -29,15 +27,15 @@ func TestIndexesAgreeWithBruteForce(t *testing.T) {
 	}
 	last := map[string]string{}
 	for range 3000 {
-		key := Key{"shop", pick("a", "b", "c", "d", "e")}
+		key := snapshot.Key{Namespace: "shop", Name: pick("a", "b", "c", "d", "e")}
 		switch gone := random.IntN(4) == 0; random.IntN(3) {
 		case 0:
-			change(c, pods, key.Name, gone, &Pod{Key: key, Labels: PackLabels(map[string]string{"app": pick("x", "y", "z"), pick("tier", "zone"): pick("1", "2")})})
+			change(c, pods, key.Name, gone, &snapshot.Pod{Key: key, Labels: snapshot.PackLabels(map[string]string{"app": pick("x", "y", "z"), pick("tier", "zone"): pick("1", "2")})})
 		case 1:
 			selector := pick("app=x", "app=y,tier=1", "app in (x,z)", "tier", "zone!=1", "app in (z),!tier")
-			change(c, targets, key.Name, gone, &Workload{Namespace: key.Namespace, Ref: Ref{"apps", "Deployment", key.Name}, Scale: &Scale{Spec: 1, Selector: selector}})
+			change(c, targets, key.Name, gone, &snapshot.Workload{Namespace: key.Namespace, Ref: snapshot.Ref{Group: "apps", Kind: "Deployment", Name: key.Name}, Scale: &snapshot.Scale{Spec: 1, Selector: selector}})
 		default:
-			change(c, hpas, key.Name, gone, &HPA{Key: key, Min: 1, Target: Ref{"apps", "Deployment", pick("a", "b", "c")}})
+			change(c, hpas, key.Name, gone, &snapshot.HPA{Key: key, Min: 1, Target: snapshot.Ref{Group: "apps", Kind: "Deployment", Name: pick("a", "b", "c")}})
 		}
 		marked := c.TakeChanges().HPAs
 		for name, hpa := range hpas {
@@ -68,7 +66,7 @@ func TestIndexesAgreeWithBruteForce(t *testing.T) {
 		if pod := pods[name]; pod != nil {
 			c.Delete(pod)
 		}
-		c.Delete(&Workload{Namespace: "shop", Ref: Ref{"apps", "Deployment", name}})
+		c.Delete(&snapshot.Workload{Namespace: "shop", Ref: snapshot.Ref{Group: "apps", Kind: "Deployment", Name: name}})
 	}
 	ns := c.namespaces["shop"]
 	for _, hpa := range hpas {
@@ -79,7 +77,7 @@ func TestIndexesAgreeWithBruteForce(t *testing.T) {
 	}
 }
 
-func change[T Object](c *Cluster, model map[string]T, name string, gone bool, object T) {
+func change[T snapshot.Object](c *Cluster, model map[string]T, name string, gone bool, object T) {
 	if gone {
 		delete(model, name)
 		c.Delete(object)
@@ -87,35 +85,4 @@ func change[T Object](c *Cluster, model map[string]T, name string, gone bool, ob
 	}
 	model[name] = object
 	c.Put(object)
-}
-
-func secretivePod(tb testing.TB) *corev1.Pod {
-	pod := &corev1.Pod{}
-	err := yaml.UnmarshalStrict([]byte(`
-metadata: {name: web-1, namespace: shop, labels: {app: web, team: retail}, annotations: {note: SECRET}}
-spec:
-  volumes: [{name: SECRET}]
-  containers: [{name: app, image: SECRET, command: [SECRET], env: [{name: SECRET, value: SECRET}], resources: {requests: {cpu: 100m}}}]
-status:
-  message: SECRET
-  containerStatuses: [{name: app, state: {waiting: {reason: CrashLoopBackOff, message: SECRET}}, lastState: {terminated: {message: SECRET}}}]`), pod)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return pod
-}
-
-func TestAPodsContentsAreNotKept(t *testing.T) {
-	kept, err := json.Marshal(TrimPod(secretivePod(t)))
-	if err != nil || strings.Contains(string(kept), "SECRET") || !strings.Contains(string(kept), "CrashLoopBackOff") {
-		t.Errorf("kept %s, %v", kept, err)
-	}
-}
-
-func BenchmarkTrimPod(b *testing.B) {
-	pod := secretivePod(b)
-	b.ReportAllocs()
-	for b.Loop() {
-		TrimPod(pod)
-	}
 }

@@ -1,0 +1,84 @@
+package store
+
+import (
+	"slices"
+
+	"hpa-doctor/internal/snapshot"
+)
+
+func (c *Cluster) putPod(p *snapshot.Pod) {
+	c.edit(p.Namespace, func(ns *namespace) {
+		old := ns.pods.put(p)
+		if old != nil && old.Labels != p.Labels {
+			c.touchSelecting(ns, old.Labels)
+		}
+		ns.notePodOwner(p)
+		c.touchSelecting(ns, p.Labels)
+	})
+}
+
+func (c *Cluster) deletePod(p *snapshot.Pod) {
+	c.edit(p.Namespace, func(ns *namespace) {
+		if old := ns.pods.remove(p.Name); old != nil {
+			c.touchSelecting(ns, old.Labels)
+			ns.notePodOwner(old)
+		}
+	})
+}
+
+// notePodOwner is for an owner that is known only through its pods, such as a DaemonSet.
+func (ns *namespace) notePodOwner(p *snapshot.Pod) {
+	if !p.Owner.IsBuiltin() {
+		ns.others = nil
+	}
+}
+
+func (c *Cluster) putWorkload(w *snapshot.Workload) {
+	c.edit(w.Namespace, func(ns *namespace) {
+		old := ns.dropWorkload(w.Ref)
+		ns.workloads[w.Canonical()] = w
+		if w.Owner != (snapshot.Ref{}) {
+			ns.byOwner.add(w.Owner.Canonical(), w)
+		}
+		// The HPA's next write erases a rival's claim, so this is the only moment to learn its name.
+		if old != nil && len(w.Writers) > 0 && replicasTakenOver(old, w) {
+			for _, a := range ns.byTarget[w.Canonical()] {
+				c.changes.Steps = append(c.changes.Steps, snapshot.Step{HPA: a.hpa, Rivals: w.Writers})
+			}
+		}
+		c.workloadChanged(ns, w)
+	})
+}
+
+func replicasTakenOver(old, w *snapshot.Workload) bool {
+	if old.Scale == nil || w.Scale == nil { // a custom kind shows its managers and not its count
+		return !slices.Equal(old.Writers, w.Writers)
+	}
+	return old.Scale.Spec != w.Scale.Spec
+}
+
+func (c *Cluster) deleteWorkload(w *snapshot.Workload) {
+	c.edit(w.Namespace, func(ns *namespace) {
+		ns.dropWorkload(w.Ref)
+		c.workloadChanged(ns, w)
+	})
+}
+
+func (ns *namespace) dropWorkload(ref snapshot.Ref) *snapshot.Workload {
+	old := ns.workloads[ref.Canonical()]
+	if old != nil {
+		delete(ns.workloads, ref.Canonical())
+		ns.byOwner.remove(old.Owner.Canonical(), old)
+	}
+	return old
+}
+
+func (c *Cluster) workloadChanged(ns *namespace, w *snapshot.Workload) {
+	c.retarget(ns, w.Ref)
+	for _, a := range ns.byTarget[w.Canonical()] {
+		a.outdated = a.scaleRead != nil
+	}
+	for _, a := range ns.byTarget[w.Owner.Canonical()] {
+		c.touch(a)
+	}
+}
