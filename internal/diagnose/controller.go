@@ -14,6 +14,8 @@ import (
 
 const controllerName = "kube-controller-manager"
 
+var controllerChecks = []check{neverReconciled, controllerStalled}
+
 func neverReconciled(v *facts) []finding {
 	if v.status.Written() || v.isManifest() || v.HPA.File != nil && v.HPA.File.StatusOmitted {
 		return nil

@@ -6,6 +6,7 @@ package diagnose
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"hpa-doctor/internal/reason"
@@ -15,18 +16,21 @@ import (
 
 type check func(*facts) []finding
 
-var checks = []check{
-	neverReconciled, controllerStalled,
-	targetKindUnknown, targetNotScalable, targetNotFound, scaleReplicasUnset, scaledToZero, scaleSelectorInvalid,
-	duplicateHPA, selectorOverlap, foreignPods,
-	missingRequests, containerNotFound, noReadyPods,
-	metricsAPIDown, metricsAPIForbidden, podMetricsMissing, metricNotFound, metricQueryFailed, metricStale, metricValueInvalid, scalerFailing,
-	scaleUpdateRejected, replicasOverwritten, flapping, maxedOut, scaleUpDisabled, fixedReplicas,
-	thresholdUnitSuspect, thresholdUnreachable, vpaConflict,
-	podsRefused, podsUnschedulable, podsNotReady, replicasNotFollowing,
-	replicasPinned, apiVersionRemoved, targetNotInInput,
-	unrecognized,
-}
+var checks = slices.Concat(
+	controllerChecks,
+	[]check{targetKindUnknown, targetNotScalable, targetNotFound, scaleReplicasUnset, scaledToZero},
+	[]check{scaleSelectorInvalid, duplicateHPA, selectorOverlap, foreignPods},
+	[]check{missingRequests, containerNotFound, noReadyPods},
+	[]check{metricsAPIDown, metricsAPIForbidden, metricNotFound, metricQueryFailed, scalerFailing},
+	sampleChecks,
+	[]check{scaleUpdateRejected, replicasOverwritten, flapping},
+	limitChecks,
+	usageChecks,
+	[]check{thresholdUnitSuspect, thresholdUnreachable, vpaConflict},
+	[]check{podsRefused, podsUnschedulable, podsNotReady, replicasNotFollowing},
+	manifestChecks,
+	[]check{unrecognized},
+)
 
 // Timing is what the evidence says of a finding's age. Any part may be zero.
 type Timing struct {

@@ -95,17 +95,14 @@ func causeOf(f finding, found []finding) (reason.Reason, bool) {
 	spec := f.reason.Spec()
 	for _, other := range found {
 		cause := other.reason.Spec()
-		if slices.Contains(cause.Supersedes, f.reason) && other.scope&f.scope != 0 || ends(cause, spec) {
+		if cause.MayInform && other.severity == reason.Info {
+			continue
+		}
+		if slices.Contains(cause.Supersedes, f.reason) && other.scope&f.scope != 0 || cause.Stops(spec) {
 			return other.reason, true
 		}
 	}
 	return "", false
-}
-
-// ends reports whether the controller, stopped by cause, never meets the other problem.
-func ends(cause, other reason.Spec) bool {
-	return cause.Ends && cause.Reason.Position() < other.Reason.Position() &&
-		!other.ManifestsOnly && !slices.Contains(other.Supersedes, cause.Reason)
 }
 
 // merge joins the findings of one reason, which come worst first and then by culprit.

@@ -128,3 +128,21 @@ func (k kubectl) line(flags []string) string {
 
 // mention writes a command that advice names as a way to look further.
 func (v *facts) mention(k kubectl) string { return "`" + k.line(v.kubectlFlags) + "`" }
+
+// maxField is the field in which the user sets the maximum.
+func (v *facts) maxField() string {
+	if v.HPA.OwnedByKEDA() {
+		return "maxReplicaCount"
+	}
+	return "maxReplicas"
+}
+
+// setMax is a fix that changes the maximum, wherever that is set.
+func (v *facts) setMax(f fix, replicas int32) fix {
+	return v.onHPA(f, v.patchHPASpec(object{"maxReplicas": replicas}))
+}
+
+// setBehavior is a fix that merges fields into behavior, wherever that is set.
+func (v *facts) setBehavior(f fix, behavior object) fix {
+	return v.onHPA(f, v.patchHPASpec(object{"behavior": behavior}))
+}

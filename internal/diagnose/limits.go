@@ -9,6 +9,8 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
+var limitChecks = []check{maxedOut, scaleUpDisabled, fixedReplicas}
+
 // demand is how many replicas a metric that is above its target asks for. The ScalingLimited condition
 // cannot tell: it outlasts the load by a stabilization window, and any failure.
 func (v *facts) demand(m *metric) (int32, bool) {
@@ -52,7 +54,7 @@ func maxedOut(v *facts) []finding {
 		}
 		remedy := advise("Raise maxReplicas to %d or more, if the nodes and what the pods depend on can take it. If the cap is meant, annotate the HPA with %s: MaxedOut.", most, snapshot.IgnoreAnnotation)
 		return []finding{{
-			reason: reason.MaxedOut, culprit: v.HPA.Name, fix: v.onHPA(remedy, v.patchHPASpec(object{"maxReplicas": most})),
+			reason: reason.MaxedOut, culprit: v.HPA.Name, fix: v.setMax(remedy, most),
 			message: fmt.Sprintf("%s, capped at %d.", m.describeLoad(needs), v.HPA.Max),
 			Timing:  Timing{Since: max(v.status.Limited.Changed, v.status.LastScale).Time()},
 		}}
@@ -73,8 +75,7 @@ func scaleUpDisabled(v *facts) []finding {
 		return []finding{{
 			reason: reason.ScaleUpDisabled, culprit: v.HPA.Name, needs: snapshot.ScaledObjects, Timing: Timing{Since: v.status.Limited.Changed.Time()},
 			message: fmt.Sprintf("%s, and behavior.scaleUp.selectPolicy: Disabled holds it at %d.", m.describeLoad(needs), v.status.Desired),
-			fix: v.onHPA(advise("Set behavior.scaleUp.selectPolicy to Max."),
-				v.patchHPASpec(object{"behavior": object{"scaleUp": object{"selectPolicy": "Max"}}})),
+			fix:     v.setBehavior(advise("Set behavior.scaleUp.selectPolicy to Max."), object{"scaleUp": object{"selectPolicy": "Max"}}),
 		}}
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
+var manifestChecks = []check{replicasPinned, apiVersionRemoved, targetNotInInput}
+
 func replicasPinned(v *facts) []finding {
 	w := v.Target.Workload
 	// A custom kind may need the field to be set at all, and a fixed count is reset to no effect.

@@ -16,6 +16,7 @@ func identify(e *snapshot.Evidence) report.Report {
 		Target:   report.Target{APIVersion: hpa.TargetAPIVersion, Kind: hpa.Target.Kind, Name: hpa.Target.Name},
 		Replicas: report.Replicas{Min: hpa.Min, Max: hpa.Max},
 	}
+	r.OwnerName, r.HPAMissing = hpa.Owner.Name, hpa.Missing
 	if hpa.File != nil {
 		r.Position = hpa.File.Start
 	}

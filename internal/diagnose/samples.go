@@ -10,6 +10,8 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
+var sampleChecks = []check{podMetricsMissing, metricStale, metricValueInvalid}
+
 // readyPods counts the selected pods that are ready, and tells when the first became so.
 func (v *facts) readyPods() (ready int, first time.Time) {
 	if !v.realPods {

@@ -56,6 +56,7 @@ type hpaState struct {
 	key     snapshot.Key
 	uid     string
 	history *history.History
+	usage   history.Usage
 	report  *report.Report
 	due     time.Time
 	uses    [len(snapshot.APIs)]bool

@@ -30,6 +30,8 @@ func (e *Engine) examine(key snapshot.Key, now time.Time) bool {
 		e.states[key], e.sorted = p, nil
 	}
 	evidence.Now, evidence.Past = now, p.history.Past(now)
+	evidence.Grace = e.options.Grace
+	evidence.Usage = p.usage.Observe(evidence, e.options.Grace)
 	d := diagnose.Diagnose(evidence, e.options.KubectlFlags)
 	e.notePanics(p, d.Panics)
 

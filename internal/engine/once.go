@@ -15,7 +15,7 @@ func Once(cluster *store.Cluster, now time.Time, options Options) *report.Fleet 
 	fleet := &report.Fleet{Ready: true, AsOf: now, HPAs: []*report.Report{}}
 	for _, hpa := range cluster.HPAs() {
 		evidence := cluster.Evidence(hpa.Key)
-		evidence.Now = now
+		evidence.Now, evidence.Grace = now, options.Grace
 		d := diagnose.Diagnose(evidence, options.KubectlFlags)
 		r := d.Report
 		r.Labels, r.Problems = allowedLabels(evidence, options.Labels), []report.Problem{}

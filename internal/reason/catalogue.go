@@ -4,6 +4,8 @@ package reason
 const (
 	NeverReconciled         Reason = "NeverReconciled"
 	ControllerStalled       Reason = "ControllerStalled"
+	ControllerSlow          Reason = "ControllerSlow"
+	ScalerPaused            Reason = "ScalerPaused"
 	TargetKindUnknown       Reason = "TargetKindUnknown"
 	TargetNotScalable       Reason = "TargetNotScalable"
 	TargetNotFound          Reason = "TargetNotFound"
@@ -25,12 +27,21 @@ const (
 	MetricNotFound          Reason = "MetricNotFound"
 	MetricQueryFailed       Reason = "MetricQueryFailed"
 	MetricStale             Reason = "MetricStale"
+	SamplesOvercounted      Reason = "SamplesOvercounted"
 	MetricValueInvalid      Reason = "MetricValueInvalid"
 	ScalerFailing           Reason = "ScalerFailing"
+	ScalerOperatorDown      Reason = "ScalerOperatorDown"
+	WrongAdapter            Reason = "WrongAdapter"
+	ScalerOutOfSync         Reason = "ScalerOutOfSync"
 	ScaleUpdateRejected     Reason = "ScaleUpdateRejected"
 	ReplicasOverwritten     Reason = "ReplicasOverwritten"
 	MaxedOut                Reason = "MaxedOut"
 	ScaleUpDisabled         Reason = "ScaleUpDisabled"
+	ScaleUpThrottled        Reason = "ScaleUpThrottled"
+	MemoryHoldsReplicas     Reason = "MemoryHoldsReplicas"
+	LoadUneven              Reason = "LoadUneven"
+	ContainerSaturated      Reason = "ContainerSaturated"
+	RolloutInflatesCount    Reason = "RolloutInflatesCount"
 	Flapping                Reason = "Flapping"
 	ThresholdUnitSuspect    Reason = "ThresholdUnitSuspect"
 	ThresholdUnreachable    Reason = "ThresholdUnreachable"
@@ -41,6 +52,8 @@ const (
 	PodsUnschedulable       Reason = "PodsUnschedulable"
 	PodsNotReady            Reason = "PodsNotReady"
 	ReplicasNotFollowing    Reason = "ReplicasNotFollowing"
+	QuotaBelowMax           Reason = "QuotaBelowMax"
+	VolumeNotShareable      Reason = "VolumeNotShareable"
 	Unrecognized            Reason = "Unrecognized"
 	DiagnosisFailed         Reason = "DiagnosisFailed"
 )
@@ -53,33 +66,44 @@ var catalogue = []Spec{
 		Supersedes: []Reason{ControllerStalled},
 	},
 	{
-		Reason: ControllerStalled, Stage: Controller, Severity: Critical, Shared: true,
+		Reason: ControllerStalled, Stage: Controller, Severity: Critical, Shared: true, StatusLags: true,
 		Meaning:    "The status no longer follows the spec or the live samples.",
 		Remedy:     "Restart kube-controller-manager, or ask the cluster's provider to.",
-		Supersedes: []Reason{MaxedOut, ScaleUpDisabled, Unrecognized},
+		Supersedes: []Reason{MaxedOut, ScaleUpDisabled, ScaleUpThrottled, Unrecognized},
 	},
 	{
-		Reason: TargetKindUnknown, Stage: Target, Severity: Critical, Ends: true,
+		Reason: ControllerSlow, Stage: Controller, Severity: Warning, Shared: true,
+		Meaning:    "The controller lives, and a round of all HPAs takes longer than the grace period.",
+		Remedy:     "Raise the controller's rate limit, or repair the metrics API that holds up its workers.",
+		Supersedes: []Reason{ControllerStalled},
+	},
+	{
+		Reason: ScalerPaused, Stage: Controller, Severity: Info,
+		Meaning: "One of KEDA's pause annotations is set on the ScaledObject.",
+		Remedy:  "Remove the annotation to resume.",
+	},
+	{
+		Reason: TargetKindUnknown, Stage: Target, Severity: Critical, Ends: true, BreaksScale: true,
 		Meaning: "The group and kind in scaleTargetRef resolve to nothing.",
 		Remedy:  "Correct apiVersion and kind in scaleTargetRef, or install the CRD.",
 	},
 	{
-		Reason: TargetNotScalable, Stage: Target, Severity: Critical, Ends: true,
+		Reason: TargetNotScalable, Stage: Target, Severity: Critical, Ends: true, BreaksScale: true,
 		Meaning: "The target's kind has no scale subresource.",
 		Remedy:  "Target a kind that can be scaled, or add the scale subresource to the CRD.",
 	},
 	{
-		Reason: TargetNotFound, Stage: Target, Severity: Critical, Ends: true,
+		Reason: TargetNotFound, Stage: Target, Severity: Critical, Ends: true, BreaksScale: true,
 		Meaning: "The target's kind is served and the object is absent.",
 		Remedy:  "Point scaleTargetRef at the workload that exists, or delete the HPA.",
 	},
 	{
-		Reason: TargetNotInInput, Stage: Target, Severity: Info, ManifestsOnly: true,
+		Reason: TargetNotInInput, Stage: Target, Severity: Info, ManifestsOnly: true, Incomplete: true,
 		Meaning: "The target is not in the files, so it was not checked.",
 		Remedy:  "Pass the target's manifest too.",
 	},
 	{
-		Reason: ScaleReplicasUnset, Stage: Target, Severity: Critical, Ends: true,
+		Reason: ScaleReplicasUnset, Stage: Target, Severity: Critical, Ends: true, BreaksScale: true,
 		Meaning: "The scale subresource fails because the replicas field is unset.",
 		Remedy:  "Set the target's replicas once, with kubectl scale.",
 	},
@@ -89,7 +113,7 @@ var catalogue = []Spec{
 		Remedy:  "Scale the target to one or more to resume.",
 	},
 	{
-		Reason: ScaleSelectorInvalid, Stage: Target, Severity: Critical, Ends: true,
+		Reason: ScaleSelectorInvalid, Stage: Target, Severity: Critical, Ends: true, BreaksScale: true,
 		Meaning: "The scale subresource gives no selector, or one that does not parse.",
 		Remedy:  "Set labelSelectorPath in the CRD and have the operator fill that field.",
 	},
@@ -175,10 +199,16 @@ var catalogue = []Spec{
 		Remedy:  "Restart metrics-server, and check the nodes' clocks.",
 	},
 	{
+		Reason: SamplesOvercounted, Stage: Metrics, Severity: Warning, Shared: true,
+		Meaning:    "The samples hold a container that the pod lacks, with a large share of the pod's total.",
+		Remedy:     "Keep the pod's own cgroup out of the adapter's container query.",
+		Supersedes: []Reason{MaxedOut, MemoryHoldsReplicas},
+	},
+	{
 		Reason: MetricValueInvalid, Stage: Metrics, Severity: Warning,
 		Meaning:    "A metric's value is an overflow or infinity in disguise.",
 		Remedy:     "Guard the adapter's query against division by zero.",
-		Supersedes: []Reason{MaxedOut, ScaleUpDisabled},
+		Supersedes: []Reason{MaxedOut, ScaleUpDisabled, ScaleUpThrottled},
 	},
 	{
 		Reason: ScalerFailing, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true,
@@ -187,13 +217,31 @@ var catalogue = []Spec{
 		Supersedes: []Reason{ScaledToZero, MetricNotFound, MetricQueryFailed, Unrecognized},
 	},
 	{
+		Reason: ScalerOperatorDown, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true,
+		Meaning:    "KEDA's operator is down, so no trigger is read and nothing wakes from zero.",
+		Remedy:     "Repair the pods of KEDA's operator.",
+		Supersedes: []Reason{ScalerFailing, ScalerOutOfSync, MetricNotFound, MetricQueryFailed, Unrecognized},
+	},
+	{
+		Reason: WrongAdapter, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true,
+		Meaning:    "KEDA's metric fails, and another product serves the external metrics API.",
+		Remedy:     "Give the external metrics APIService to KEDA, and read the other product through a trigger.",
+		Supersedes: []Reason{MetricNotFound, MetricQueryFailed, Unrecognized},
+	},
+	{
+		Reason: ScalerOutOfSync, Stage: Decision, Severity: Warning,
+		Meaning:    "The HPA's bounds or metrics are not those that its ScaledObject asks for.",
+		Remedy:     "Have KEDA make the HPA anew, and read its operator's log.",
+		Supersedes: []Reason{MaxedOut, FixedReplicas, ScaleUpDisabled},
+	},
+	{
 		Reason: ScaleUpdateRejected, Stage: Decision, Severity: Critical,
 		Meaning:    "Writes to the scale subresource are refused.",
 		Remedy:     "Exempt the HPA controller from the policy or webhook that refuses it.",
 		Supersedes: []Reason{Unrecognized},
 	},
 	{
-		Reason: ReplicasOverwritten, Stage: Decision, Severity: Critical,
+		Reason: ReplicasOverwritten, Stage: Decision, Severity: Critical, Recurring: true,
 		Meaning:    "Another writer keeps undoing the HPA's replica count.",
 		Remedy:     "Stop the other writer from setting spec.replicas.",
 		Supersedes: []Reason{Flapping, ReplicasNotFollowing},
@@ -209,7 +257,35 @@ var catalogue = []Spec{
 		Remedy:  "Remove selectPolicy: Disabled from behavior.scaleUp.",
 	},
 	{
-		Reason: Flapping, Stage: Decision, Severity: Warning,
+		Reason: ScaleUpThrottled, Stage: Decision, Severity: Warning,
+		Meaning: "At the pace that behavior allows, reaching what load needs takes over 15 grace periods.",
+		Remedy:  "Let the policies of behavior.scaleUp add more pods in each period.",
+	},
+	{
+		Reason: MemoryHoldsReplicas, Stage: Decision, Severity: Warning, MayInform: true,
+		Meaning:    "Memory that does not fall as pods are added holds the count up.",
+		Remedy:     "Scale on another metric, or raise the memory request or target above idle use.",
+		Supersedes: []Reason{MaxedOut, ScaleUpThrottled},
+	},
+	{
+		Reason: LoadUneven, Stage: Decision, Severity: Warning,
+		Meaning: "The same pods sit at their CPU limit while others idle, so the mean hides them.",
+		Remedy:  "Spread the load over the pods, or raise their CPU limit.",
+	},
+	{
+		Reason: ContainerSaturated, Stage: Decision, Severity: Warning,
+		Meaning:    "One container sits at its CPU limit in most pods, and the pod's sum hides it.",
+		Remedy:     "Scale on that container, with a ContainerResource metric.",
+		Supersedes: []Reason{LoadUneven},
+	},
+	{
+		Reason: RolloutInflatesCount, Stage: Decision, Severity: Warning,
+		Meaning:    "A rollout's extra pods feed back into the count while every metric is at or under its target.",
+		Remedy:     "Finish the rollout, or keep its extra pods out of the scale's count.",
+		Supersedes: []Reason{MaxedOut, Flapping, MemoryHoldsReplicas},
+	},
+	{
+		Reason: Flapping, Stage: Decision, Severity: Warning, Recurring: true,
 		Meaning: "The HPA keeps reversing direction.",
 		Remedy:  "Lengthen the scale-down stabilization window.",
 	},
@@ -217,7 +293,7 @@ var catalogue = []Spec{
 		Reason: ThresholdUnitSuspect, Stage: Decision, Severity: Warning,
 		Meaning:    "A target quantity's unit is almost surely a slip.",
 		Remedy:     "Correct the unit of the target.",
-		Supersedes: []Reason{ThresholdUnreachable, MaxedOut, ScaleUpDisabled},
+		Supersedes: []Reason{ThresholdUnreachable, MaxedOut, ScaleUpDisabled, ScaleUpThrottled, MemoryHoldsReplicas},
 	},
 	{
 		Reason: ThresholdUnreachable, Stage: Decision, Severity: Warning,
@@ -233,7 +309,7 @@ var catalogue = []Spec{
 		Reason: FixedReplicas, Stage: Decision, Severity: Info,
 		Meaning:    "minReplicas equals maxReplicas.",
 		Remedy:     "Raise maxReplicas to let the HPA scale.",
-		Supersedes: []Reason{MaxedOut, ScaleUpDisabled},
+		Supersedes: []Reason{MaxedOut, ScaleUpDisabled, ScaleUpThrottled},
 	},
 	{
 		Reason: QuotaExceeded, Stage: NewPods, Severity: Critical,
@@ -266,12 +342,22 @@ var catalogue = []Spec{
 		Supersedes: []Reason{NoReadyPods},
 	},
 	{
-		Reason: Unrecognized, Stage: Decision, Severity: Critical, MayWarn: true,
+		Reason: QuotaBelowMax, Stage: NewPods, Severity: Info,
+		Meaning: "A ResourceQuota stops the target short of maxReplicas.",
+		Remedy:  "Raise the quota before the load comes, or lower maxReplicas.",
+	},
+	{
+		Reason: VolumeNotShareable, Stage: NewPods, Severity: Warning,
+		Meaning: "All replicas mount one claim that only one pod or one node can have.",
+		Remedy:  "Give each replica its own claim, or use a ReadWriteMany volume.",
+	},
+	{
+		Reason: Unrecognized, Stage: Decision, Severity: Critical, MayWarn: true, Fallback: true,
 		Meaning: "The controller reports a failure that no check explains.",
 		Remedy:  "Read the controller's words with kubectl describe hpa.",
 	},
 	{
-		Reason: DiagnosisFailed, Stage: Controller, Severity: Info,
+		Reason: DiagnosisFailed, Stage: Controller, Severity: Info, Incomplete: true,
 		Meaning: "One of hpa-doctor's own checks failed on this HPA, so its diagnosis is incomplete.",
 		Remedy:  "Report the stack trace in hpa-doctor's log as a bug.",
 	},

@@ -49,6 +49,8 @@ type Spec struct {
 	// milder cases, such as a failing metric beside one that works.
 	Severity Severity
 	MayWarn  bool
+	// MayInform means that it is info where the evidence is weaker. It then supersedes nothing.
+	MayInform bool
 	// Meaning and Remedy are one plain line each, with no object's name.
 	Meaning, Remedy string
 	// Supersedes lists the symptoms of this reason. They are dropped where both concern the same thing.
@@ -61,6 +63,23 @@ type Spec struct {
 	WaitsForPods bool
 	// ManifestsOnly means that only `check -f` reports it.
 	ManifestsOnly bool
+	// BreaksScale means that the target's scale cannot be read or used, so the figures in the status are left over.
+	BreaksScale bool
+	// StatusLags means that the problem is a status which nobody writes. Every status lags
+	// for a moment, no timestamp can prove its age, and its figures are left over.
+	StatusLags bool
+	// Recurring means that the problem is a run of turns, each of which was seen.
+	Recurring bool
+	// Incomplete means that it tells of a gap in the diagnosis, not of the HPA. It needs no grace period.
+	Incomplete bool
+	// Fallback means that it passes on whatever no other reason explains.
+	Fallback bool
+}
+
+// Stops reports whether the controller, stopped by this reason, never meets the other.
+func (s Spec) Stops(other Spec) bool {
+	later := s.Reason.Position() < other.Reason.Position()
+	return s.Ends && later && !other.ManifestsOnly && !slices.Contains(other.Supersedes, s.Reason)
 }
 
 // All lists every reason in the order of the chain.

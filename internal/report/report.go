@@ -58,6 +58,9 @@ type Report struct {
 	Metrics   []Metric `json:"metrics"`
 	// OwnerKind is the kind of the HPA's controller, such as ScaledObject.
 	OwnerKind string `json:"ownerKind,omitempty"`
+	OwnerName string `json:"ownerName,omitempty"`
+	// HPAMissing means that the report is of a ScaledObject, under the name of the HPA that KEDA would make.
+	HPAMissing bool `json:"hpaMissing,omitempty"`
 	// Labels holds the allowed labels of the HPA and its namespace.
 	Labels map[string]string `json:"labels,omitempty"`
 	// ScaleError says whether the target's scale cannot be read, used or written.
@@ -81,6 +84,8 @@ type Replicas struct {
 	Desired Optional[int32] `json:"desired"`
 	Current Optional[int32] `json:"current"`
 	Ready   Optional[int32] `json:"ready"`
+	// Reachable is the lesser of Max and what the namespace's quotas hold.
+	Reachable Optional[int32] `json:"reachable"`
 }
 
 // Metric is one entry of spec.metrics and its state.

@@ -8,6 +8,8 @@ import (
 type Evidence struct {
 	// Now is the moment up to which the evidence is current.
 	Now time.Time
+	// Grace is the grace period, with which windows of observation scale.
+	Grace time.Duration
 	// Offline means that the evidence comes from files: what is not here is unknown, not absent.
 	Offline bool
 	// Minor is the server's minor release, or 0 when unknown.

@@ -69,6 +69,7 @@ type Pod struct {
 	Containers []Container
 	Level      *PodLevel
 	Phase      corev1.PodPhase
+	Node       string
 	// Unready is nil for a pod that is ready.
 	Unready *Unready
 
@@ -115,7 +116,7 @@ func (p *Pod) Container(name string) *Container {
 func TrimPod(in *corev1.Pod) *Pod {
 	pod := &Pod{
 		Key: keyOf(&in.ObjectMeta), Labels: PackLabels(in.Labels), Owner: ownerOf(&in.ObjectMeta),
-		Containers: countedContainers(&in.Spec), Phase: intern(in.Status.Phase),
+		Containers: countedContainers(&in.Spec), Phase: intern(in.Status.Phase), Node: intern(in.Spec.NodeName),
 		Created: stampOf(&in.CreationTimestamp), Started: stampOf(in.Status.StartTime),
 		DeleteBy: stampOf(in.DeletionTimestamp), Generated: in.GenerateName != "",
 	}
