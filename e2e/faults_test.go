@@ -17,7 +17,7 @@ import (
 // TestFaults holds the faults that leave each other alone.
 func TestFaults(t *testing.T) {
 	r := newRig(t)
-	pulse.take(t, r)
+	canary.start(t, r)
 	together(t, map[string]func(*testing.T){
 		"RBAC lacks rules":           r.lacksRules,
 		"namespaces with Roles":      r.hasRolesAlone,
@@ -33,10 +33,10 @@ func (r rig) discoveryHalfFails(t *testing.T) {
 	// No other fault's test uses custom metrics.
 	testbed.Check(t, r.Metrics.SetState(t.Context(), testbed.Down, testbed.CustomAPI))
 	t.Cleanup(func() { testbed.Check(t, r.Metrics.SetState(context.Background(), testbed.Serving, testbed.CustomAPI)) })
-	stages := r.play(t, "discovery", "steady", "custom-target", "removed-group", "camel-k", "custom-adapter-down")
-	w := watch(t, "the exporter", r.exporter(t))
+	instances := r.play(t, "discovery", "steady", "custom-target", "removed-group", "camel-k", "custom-adapter-down")
+	w := observe(t, "the exporter", r.exporter(t))
 	eventually(t, func() error {
-		return errors.Join(w.shows(stages...), w.sees(func(v view) error {
+		return errors.Join(w.shows(instances...), w.sees(func(v view) error {
 			const metric = "hpa_doctor_metrics_api_available"
 			down, present := v.page.Sum(metric, "api_group", string(testbed.CustomAPI))
 			if up, _ := v.page.Sum(metric, "api_group", string(testbed.ResourceAPI)); !present || down != 0 || up != 1 {
@@ -45,8 +45,8 @@ func (r rig) discoveryHalfFails(t *testing.T) {
 			return nil
 		}))
 	})
-	for _, stage := range stages {
-		w.assertNoStrays(t, stage.Scenario)
+	for _, instance := range instances {
+		w.assertNoFalseAlarms(t, instance.Scenario)
 	}
 }
 
@@ -73,52 +73,52 @@ func (r rig) crdComesAndGoes(t *testing.T) {
 	t.Cleanup(func() { testbed.Check(t, r.Apply(context.Background(), "testbed", crd)) })
 
 	uninstall()
-	w := watch(t, "the exporter", r.exporter(t))
+	w := observe(t, "the exporter", r.exporter(t))
 	eventually(t, func() error { return w.sees(sourceIsAbsent) })
 
 	testbed.Check(t, r.Create(ctx, crd))
-	stage := r.play(t, "crd", "keda-fallback")[0]
+	instance := r.play(t, "crd", "keda-fallback")[0]
 	eventually(t, func() error {
-		return errors.Join(w.shows(stage), w.sees(func(v view) error { return v.sourceIs(source, 1) }))
+		return errors.Join(w.shows(instance), w.sees(func(v view) error { return v.sourceIs(source, 1) }))
 	})
 
 	// The HPA is freed from its owner, or the garbage collector would take it and its problem along.
-	testbed.Check(t, r.Patch(ctx, "testbed", stage.HPAs[0], "metadata: {ownerReferences: null}"))
+	testbed.Check(t, r.Patch(ctx, "testbed", instance.HPAs[0], "metadata: {ownerReferences: null}"))
 	uninstall()
 	eventually(t, func() error {
-		return w.sees(func(v view) error { return errors.Join(sourceIsAbsent(v), v.isClearOf(stage.Scenario)) })
+		return w.sees(func(v view) error { return errors.Join(sourceIsAbsent(v), v.isClearOf(instance.Scenario)) })
 	})
 }
 
 // hpaIsMadeAnew checks that a namesake inherits neither a problem nor its age.
 func (r rig) hpaIsMadeAnew(t *testing.T) {
-	ctx, w := t.Context(), watch(t, "the exporter", r.exporter(t))
-	stage := r.play(t, "anew", "wrong-name")[0]
-	eventually(t, func() error { return w.shows(stage) })
+	ctx, w := t.Context(), observe(t, "the exporter", r.exporter(t))
+	instance := r.play(t, "anew", "wrong-name")[0]
+	eventually(t, func() error { return w.shows(instance) })
 
 	remade := time.Now().Truncate(time.Second)
-	testbed.Check(t, errors.Join(r.Delete(ctx, stage.HPAs[0]), r.Create(ctx, stage.HPAs[0])))
+	testbed.Check(t, errors.Join(r.Delete(ctx, instance.HPAs[0]), r.Create(ctx, instance.HPAs[0])))
 	eventually(t, func() error {
 		return w.sees(func(v view) error {
-			if err := v.matches(stage.Scenario); err != nil {
+			if err := v.matches(instance.Scenario); err != nil {
 				return err
 			}
-			if since := v.reports[stage.Name][0].Problems[0].Since; since.Before(remade) {
+			if since := v.reports[instance.Name][0].Problems[0].Since; since.Before(remade) {
 				return fmt.Errorf("the problem dates from %s, before its HPA was made at %s", since, remade)
 			}
 			return nil
 		})
 	})
 
-	testbed.Check(t, r.Delete(ctx, stage.HPAs[0]))
-	eventually(t, func() error { return w.sees(func(v view) error { return v.forgets(stage.Name) }) })
+	testbed.Check(t, r.Delete(ctx, instance.HPAs[0]))
+	eventually(t, func() error { return w.sees(func(v view) error { return v.forgets(instance.Name) }) })
 }
 
 func (r rig) checkPanics(t *testing.T) {
 	r.binary = testbed.RequireBinary(t, "faultinjection")
-	w := watch(t, "the exporter", r.exporter(t))
-	stages := r.play(t, "panic", "steady", "k3s", "steady")
-	bystanders, victim := stages[:2], stages[2]
+	w := observe(t, "the exporter", r.exporter(t))
+	instances := r.play(t, "panic", "steady", "k3s", "steady")
+	bystanders, victim := instances[:2], instances[2]
 	testbed.Check(t, r.Delete(t.Context(), victim.HPAs[0]))
 	victim.HPAs[0].SetName("panic-web")
 	victim.Expect = []scenario.Finding{{Reason: reason.DiagnosisFailed, Severity: reason.Info}}
@@ -140,10 +140,10 @@ func (r rig) checkPanics(t *testing.T) {
 // podContentsStayUnserved plants a marker wherever people put secrets, in a workload that has a problem to explain.
 func (r rig) podContentsStayUnserved(t *testing.T) {
 	const marker = "do-not-repeat-this"
-	ctx, w := t.Context(), watch(t, "the exporter", r.exporter(t, "--log.level=debug"))
+	ctx, w := t.Context(), observe(t, "the exporter", r.exporter(t, "--log.level=debug"))
 	part, _ := scenario.Named("k3s")
-	stage := r.play(t, "contents", part.Name)[0]
-	testbed.Check(t, r.Patch(ctx, "testbed", stage.Targets[0], strings.ReplaceAll(`
+	instance := r.play(t, "contents", part.Name)[0]
+	testbed.Check(t, r.Patch(ctx, "testbed", instance.Targets[0], strings.ReplaceAll(`
 metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"password": "SECRET"}'}}
 spec:
   template:
@@ -157,15 +157,15 @@ spec:
         env: [{name: PASSWORD, value: SECRET}]
         readinessProbe: {httpGet: {port: 80, httpHeaders: [{name: Authorization, value: SECRET}]}}
 `, "SECRET", marker)))
-	stage.Names, stage.Gauges = []string{"marked"}, nil
+	instance.Names, instance.Gauges = []string{"marked"}, nil
 	eventually(t, func() error {
-		return errors.Join(w.shows(stage), w.sees(func(v view) error { return v.explains(stage.Scenario) }))
+		return errors.Join(w.shows(instance), w.sees(func(v view) error { return v.explains(instance.Scenario) }))
 	})
 
 	said := map[string]string{"the log": w.Log()}
-	for _, path := range []string{"/", "/metrics", "/api/v1/hpas", "/api/v1/hpas/" + stage.Name + "/web"} {
+	for _, path := range []string{"/", "/metrics", "/api/v1/hpas", "/api/v1/hpas/" + instance.Name + "/web"} {
 		_, body, err := w.Get(ctx, path)
-		if err != nil || !strings.Contains(body, stage.Name) {
+		if err != nil || !strings.Contains(body, instance.Name) {
 			t.Errorf("%s does not show the HPA: %v", path, err)
 		}
 		said[path] = body
@@ -187,8 +187,8 @@ func TestMetricsAPIHangs(t *testing.T) {
 
 	// The API server gives up on a hanging request after a minute. Nothing may wait for that.
 	began := time.Now()
-	w := watch(t, "the exporter", r.exporter(t))
-	stages := r.play(t, "hang", "wrong-name", "camel-k", "adapter-error")
-	testbed.Eventually(t, 45*time.Second-time.Since(began), func() error { return w.shows(stages...) })
-	w.assertNoStrays(t, steady.Scenario)
+	w := observe(t, "the exporter", r.exporter(t))
+	instances := r.play(t, "hang", "wrong-name", "camel-k", "adapter-error")
+	testbed.Eventually(t, 45*time.Second-time.Since(began), func() error { return w.shows(instances...) })
+	w.assertNoFalseAlarms(t, steady.Scenario)
 }

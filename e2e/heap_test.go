@@ -24,7 +24,7 @@ func gauge(page, name string) (value float64, err error) {
 func liveHeap(t *testing.T, exporter *testbed.Exporter) float64 {
 	t.Helper()
 	least, first := math.Inf(1), math.Inf(1)
-	for deadline := time.Now().Add(*patience); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(*waitLimit); time.Now().Before(deadline); {
 		_, page, err := exporter.Get(t.Context(), "/metrics")
 		heap, heapErr := gauge(page, "go_memstats_heap_alloc_bytes")
 		cycles, cyclesErr := gauge(page, "go_gc_duration_seconds_count")

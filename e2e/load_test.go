@@ -247,7 +247,7 @@ func (c crowd) slowScrapes(t *testing.T) {
 		connection.Close()
 	}
 
-	testbed.Check(t, unfinished.SetReadDeadline(time.Now().Add(*patience)))
+	testbed.Check(t, unfinished.SetReadDeadline(time.Now().Add(*waitLimit)))
 	if _, err := io.Copy(io.Discard, unfinished); errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Error("the server waits for ever for a request that is never finished")
 	}

@@ -23,8 +23,8 @@ const (
 )
 
 var (
-	quick    = []string{"--grace-period=" + grace.String(), "--probe-interval=" + syncPeriod.String()}
-	patience = flag.Duration("patience", 90*time.Second, "how long to wait for something that must happen")
+	quick     = []string{"--grace-period=" + grace.String(), "--probe-interval=" + syncPeriod.String()}
+	waitLimit = flag.Duration("wait-limit", 90*time.Second, "how long to wait for something that must happen")
 )
 
 // The tests share one control plane, and each leaves it healthy.
@@ -74,35 +74,35 @@ func (r rig) exporterAs(t *testing.T, account testbed.Account, args ...string) *
 	return testbed.NewExporter(t, r.binary, append(append(args, "--kubeconfig="+account.Kubeconfig), quick...)...)
 }
 
-// play stages scenarios of the normal world, each in a new namespace that begins with prefix.
-func (r rig) play(t *testing.T, prefix string, names ...string) []*scenario.Stage {
+// play instances scenarios of the normal world, each in a new namespace that begins with prefix.
+func (r rig) play(t *testing.T, prefix string, names ...string) []*scenario.Instance {
 	t.Helper()
-	stages := make([]*scenario.Stage, len(names))
+	instances := make([]*scenario.Instance, len(names))
 	for i, name := range names {
 		part, found := scenario.Named(name)
 		if !found {
 			t.Fatalf("no scenario is named %s", name)
 		}
-		stages[i] = r.stage(t, part.In(fmt.Sprintf("%s-%s-%d", prefix, name, namespaces.Add(1))))
+		instances[i] = r.instance(t, part.In(fmt.Sprintf("%s-%s-%d", prefix, name, namespaces.Add(1))))
 	}
 	var group errgroup.Group
-	for _, stage := range stages {
+	for _, instance := range instances {
 		group.Go(func() error {
-			if err := stage.Prepare(t.Context()); err != nil {
+			if err := instance.Prepare(t.Context()); err != nil {
 				return err
 			}
-			return stage.Begin(t.Context())
+			return instance.Begin(t.Context())
 		})
 	}
 	testbed.Check(t, group.Wait())
-	return stages
+	return instances
 }
 
 var namespaces atomic.Int32
 
 func eventually(t *testing.T, try func() error) {
 	t.Helper()
-	testbed.Eventually(t, *patience, try)
+	testbed.Eventually(t, *waitLimit, try)
 }
 
 // together runs subtests all at once. They mostly wait, so t.Parallel's limit of one for each core would waste minutes.

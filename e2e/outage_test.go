@@ -29,11 +29,11 @@ func TestAPIServerOutage(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	account, err := r.ExporterAccount(ctx)
 	testbed.Check(t, err)
-	running, sleeper := watch(t, "the exporter", r.exporter(t)), r.exporter(t)
+	running, sleeper := observe(t, "the exporter", r.exporter(t)), r.exporter(t)
 	// The fight would clear by itself on a running clock, and the steady HPA would look stalled.
-	stages := r.play(t, "outage", "steady", "k3s", "wrong-name", "karmada")
-	steady, broken, doomed := stages[0], stages[1], stages[2]
-	eventually(t, func() error { return running.shows(stages...) })
+	instances := r.play(t, "outage", "steady", "k3s", "wrong-name", "karmada")
+	steady, broken, doomed := instances[0], instances[1], instances[2]
+	eventually(t, func() error { return running.shows(instances...) })
 	t.Cleanup(func() { r.restartControllers(t) })
 
 	t.Log("the API server hangs with its connections open")
@@ -67,17 +67,17 @@ func TestAPIServerOutage(t *testing.T) {
 
 	t.Log("the API server is back, and watches from before have expired")
 	eventually(t, func() error { return watchHasExpired(ctx, r, before.ResourceVersion) })
-	for _, w := range []*witness{running, watch(t, "the exporter whose watches expired", sleeper), watch(t, "the exporter that started blind", newborn)} {
+	for _, w := range []*observer{running, observe(t, "the exporter whose watches expired", sleeper), observe(t, "the exporter that started blind", newborn)} {
 		eventually(t, func() error {
 			return errors.Join(w.sees(view.allSourcesUp), w.shows(steady, broken), w.sees(func(v view) error { return v.forgets(doomed.Name) }))
 		})
-		w.assertNoStrays(t, steady.Scenario)
-		w.assertNoStrays(t, broken.Scenario)
+		w.assertNoFalseAlarms(t, steady.Scenario)
+		w.assertNoFalseAlarms(t, broken.Scenario)
 	}
 }
 
 // assertHoldsWhileBlind waits for the exporter to own up, and then for longer than any problem needs to show or clear.
-func assertHoldsWhileBlind(t *testing.T, w *witness, also func() error) {
+func assertHoldsWhileBlind(t *testing.T, w *observer, also func() error) {
 	t.Helper()
 	blind := func(v view) error { return errors.Join(v.sourceIs(hpaSource, 0), v.sourceIs("pods", 0)) }
 	testbed.Eventually(t, blindWithin, func() error { return w.sees(blind) })

@@ -55,10 +55,10 @@ func (r rig) grant(t *testing.T, home, name, namespace string, rules []rbacv1.Po
 
 // lacksRules takes away pods, which most checks need, and one kind of target. What cannot be read must raise no problem.
 func (r rig) lacksRules(t *testing.T) {
-	stages := r.play(t, "rbac", "steady", "namesakes", "wrong-name", "vpa-on-cpu", "all-crashing")
-	home, readable, needsPods := stages[0].Name, stages[:4], stages[4]
+	instances := r.play(t, "rbac", "steady", "namesakes", "wrong-name", "vpa-on-cpu", "all-crashing")
+	home, readable, needsPods := instances[0].Name, instances[:4], instances[4]
 	withheld := []string{"pods", "statefulsets"}
-	w := watch(t, "the exporter", r.exporterAs(t, r.grant(t, home, "most", "", shippedRulesWithout(t, withheld...))))
+	w := observe(t, "the exporter", r.exporterAs(t, r.grant(t, home, "most", "", shippedRulesWithout(t, withheld...))))
 
 	eventually(t, func() error {
 		return errors.Join(w.shows(readable...), w.sees(func(v view) error {
@@ -78,22 +78,22 @@ func (r rig) lacksRules(t *testing.T) {
 	}
 
 	r.grant(t, home, "all", "", shippedRulesWithout(t))
-	eventually(t, func() error { return errors.Join(w.sees(view.allSourcesUp), w.shows(stages...)) })
-	for _, stage := range readable {
-		w.assertNoStrays(t, stage.Scenario)
+	eventually(t, func() error { return errors.Join(w.sees(view.allSourcesUp), w.shows(instances...)) })
+	for _, instance := range readable {
+		w.assertNoFalseAlarms(t, instance.Scenario)
 	}
 }
 
 func (r rig) hasRolesAlone(t *testing.T) {
-	stages := r.play(t, "roles", "steady", "k3s", "no-samples", "quota", "camel-k", "wrong-name")
-	watched, elsewhere := stages[:5], stages[5]
+	instances := r.play(t, "roles", "steady", "k3s", "no-samples", "quota", "camel-k", "wrong-name")
+	watched, elsewhere := instances[:5], instances[5]
 	var account testbed.Account
 	var names []string
-	for _, stage := range watched {
-		account = r.grant(t, watched[0].Name, "own", stage.Name, shippedRulesWithout(t, "apiservices", "namespaces"))
-		names = append(names, stage.Name)
+	for _, instance := range watched {
+		account = r.grant(t, watched[0].Name, "own", instance.Name, shippedRulesWithout(t, "apiservices", "namespaces"))
+		names = append(names, instance.Name)
 	}
-	w := watch(t, "the exporter", r.exporterAs(t, account, "--namespaces="+strings.Join(names, ",")))
+	w := observe(t, "the exporter", r.exporterAs(t, account, "--namespaces="+strings.Join(names, ",")))
 	eventually(t, func() error {
 		return errors.Join(w.shows(watched...), w.sees(func(v view) error {
 			if available, _ := v.page.Sum("hpa_doctor_metrics_api_available", "api_group", string(testbed.ResourceAPI)); available != 1 {

@@ -17,7 +17,7 @@ import (
 // TestScenarios plays every scenario before one exporter that sees it happen, and another that starts afterwards.
 func TestScenarios(t *testing.T) {
 	r := newRig(t)
-	early := watch(t, "the early exporter", r.exporter(t))
+	early := observe(t, "the early exporter", r.exporter(t))
 	for _, world := range scenario.Worlds() {
 		t.Run(string(world), func(t *testing.T) { playWorld(t, r, early, world) })
 	}
@@ -25,42 +25,42 @@ func TestScenarios(t *testing.T) {
 	assertOnlyReads(t, r)
 }
 
-// troupeSize is how many scenarios a two-core machine keeps in step with the sync period.
-const troupeSize = 64
+// batchSize is how many scenarios a two-core machine keeps in step with the sync period.
+const batchSize = 64
 
-// show is a troupe of scenarios of one world, played side by side.
+// show is a batch of scenarios of one world, played side by side.
 type show struct {
 	rig
-	early, late *witness
+	early, late *observer
 }
 
-// cues are the points at which a scenario waits for its troupe.
-type cues struct{ prepared, begun, seen ticket }
+// barriers are the points at which a scenario waits for its batch.
+type barriers struct{ prepared, begun, seen ticket }
 
-func playWorld(t *testing.T, r rig, early *witness, world scenario.World) {
+func playWorld(t *testing.T, r rig, early *observer, world scenario.World) {
 	cast := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return s.World != world })
-	if world != scenario.Normal && len(cast) > troupeSize {
-		t.Fatal("a world that has to be left again must fit one troupe")
+	if world != scenario.Normal && len(cast) > batchSize {
+		t.Fatal("a world that has to be left again must fit one batch")
 	}
 	if world != scenario.ControllerDown {
-		pulse.take(t, r)
+		canary.start(t, r)
 	}
 	leave := sync.OnceValue(func() error { return world.Leave(t.Context(), r.Cluster) })
 	var playing sync.WaitGroup
-	for troupe := range slices.Chunk(cast, troupeSize) {
+	for batch := range slices.Chunk(cast, batchSize) {
 		s := &show{rig: r, early: early}
-		ended := make(chan struct{}, len(troupe))
-		for i, at := range s.cuesFor(t, troupe, leave) {
+		ended := make(chan struct{}, len(batch))
+		for i, at := range s.barriersFor(t, batch, leave) {
 			playing.Go(func() {
-				t.Run(troupe[i].Name, func(t *testing.T) { s.play(t, troupe[i], at) })
+				t.Run(batch[i].Name, func(t *testing.T) { s.play(t, batch[i], at) })
 				at.prepared.release()
 				at.begun.release()
 				at.seen.release()
 				ended <- struct{}{}
 			})
 		}
-		// The next troupe does not wait for the stragglers.
-		for range len(troupe) * 2 / 3 {
+		// The next batch does not wait for the stragglers.
+		for range len(batch) * 2 / 3 {
 			<-ended
 		}
 	}
@@ -68,46 +68,46 @@ func playWorld(t *testing.T, r rig, early *witness, world scenario.World) {
 	testbed.Check(t, leave())
 }
 
-func (s *show) cuesFor(t *testing.T, troupe []scenario.Scenario, leaveWorld func() error) []cues {
+func (s *show) barriersFor(t *testing.T, batch []scenario.Scenario, leaveWorld func() error) []barriers {
 	account, err := s.ExporterAccount(t.Context())
 	testbed.Check(t, err)
-	prepared := newGate(func() error { return troupe[0].World.Enter(t.Context(), s.Cluster) })
+	prepared := newGate(func() error { return batch[0].World.Enter(t.Context(), s.Cluster) })
 	begun := newGate(func() error {
-		s.late = watch(t, "the late exporter", s.exporterAs(t, account))
+		s.late = observe(t, "the late exporter", s.exporterAs(t, account))
 		return s.late.AwaitReady(t.Context())
 	})
 	seen := newGate(func() error {
-		if slices.ContainsFunc(troupe, func(part scenario.Scenario) bool { return part.Repair.Printed }) {
+		if slices.ContainsFunc(batch, func(part scenario.Scenario) bool { return part.Repair.Printed }) {
 			return nil // the printed commands have to mend this world
 		}
 		return leaveWorld()
 	})
-	all := make([]cues, len(troupe))
+	all := make([]barriers, len(batch))
 	for i := range all {
-		all[i] = cues{prepared.ticket(), begun.ticket(), seen.ticket()}
+		all[i] = barriers{prepared.ticket(), begun.ticket(), seen.ticket()}
 	}
 	return all
 }
 
-func (s *show) play(t *testing.T, part scenario.Scenario, at cues) {
+func (s *show) play(t *testing.T, part scenario.Scenario, at barriers) {
 	if s.Minor < part.Since {
 		t.Skipf("it needs Kubernetes 1.%d", part.Since)
 	}
-	ctx, stage, broken := t.Context(), s.stage(t, part), len(part.Alarms()) > 0
-	testbed.Check(t, stage.Prepare(ctx))
+	ctx, instance, broken := t.Context(), s.instance(t, part), len(part.Alarms()) > 0
+	testbed.Check(t, instance.Prepare(ctx))
 	testbed.Check(t, at.prepared.pass())
 	if !broken {
 		at.begun.release() // some healthy stories are long, and hold no fault for the late exporter to miss
 	}
-	testbed.Check(t, stage.Begin(ctx))
+	testbed.Check(t, instance.Begin(ctx))
 	testbed.Check(t, at.begun.pass())
 
 	both := func(judge func(view) error) func() error {
 		return func() error { return errors.Join(s.early.sees(judge), s.late.sees(judge)) }
 	}
 	judgeHistory := sync.OnceFunc(func() {
-		s.early.assertNoStrays(t, part)
-		s.late.assertNoStrays(t, part)
+		s.early.assertNoFalseAlarms(t, part)
+		s.late.assertNoFalseAlarms(t, part)
 	})
 	defer judgeHistory()
 
@@ -120,7 +120,7 @@ func (s *show) play(t *testing.T, part scenario.Scenario, at cues) {
 		holds(t, grace+syncPeriod, matches)
 	}
 	if len(part.Expect) == 0 {
-		eventually(t, func() error { return stage.Working(ctx) }) // or else it is no healthy scenario
+		eventually(t, func() error { return instance.Working(ctx) }) // or else it is no healthy scenario
 	}
 	if !part.HasRepair() {
 		return
@@ -134,57 +134,57 @@ func (s *show) play(t *testing.T, part scenario.Scenario, at cues) {
 	if part.World != scenario.Normal {
 		testbed.Check(t, at.seen.pass())
 	}
-	repair(t, stage, diagnosis)
-	eventually(t, func() error { return stage.Recovered(ctx) })
+	repair(t, instance, diagnosis)
+	eventually(t, func() error { return instance.Recovered(ctx) })
 	eventually(t, both(func(v view) error { return v.isClearOf(part) }))
 	judgeHistory() // before the surge, which ends at maxReplicas
 	if part.Repair.Settles == 0 {
-		testbed.Check(t, stage.Surge(ctx))
+		testbed.Check(t, instance.Surge(ctx))
 	}
 }
 
-// stage returns a stage that is struck as the test ends. A failed test also gets the controller's side.
-func (r rig) stage(t *testing.T, part scenario.Scenario) *scenario.Stage {
-	stage := scenario.NewStage(r.Cluster, part)
+// instance returns an instance that is stopped as the test ends. A failed test also gets the controller's side.
+func (r rig) instance(t *testing.T, part scenario.Scenario) *scenario.Instance {
+	instance := scenario.NewInstance(r.Cluster, part)
 	t.Cleanup(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), *patience)
+		ctx, cancel := context.WithTimeout(context.Background(), *waitLimit)
 		defer cancel()
 		if t.Failed() {
-			autoscalers, _ := stage.Autoscalers(ctx)
+			autoscalers, _ := instance.Autoscalers(ctx)
 			for _, autoscaler := range autoscalers {
 				t.Logf("%s The status of %s: %+v", part.About, autoscaler.Name, autoscaler.Status.Conditions)
 			}
 		}
-		if err := stage.Strike(ctx); err != nil {
+		if err := instance.Stop(ctx); err != nil {
 			t.Error(err)
 		}
 	})
-	return stage
+	return instance
 }
 
 var namesAnHPA = regexp.MustCompile(`(?i)\s(hpa|horizontalpodautoscalers?)[\s./]`)
 
 // repair runs the very text that the exporter printed, and does the rest by other means.
-func repair(t *testing.T, stage *scenario.Stage, diagnosis report.Report) {
+func repair(t *testing.T, instance *scenario.Instance, diagnosis report.Report) {
 	ownedByKEDA, ran := diagnosis.OwnerKind == "ScaledObject", false
 	for _, problem := range diagnosis.Problems {
-		if problem.Command == "" || stage.Repair.Unaided || !slices.Contains(stage.Expect, findingOf(problem)) {
+		if problem.Command == "" || instance.Repair.Unaided || !slices.Contains(instance.Expect, findingOf(problem)) {
 			continue
 		}
 		if ownedByKEDA && namesAnHPA.MatchString(problem.Command) {
 			t.Fatalf("KEDA would undo this command: %s", problem.Command)
 		}
 		t.Log("$", problem.Command)
-		_, err := stage.Cluster.Shell(t.Context(), problem.Command)
+		_, err := instance.Cluster.Shell(t.Context(), problem.Command)
 		testbed.Check(t, err)
 		ran = true
 	}
-	if stage.Repair.Printed && !ran {
+	if instance.Repair.Printed && !ran {
 		t.Fatalf("no command is printed for %s", describe(diagnosis))
 	}
 	// A command that the scenario did not count on has to work alone, but for KEDA's part.
-	if stage.Repair.Printed || !ran || ownedByKEDA {
-		testbed.Check(t, stage.Mend(t.Context()))
+	if instance.Repair.Printed || !ran || ownedByKEDA {
+		testbed.Check(t, instance.RunRepair(t.Context()))
 	}
 }
 

@@ -29,7 +29,7 @@ func findingsOf(r report.Report) (findings []scenario.Finding) {
 	return findings
 }
 
-func isStray(s scenario.Scenario, finding scenario.Finding) bool {
+func isFalseAlarm(s scenario.Scenario, finding scenario.Finding) bool {
 	harmless := finding.Severity == reason.Info && finding.Reason != reason.DiagnosisFailed
 	return !harmless && !slices.Contains(s.Expect, finding) && !slices.Contains(s.Allow, finding.Reason)
 }
@@ -51,7 +51,7 @@ func (v view) matches(s scenario.Scenario) error {
 		}
 		shown := findingsOf(r)
 		lacks := slices.ContainsFunc(s.Expect, func(f scenario.Finding) bool { return !slices.Contains(shown, f) })
-		if lacks || slices.ContainsFunc(shown, func(f scenario.Finding) bool { return isStray(s, f) }) {
+		if lacks || slices.ContainsFunc(shown, func(f scenario.Finding) bool { return isFalseAlarm(s, f) }) {
 			return fmt.Errorf("want %v on %s", s.Expect, describe(r))
 		}
 	}

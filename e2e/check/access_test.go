@@ -31,7 +31,7 @@ func (r rig) viewer(t *testing.T, namespace string) (rig, testbed.Account) {
 func (r rig) needsOnlyTheViewRole(t *testing.T) {
 	for namespace, found := range map[string]string{"k3s": "MissingRequests", "camel-k": "ScaleReplicasUnset"} {
 		viewer, account := r.viewer(t, namespace)
-		testbed.Eventually(t, patience, func() error {
+		testbed.Eventually(t, waitLimit, func() error {
 			return viewer.live("-n", namespace).is(1, found, "Not checked: ", "verticalpodautoscalers", "you may not read them")
 		})
 		viewer.live("-A").want(t, 2, "forbidden", "use -n")
@@ -62,13 +62,13 @@ func (r rig) isAPlugin(t *testing.T) {
 func (r rig) followsTheContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	stage := scenario.NewStage(r.Cluster, named(t, "wrong-name")[0].In("pasted"))
-	testbed.Check(t, stage.Prepare(ctx))
-	testbed.Check(t, stage.Begin(ctx))
+	instance := scenario.NewInstance(r.Cluster, named(t, "wrong-name")[0].In("pasted"))
+	testbed.Check(t, instance.Prepare(ctx))
+	testbed.Check(t, instance.Begin(ctx))
 	config, err := clientcmd.LoadFromFile(r.Kubeconfig)
 	testbed.Check(t, err)
 	config.Contexts["it's prod"] = config.Contexts[config.CurrentContext].DeepCopy()
-	config.Contexts["it's prod"].Namespace, config.CurrentContext = stage.Name, ""
+	config.Contexts["it's prod"].Namespace, config.CurrentContext = instance.Name, ""
 	testbed.Check(t, clientcmd.WriteToFile(*config, filepath.Join(r.dir, "two.kubeconfig")))
 
 	r.kubeconfig, r.env = os.DevNull, []string{"PATH=" + filepath.Dir(r.kubectl) + string(os.PathListSeparator) + os.Getenv("PATH")}
@@ -76,13 +76,13 @@ func (r rig) followsTheContext(t *testing.T) {
 	flags := []string{"--kubeconfig=two.kubeconfig", "--context=it's prod"}
 	r.check(flags...).want(t, 0, "Too young to tell: pasted/web: TargetNotFound")
 	var o outcome
-	testbed.Eventually(t, patience, func() error {
+	testbed.Eventually(t, waitLimit, func() error {
 		o = r.live(flags...)
 		return o.is(1, "1 HPA in namespace pasted: 1 broken.")
 	})
 	_, command, _ := strings.Cut(o.stdout, "  kubectl ")
 	command, _, _ = strings.Cut(command, "\n")
 	r.run("sh", "-c", "cd / && kubectl "+command).want(t, 0, "patched")
-	testbed.Eventually(t, patience, func() error { return stage.Working(ctx) })
-	testbed.Check(t, stage.Strike(ctx))
+	testbed.Eventually(t, waitLimit, func() error { return instance.Working(ctx) })
+	testbed.Check(t, instance.Stop(ctx))
 }

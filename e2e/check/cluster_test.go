@@ -14,7 +14,7 @@ import (
 	"hpa-doctor/internal/testbed/scenario"
 )
 
-const patience = 60 * time.Second
+const waitLimit = 60 * time.Second
 
 var (
 	quick = []string{"--grace-period=4s", "--probe-interval=2s"}
@@ -25,8 +25,8 @@ var (
 type rig struct {
 	shell
 	*testbed.Cluster
-	kubectl string
-	stages  []*scenario.Stage
+	kubectl   string
+	instances []*scenario.Instance
 }
 
 func (r rig) live(args ...string) outcome { return r.check(append(args, quick...)...) }
@@ -52,7 +52,7 @@ func TestWithACluster(t *testing.T) {
 		return s.World != scenario.Normal || s.Since > r.Minor || !*every && !s.Offline && !slices.Contains(sample, s.Name)
 	})
 	var err error
-	r.stages, err = scenario.Play(t.Context(), r.Cluster, scenario.Normal, cast)
+	r.instances, err = scenario.Play(t.Context(), r.Cluster, scenario.Normal, cast)
 	testbed.Check(t, err)
 
 	together(t, map[string]func(*testing.T){
@@ -63,17 +63,17 @@ func TestWithACluster(t *testing.T) {
 	})
 	t.Run("agrees with the exporter", func(t *testing.T) { r.agreesWith(t, exporter) })
 	together(t, map[string]func(*testing.T){"dumps": r.dumpsGiveTheLiveAnswer, "view role": r.needsOnlyTheViewRole, "plugin": r.isAPlugin, "context": r.followsTheContext})
-	for _, stage := range r.stages {
-		if !slices.Contains([]string{"steady", "limits-only", "limit-range"}, stage.Name) {
-			testbed.Check(t, stage.Strike(t.Context()))
+	for _, instance := range r.instances {
+		if !slices.Contains([]string{"steady", "limits-only", "limit-range"}, instance.Name) {
+			testbed.Check(t, instance.Stop(t.Context()))
 		}
 	}
 	t.Run("outages", r.survivesOutages)
 }
 
-// settled returns the stages that one look can judge.
-func (r rig) settled() []*scenario.Stage {
-	return slices.DeleteFunc(slices.Clone(r.stages), func(s *scenario.Stage) bool { return needsWatching(s.Scenario) })
+// settled returns the instances that one look can judge.
+func (r rig) settled() []*scenario.Instance {
+	return slices.DeleteFunc(slices.Clone(r.instances), func(s *scenario.Instance) bool { return needsWatching(s.Scenario) })
 }
 
 func summarize(r report.Report) (problems []string) {
@@ -84,36 +84,36 @@ func summarize(r report.Report) (problems []string) {
 }
 
 func (r rig) agreesWith(t *testing.T, exporter *testbed.Exporter) {
-	agree := func(o outcome, stages ...*scenario.Stage) error {
+	agree := func(o outcome, instances ...*scenario.Instance) error {
 		exported, err := exporter.Reports(t.Context())
 		faults, checked := []error{err}, o.reports()
-		for _, stage := range stages {
-			faults = append(faults, shows(stage.Scenario, checked))
-			for _, name := range stage.HPANames() {
-				ours, _ := find(checked, stage.Name, name)
-				theirs, _ := find(exported, stage.Name, name)
+		for _, instance := range instances {
+			faults = append(faults, shows(instance.Scenario, checked))
+			for _, name := range instance.HPANames() {
+				ours, _ := find(checked, instance.Name, name)
+				theirs, _ := find(exported, instance.Name, name)
 				if !slices.Equal(summarize(ours), summarize(theirs)) {
-					faults = append(faults, fmt.Errorf("%s: check says %q and the exporter %q", stage.Name, summarize(ours), summarize(theirs)))
+					faults = append(faults, fmt.Errorf("%s: check says %q and the exporter %q", instance.Name, summarize(ours), summarize(theirs)))
 				}
 			}
 		}
 		return errors.Join(faults...)
 	}
-	testbed.Eventually(t, patience, func() error { return agree(r.live("-A", "-o", "json"), r.settled()...) })
-	for _, stage := range r.settled() {
-		if *every || slices.Contains([]string{"steady", "camel-k", "unknown-pods-metric"}, stage.Name) {
+	testbed.Eventually(t, waitLimit, func() error { return agree(r.live("-A", "-o", "json"), r.settled()...) })
+	for _, instance := range r.settled() {
+		if *every || slices.Contains([]string{"steady", "camel-k", "unknown-pods-metric"}, instance.Name) {
 			began := time.Now()
-			if err := agree(r.live("-n", stage.Name, "-o", "json").want(t, min(1, len(stage.Alarms()))), stage); err != nil {
+			if err := agree(r.live("-n", instance.Name, "-o", "json").want(t, min(1, len(instance.Alarms()))), instance); err != nil {
 				t.Error(err)
 			}
-			t.Logf("namespace %s took %s", stage.Name, time.Since(began).Round(time.Millisecond))
+			t.Logf("namespace %s took %s", instance.Name, time.Since(began).Round(time.Millisecond))
 		}
 	}
 }
 
 func (r rig) seesAFight(t *testing.T) {
 	// Under the default grace period, which is longer than the observation.
-	testbed.Eventually(t, patience, func() error {
+	testbed.Eventually(t, waitLimit, func() error {
 		return r.check("-n", "karmada", "--observe=10s").is(1, "CRITICAL karmada/web: ReplicasOverwritten", "karmada-controller-manager", "Watching for fights")
 	})
 }
@@ -128,8 +128,8 @@ func (r rig) dumpsGiveTheLiveAnswer(t *testing.T) {
 				t.Errorf("a real dump draws remarks: %s", o.stderr)
 			}
 			reports := o.reports()
-			for _, stage := range r.settled() {
-				if err := shows(stage.Scenario, reports); err != nil && (whole || len(stage.Expect) == 0) {
+			for _, instance := range r.settled() {
+				if err := shows(instance.Scenario, reports); err != nil && (whole || len(instance.Expect) == 0) {
 					t.Error(err)
 				}
 			}

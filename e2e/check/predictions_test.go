@@ -18,11 +18,11 @@ import (
 )
 
 // proof holds a prediction against the cluster itself, with none of hpa-doctor's checks in between.
-type proof func(context.Context, *scenario.Stage) error
+type proof func(context.Context, *scenario.Instance) error
 
 func eachStatus(holds func(autoscalingv2.HorizontalPodAutoscaler) bool) proof {
-	return func(ctx context.Context, stage *scenario.Stage) error {
-		autoscalers, err := stage.Autoscalers(ctx)
+	return func(ctx context.Context, instance *scenario.Instance) error {
+		autoscalers, err := instance.Autoscalers(ctx)
 		for _, a := range autoscalers {
 			if !holds(a) {
 				return fmt.Errorf("the controller says %+v", a.Status)
@@ -41,7 +41,7 @@ func fails(condition autoscalingv2.HorizontalPodAutoscalerConditionType, why str
 	})
 }
 
-func works(ctx context.Context, stage *scenario.Stage) error { return stage.Working(ctx) }
+func works(ctx context.Context, instance *scenario.Instance) error { return instance.Working(ctx) }
 
 var readsSomeMetricsOnly = eachStatus(func(a autoscalingv2.HorizontalPodAutoscaler) bool {
 	read := slices.DeleteFunc(a.Status.CurrentMetrics, func(m autoscalingv2.MetricStatus) bool { return m.Type == "" })
@@ -58,29 +58,29 @@ var missesByFar = eachStatus(func(a autoscalingv2.HorizontalPodAutoscaler) bool 
 })
 
 // idlesAtTheLimit runs every pod flat out, and sees the controller read that and add nothing.
-func idlesAtTheLimit(ctx context.Context, stage *scenario.Stage) error {
-	limits := stage.Cluster.Kubelet.Pods(stage.Name)[0].Spec.Containers[0].Resources.Limits
-	stage.Cluster.Metrics.SetUsage(stage.Name, testbed.Usage{CPU: limits.Cpu().MilliValue()})
+func idlesAtTheLimit(ctx context.Context, instance *scenario.Instance) error {
+	limits := instance.Cluster.Kubelet.Pods(instance.Name)[0].Spec.Containers[0].Resources.Limits
+	instance.Cluster.Metrics.SetUsage(instance.Name, testbed.Usage{CPU: limits.Cpu().MilliValue()})
 	return eachStatus(func(a autoscalingv2.HorizontalPodAutoscaler) bool {
 		read := a.Status.CurrentMetrics
 		return len(read) > 0 && read[0].Resource != nil && read[0].Resource.Current.AverageValue.Equal(*limits.Cpu()) && a.Status.DesiredReplicas <= a.Status.CurrentReplicas
-	})(ctx, stage)
+	})(ctx, instance)
 }
 
 // averagesInStrangers sees the controller work with a selector that matches more pods than the target has.
-func averagesInStrangers(ctx context.Context, stage *scenario.Stage) error {
-	scale, err := stage.Cluster.Client.Apps.Deployments(stage.Name).GetScale(ctx, "web", metav1.GetOptions{})
+func averagesInStrangers(ctx context.Context, instance *scenario.Instance) error {
+	scale, err := instance.Cluster.Client.Apps.Deployments(instance.Name).GetScale(ctx, "web", metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
-	pods, err := stage.Cluster.Client.Core.Pods(stage.Name).List(ctx, metav1.ListOptions{LabelSelector: scale.Status.Selector})
+	pods, err := instance.Cluster.Client.Core.Pods(instance.Name).List(ctx, metav1.ListOptions{LabelSelector: scale.Status.Selector})
 	if err != nil {
 		return err
 	}
 	if len(pods.Items) <= int(scale.Status.Replicas) {
 		return fmt.Errorf("the controller's selector %s matches only the target's pods", scale.Status.Selector)
 	}
-	return stage.Working(ctx)
+	return instance.Working(ctx)
 }
 
 var proofs = map[string]proof{
@@ -109,37 +109,37 @@ func (r rig) predictsTheController(t *testing.T) {
 		documents = append(documents, string(text))
 	}
 	// The CRDs decide these three, and are in the input here.
-	stages := slices.DeleteFunc(slices.Clone(r.stages), func(s *scenario.Stage) bool {
+	instances := slices.DeleteFunc(slices.Clone(r.instances), func(s *scenario.Instance) bool {
 		return !s.Offline && !slices.Contains([]string{"camel-k", "crd-without-scale", "crd-without-selector"}, s.Name)
 	})
-	for _, stage := range stages {
-		text := stage.Manifests()
-		if stage.Name == "crd-without-selector" {
+	for _, instance := range instances {
+		text := instance.Manifests()
+		if instance.Name == "crd-without-selector" {
 			text = strings.Replace(text, "spec: {}", "spec: {replicas: 2}", 1)
 		}
 		documents = append(documents, text)
 	}
 	reports := r.piping(strings.Join(documents, "---\n")).check("-f", "-", "-o", "json").want(t, 1).reports()
-	for _, stage := range stages {
-		if err := shows(stage.Scenario, reports); err != nil {
+	for _, instance := range instances {
+		if err := shows(instance.Scenario, reports); err != nil {
 			t.Error(err)
 			continue
 		}
-		predicted, _ := find(reports, stage.Name, stage.HPANames()[0])
+		predicted, _ := find(reports, instance.Name, instance.HPANames()[0])
 		needed := []proof{works}
-		for i, finding := range alarms(stage.Scenario, predicted) {
+		for i, finding := range alarms(instance.Scenario, predicted) {
 			needed = append(needed[:i], proofs[string(finding.Reason)+"/"+string(finding.Severity)])
 		}
 		for _, prove := range needed {
 			if prove == nil {
-				t.Fatalf("%s: nothing proves %v", stage.Name, stage.Alarms())
+				t.Fatalf("%s: nothing proves %v", instance.Name, instance.Alarms())
 			}
-			if err := testbed.Poll(t.Context(), patience, func() error { return prove(t.Context(), stage) }); err != nil {
-				t.Errorf("%s: predicted %v, and %v", stage.Name, stage.Alarms(), err)
+			if err := testbed.Poll(t.Context(), waitLimit, func() error { return prove(t.Context(), instance) }); err != nil {
+				t.Errorf("%s: predicted %v, and %v", instance.Name, instance.Alarms(), err)
 			}
 		}
 	}
-	t.Logf("%d scenarios predicted", len(stages))
+	t.Logf("%d scenarios predicted", len(instances))
 	r.predictsApply(t)
 }
 
@@ -154,7 +154,7 @@ func (r rig) predictsApply(t *testing.T) {
 	manifests := strings.Replace(lonelyHPA, "maxReplicas", "minReplicas: 3, maxReplicas", 1) + "---\n" + pinned
 	r.piping(manifests).check("-f", "-").want(t, 1, string(reason.ReplicasPinned))
 	apply(manifests).want(t, 0)
-	testbed.Eventually(t, patience, func() error {
+	testbed.Eventually(t, waitLimit, func() error {
 		return r.run(r.kubectl, "-n", "pinned-by-apply", "get", "deploy/api", "-o", "jsonpath=replicas={.spec.replicas}").is(0, "replicas=3")
 	})
 	r.piping("# again\n"+pinned).run(r.kubectl, "-n", "pinned-by-apply", "apply", "-f", "-", "--dry-run=server", "-o", "jsonpath=replicas={.spec.replicas}").want(t, 0, "replicas=1")

@@ -149,7 +149,7 @@ func (r rig) defaultsAsTheServerDoes(t *testing.T) {
 			in := readManifests(namespace, limits+"---\n"+workload+"---\n"+hpaText("v2", "", "maxReplicas: 3"))
 			predicted := in.Clusters[0].Evidence(snapshot.Key{Namespace: namespace, Name: "web"}).Pods[0]
 			// The server's admission learns of a LimitRange a moment after it is stored.
-			err := testbed.Poll(t.Context(), patience/10, func() error {
+			err := testbed.Poll(t.Context(), waitLimit/10, func() error {
 				var stored corev1.Pod
 				body, err := r.post(t, "/api/v1/namespaces/"+namespace+"/pods", "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {"+spec+"}}", true)
 				if err != nil {

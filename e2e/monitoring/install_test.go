@@ -62,7 +62,7 @@ func (r rig) awaitPods(t *testing.T, namespace, serviceName string, count int) [
 	testbed.Check(t, err)
 	selector := metav1.FormatLabelSelector(&metav1.LabelSelector{MatchLabels: service.Spec.Selector})
 	var pods *corev1.PodList
-	testbed.Eventually(t, patience, func() (err error) {
+	testbed.Eventually(t, waitLimit, func() (err error) {
 		if pods, err = r.Client.Core.Pods(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: selector}); err == nil && len(pods.Items) != count {
 			return fmt.Errorf("the Service selects %d pods, want %d", len(pods.Items), count)
 		}
@@ -160,7 +160,7 @@ func (r rig) runPod(t *testing.T, pod corev1.Pod, secretDir string, client *http
 	defer process.Kill()
 
 	for _, probe := range []*corev1.Probe{container.LivenessProbe, container.ReadinessProbe} {
-		testbed.Eventually(t, patience, func() error {
+		testbed.Eventually(t, waitLimit, func() error {
 			if err := process.Alive(); err != nil {
 				return err
 			}

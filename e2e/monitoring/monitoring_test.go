@@ -17,7 +17,7 @@ import (
 const (
 	deployDir = "../../deploy"
 	chartDir  = deployDir + "/chart"
-	patience  = 90 * time.Second
+	waitLimit = 90 * time.Second
 )
 
 // rig is the control plane that the tests share, and the programs that they run.

@@ -104,7 +104,7 @@ func (p *pager) unread() []notification {
 // next waits for the next notification, which must be the one described, and returns its annotations.
 func (p *pager) next(t *testing.T, want string) map[string]string {
 	t.Helper()
-	testbed.Eventually(t, patience, func() error {
+	testbed.Eventually(t, waitLimit, func() error {
 		if len(p.unread()) == 0 {
 			return fmt.Errorf("no notification: want %s", want)
 		}

@@ -16,8 +16,8 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// patience bounds each wait for the control plane. It is long, for crowded machines.
-const patience = 2 * time.Minute
+// waitLimit bounds each wait for the control plane. It is long, for crowded machines.
+const waitLimit = 2 * time.Minute
 
 // Options adjusts a cluster. The zero value is good for tests.
 type Options struct {
@@ -25,8 +25,8 @@ type Options struct {
 	SyncPeriod time.Duration
 	// APIServerEnv holds more NAME=value pairs for kube-apiserver.
 	APIServerEnv []string
-	// StartPatience is how long kube-apiserver may take to be ready: two minutes unless set.
-	StartPatience time.Duration
+	// StartTimeout is how long kube-apiserver may take to be ready: two minutes unless set.
+	StartTimeout time.Duration
 }
 
 // Cluster is a running control plane with its stand-ins. It is safe for concurrent use.
@@ -70,7 +70,7 @@ func New(t testing.TB, options Options) *Cluster {
 // all controllers run and all three metrics APIs are Available. ctx bounds only the start.
 func Start(ctx context.Context, options Options) (*Cluster, error) {
 	options.SyncPeriod = cmp.Or(options.SyncPeriod, 2*time.Second)
-	options.StartPatience = cmp.Or(options.StartPatience, patience)
+	options.StartTimeout = cmp.Or(options.StartTimeout, waitLimit)
 	found, err := findPrograms()
 	if err != nil {
 		return nil, err

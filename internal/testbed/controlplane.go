@@ -39,7 +39,7 @@ func (c *Cluster) StartAPIServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = Poll(ctx, c.options.StartPatience, func() error {
+	err = Poll(ctx, c.options.StartTimeout, func() error {
 		if err := server.Alive(); err != nil {
 			return err
 		}

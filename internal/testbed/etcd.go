@@ -31,7 +31,7 @@ func (c *Cluster) startEtcd(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return Poll(ctx, patience, func() error {
+	return Poll(ctx, waitLimit, func() error {
 		if err := etcd.Alive(); err != nil {
 			return err
 		}

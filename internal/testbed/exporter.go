@@ -72,7 +72,7 @@ func (c *Cluster) RequireExporter(t testing.TB, binary string, args ...string) *
 
 // AwaitReady waits for the first full diagnosis.
 func (e *Exporter) AwaitReady(ctx context.Context) error {
-	return Poll(ctx, patience, func() error {
+	return Poll(ctx, waitLimit, func() error {
 		_, err := e.fetch(ctx, "/readyz")
 		return err
 	})

@@ -20,11 +20,11 @@ import (
 	"k8s.io/client-go/util/workqueue"
 )
 
-// StateAnnotation on a pod, or a pod template, holds a PodState that overrides the namespace's Fate.
+// StateAnnotation on a pod, or a pod template, holds a PodState that overrides the namespace's PodStates.
 const StateAnnotation = "testbed/state"
 
-// Fate says what becomes of a namespace's pods. The zero value makes them all ready.
-type Fate struct {
+// PodStates says what becomes of a namespace's pods. The zero value makes them all ready.
+type PodStates struct {
 	// Healthy pods are ready, the oldest first. The others are in the state Rest.
 	Healthy int
 	Rest    PodState
@@ -38,7 +38,7 @@ type Kubelet struct {
 	client typedcorev1.CoreV1Interface
 
 	mutex   sync.Mutex
-	fates   map[string]Fate
+	fates   map[string]PodStates
 	pods    cache.Indexer
 	queue   workqueue.TypedDelayingInterface[string] // of namespaces
 	cancel  context.CancelFunc
@@ -46,11 +46,11 @@ type Kubelet struct {
 }
 
 func newKubelet(client typedcorev1.CoreV1Interface) *Kubelet {
-	return &Kubelet{client: client, fates: map[string]Fate{}, cancel: func() {}}
+	return &Kubelet{client: client, fates: map[string]PodStates{}, cancel: func() {}}
 }
 
-// SetFate applies to the namespace's present and future pods.
-func (k *Kubelet) SetFate(namespace string, fate Fate) {
+// SetPodStates applies to the namespace's present and future pods.
+func (k *Kubelet) SetPodStates(namespace string, fate PodStates) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	k.fates[namespace] = fate
@@ -98,7 +98,7 @@ func (k *Kubelet) resume(ctx context.Context) error {
 	for range 4 {
 		go k.work(running, queue)
 	}
-	return Poll(ctx, patience, func() error {
+	return Poll(ctx, waitLimit, func() error {
 		if !informer.HasSynced() {
 			return errors.New("the kubelet stand-in has not listed the pods")
 		}

@@ -149,14 +149,14 @@ func (c *Cluster) CreateNamespace(ctx context.Context, name string) error {
 }
 
 func (c *Cluster) awaitDefaultAccount(ctx context.Context, namespace string) error {
-	return Poll(ctx, patience, func() error {
+	return Poll(ctx, waitLimit, func() error {
 		_, err := c.Get(ctx, Ref("v1", "ServiceAccount", namespace, "default"))
 		return err
 	})
 }
 
 func (c *Cluster) awaitCondition(ctx context.Context, object Object, kind string, status metav1.ConditionStatus) error {
-	return Poll(ctx, patience, func() error {
+	return Poll(ctx, waitLimit, func() error {
 		found, err := c.Get(ctx, object)
 		if err != nil {
 			return err

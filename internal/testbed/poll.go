@@ -22,15 +22,15 @@ func (e finalError) Unwrap() error { return e.error }
 func Final(err error) error { return finalError{err} }
 
 // Poll calls try until it returns nil. When time runs out it returns try's last error.
-func Poll(ctx context.Context, patience time.Duration, try func() error) error {
-	deadline := time.Now().Add(patience)
+func Poll(ctx context.Context, waitLimit time.Duration, try func() error) error {
+	deadline := time.Now().Add(waitLimit)
 	for pause := firstPause; ; pause = min(2*pause, pollEvery) {
 		err := try()
 		if err == nil || errors.As(err, &finalError{}) {
 			return err
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("after %s: %w", patience, err)
+			return fmt.Errorf("after %s: %w", waitLimit, err)
 		}
 		select {
 		case <-ctx.Done():
@@ -41,9 +41,9 @@ func Poll(ctx context.Context, patience time.Duration, try func() error) error {
 }
 
 // Eventually is Poll for tests.
-func Eventually(t testing.TB, patience time.Duration, try func() error) {
+func Eventually(t testing.TB, waitLimit time.Duration, try func() error) {
 	t.Helper()
-	if err := Poll(t.Context(), patience, try); err != nil {
+	if err := Poll(t.Context(), waitLimit, try); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -67,7 +67,7 @@ func (p *Process) Kill() {
 }
 
 // Terminate sends SIGTERM, and returns an error unless the process then exits cleanly in time.
-func (p *Process) Terminate(patience time.Duration) error {
+func (p *Process) Terminate(waitLimit time.Duration) error {
 	if err := p.Alive(); err != nil {
 		return err
 	}
@@ -77,9 +77,9 @@ func (p *Process) Terminate(patience time.Duration) error {
 	select {
 	case <-p.ended:
 		return p.result
-	case <-time.After(patience):
+	case <-time.After(waitLimit):
 		p.Kill()
-		return fmt.Errorf("%s still ran %s after SIGTERM", p.name(), patience)
+		return fmt.Errorf("%s still ran %s after SIGTERM", p.name(), waitLimit)
 	}
 }
 

@@ -60,7 +60,7 @@ func run(ctx context.Context, s settings) error {
 		return err
 	}
 	// The limit lets 150,000 pods fit a machine of 24 GiB.
-	cluster, err := testbed.Start(ctx, testbed.Options{APIServerEnv: []string{"GOGC=100", "GOMEMLIMIT=14GiB"}, StartPatience: 15 * time.Minute})
+	cluster, err := testbed.Start(ctx, testbed.Options{APIServerEnv: []string{"GOGC=100", "GOMEMLIMIT=14GiB"}, StartTimeout: 15 * time.Minute})
 	if err != nil {
 		return err
 	}

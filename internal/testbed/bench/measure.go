@@ -20,7 +20,7 @@ import (
 
 const (
 	scrapeEvery = 15 // seconds
-	patience    = 15 * time.Minute
+	waitLimit   = 15 * time.Minute
 )
 
 // scraper asks for no compression, so that a scrape's time is that of making the page.
@@ -44,7 +44,7 @@ type figures struct {
 
 // awaitCaches keeps the API server's own start out of the first subject's time.
 func (r *rig) awaitCaches(ctx context.Context) error {
-	return testbed.Poll(ctx, patience, func() error {
+	return testbed.Poll(ctx, waitLimit, func() error {
 		for _, path := range []string{"/api/v1/pods", "/apis/apps/v1/replicasets", "/apis/apps/v1/deployments", "/apis/autoscaling/v2/horizontalpodautoscalers"} {
 			list := r.cluster.Client.Discovery.RESTClient().Get().AbsPath(path).Param("resourceVersion", "0").Param("labelSelector", "matches=nothing")
 			if err := list.Do(ctx).Error(); err != nil {
@@ -124,7 +124,7 @@ func busiestMinute(times []time.Time) (most int) {
 // awaitComplete looks at a steady tenth of a second, which is the precision of the figure.
 func (s subject) awaitComplete(ctx context.Context, process *testbed.Process, address string) error {
 	var incomplete error
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, waitLimit, true, func(ctx context.Context) (bool, error) {
 		incomplete = s.isComplete(ctx, address)
 		return incomplete == nil, process.Alive()
 	})

@@ -77,7 +77,7 @@ func (f *Fleet) buildModels(ctx context.Context) (err error) {
 		if err := f.cluster.CreateNamespace(ctx, namespace); err != nil {
 			return err
 		}
-		f.cluster.Kubelet.SetFate(namespace, testbed.Fate{Age: time.Hour})
+		f.cluster.Kubelet.SetPodStates(namespace, testbed.PodStates{Age: time.Hour})
 		if err := f.cluster.CreateYAML(ctx, namespace, f.manifests(proxyRequests)); err != nil {
 			return err
 		}

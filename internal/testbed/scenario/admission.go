@@ -37,7 +37,7 @@ func webhook(kind, name, rule string, verdict admissionv1.AdmissionResponse) Ste
 		response.UID = review.Request.UID
 		_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: &response})
 	})
-	return func(ctx context.Context, s *Stage) error {
+	return func(ctx context.Context, s *Instance) error {
 		return s.Cluster.Apply(ctx, "testbed", object(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: %s, metadata: {name: %s},
 			webhooks: [{name: %s, rules: [%s], sideEffects: None, admissionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s},
 			namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[2]s}}}]}`,
@@ -45,7 +45,7 @@ func webhook(kind, name, rule string, verdict admissionv1.AdmissionResponse) Ste
 	}
 }
 
-func removeWebhook(ctx context.Context, s *Stage) error {
+func removeWebhook(ctx context.Context, s *Instance) error {
 	return s.Cluster.Delete(ctx, testbed.Ref("admissionregistration.k8s.io/v1", validating, "", s.Name))
 }
 
@@ -60,7 +60,7 @@ func injectProxy(requests corev1.ResourceList) Step {
 		Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch),
 		Patch: must(json.Marshal([]map[string]any{{"op": "add", "path": "/spec/containers/-", "value": proxy}})),
 	}
-	return steps(webhook(mutating, "injector.mesh.example.com", newPodsRule, verdict), eventually(func(ctx context.Context, s *Stage) error {
+	return steps(webhook(mutating, "injector.mesh.example.com", newPodsRule, verdict), eventually(func(ctx context.Context, s *Instance) error {
 		tried, err := tryPod(ctx, s)
 		if err == nil && (len(tried.Spec.Containers) < 2 || len(tried.Spec.Containers[1].Resources.Requests) != len(requests)) {
 			return errors.New("the injector is not in force")
@@ -78,19 +78,19 @@ func resources(text string) (list corev1.ResourceList) {
 
 var dryRun = []string{metav1.DryRunAll}
 
-func tryPod(ctx context.Context, s *Stage) (*corev1.Pod, error) {
+func tryPod(ctx context.Context, s *Instance) (*corev1.Pod, error) {
 	trial := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "trial"}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app:1"}}}}
 	return s.Cluster.Client.Core.Pods(s.Name).Create(ctx, trial, metav1.CreateOptions{DryRun: dryRun})
 }
 
-var podsAreRefused = eventually(func(ctx context.Context, s *Stage) error {
+var podsAreRefused = eventually(func(ctx context.Context, s *Instance) error {
 	if _, err := tryPod(ctx, s); err == nil {
 		return errors.New("pods are still admitted")
 	}
 	return nil
 })
 
-var scalingIsRefused = eventually(func(ctx context.Context, s *Stage) error {
+var scalingIsRefused = eventually(func(ctx context.Context, s *Instance) error {
 	scale := &autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{Namespace: s.Name, Name: "web"}, Spec: autoscalingv1.ScaleSpec{Replicas: 3}}
 	if _, err := s.Cluster.Client.Apps.Deployments(s.Name).UpdateScale(ctx, "web", scale, metav1.UpdateOptions{DryRun: dryRun}); err == nil {
 		return errors.New("writes to scale are still admitted")
@@ -98,7 +98,7 @@ var scalingIsRefused = eventually(func(ctx context.Context, s *Stage) error {
 	return nil
 })
 
-var podsGetRequests = eventually(func(ctx context.Context, s *Stage) error {
+var podsGetRequests = eventually(func(ctx context.Context, s *Instance) error {
 	tried, err := tryPod(ctx, s)
 	if err == nil && len(tried.Spec.Containers[0].Resources.Requests) == 0 {
 		return errors.New("pods get no default request")

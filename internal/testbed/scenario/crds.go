@@ -67,7 +67,7 @@ func operate(owner testbed.Object) Step {
 		count, _, _ := unstructured.NestedInt64(object.Object, part, "replicas")
 		return count
 	}
-	return keep("operator", 0.5, func(ctx context.Context, s *Stage) error {
+	return keep("operator", 0.5, func(ctx context.Context, s *Instance) error {
 		resource, err := s.Cluster.Get(ctx, s.own(owner))
 		if err != nil {
 			return err

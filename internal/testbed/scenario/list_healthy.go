@@ -114,7 +114,7 @@ func lookAlikes() []Scenario {
 
 // passingStates holds things that happen to healthy autoscalers.
 func passingStates() []Scenario {
-	working := until((*Stage).Working)
+	working := until((*Instance).Working)
 	return []Scenario{
 		{Name: "scaled-up", About: "Load doubles and the pods follow.", Usage: needsFour, Then: reaches(4), Gauges: gauges{"replica_drift": is(0), "ready_replicas": is(4)}},
 		{
@@ -126,10 +126,10 @@ func passingStates() []Scenario {
 			Then: steps(patchHPA("scaleTargetRef: {name: wbe}"), briefly, patchHPA("scaleTargetRef: {name: web}")),
 		},
 		{Name: "rolling-update", About: "All pods are replaced, and the new ones take a moment to start.",
-			Then: steps(working, fate(testbed.Fate{Healthy: 2, Rest: testbed.Creating}), restartPods, briefly, podsRecover)},
+			Then: steps(working, fate(testbed.PodStates{Healthy: 2, Rest: testbed.Creating}), restartPods, briefly, podsRecover)},
 		{
 			Name: "node-on-its-way", About: "The added pods wait a moment for a new node.",
-			Fate: testbed.Fate{Healthy: 2, Rest: testbed.Unschedulable}, Then: steps(working, use(needsFour), briefly, podsRecover, reaches(4)),
+			PodStates: testbed.PodStates{Healthy: 2, Rest: testbed.Unschedulable}, Then: steps(working, use(needsFour), briefly, podsRecover, reaches(4)),
 		},
 		{
 			Name: "samples-blink", About: "The samples are missing for one sync.",

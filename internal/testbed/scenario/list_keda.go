@@ -35,7 +35,7 @@ func kedaScalesTo(count string) Step {
 }
 
 func scalerFails(message string) Step {
-	return func(ctx context.Context, s *Stage) error {
+	return func(ctx context.Context, s *Instance) error {
 		owner, err := s.Cluster.Get(ctx, s.own(scaledObject()))
 		if err != nil {
 			return err

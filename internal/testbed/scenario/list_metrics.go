@@ -26,22 +26,22 @@ func pipeline() []Scenario {
 		},
 		{
 			Name: "stale-samples", About: "The samples stopped changing an hour ago, and the controller does not look at their age.",
-			Fate: testbed.Fate{Age: 2 * time.Hour}, Usage: testbed.Usage{SampleAge: time.Hour},
+			PodStates: testbed.PodStates{Age: 2 * time.Hour}, Usage: testbed.Usage{SampleAge: time.Hour},
 			Expect: warning(reason.MetricStale), Repair: Repair{By: use(testbed.Usage{})},
 		},
 		{
 			Name: "all-crashing", About: "All pods crash as they start, which the controller reports as missing metrics.",
-			Fate:   testbed.Fate{Rest: testbed.CrashLooping},
-			Expect: critical(reason.NoReadyPods), Names: []string{"CrashLoopBackOff"}, Repair: Repair{By: podsRecover},
+			PodStates: testbed.PodStates{Rest: testbed.CrashLooping},
+			Expect:    critical(reason.NoReadyPods), Names: []string{"CrashLoopBackOff"}, Repair: Repair{By: podsRecover},
 		},
 		{
 			Name: "none-ready", About: "All pods run and have samples, and none has ever passed its readiness probe.",
-			Fate:   testbed.Fate{Rest: testbed.Unready},
-			Expect: critical(reason.NoReadyPods), Repair: Repair{By: podsRecover},
+			PodStates: testbed.PodStates{Rest: testbed.Unready},
+			Expect:    critical(reason.NoReadyPods), Repair: Repair{By: podsRecover},
 		},
 		{
 			Name: "none-pulled", About: "No pod can pull its image, so a Pods metric has no series.",
-			Fate: testbed.Fate{Rest: testbed.CannotPull}, HPAs: objects{hpa(onRate)},
+			PodStates: testbed.PodStates{Rest: testbed.CannotPull}, HPAs: objects{hpa(onRate)},
 			Expect: critical(reason.NoReadyPods), Names: []string{"ImagePullBackOff"}, Repair: Repair{By: podsRecover},
 		},
 		{

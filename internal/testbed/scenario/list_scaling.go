@@ -42,7 +42,7 @@ func rivals() []Scenario {
 		{
 			Name: "flapping", About: "Four pods drain the queue and two let it fill, and nothing delays a scale-down.",
 			HPAs: objects{hpa(onQueue + ", " + shrinksAtOnce)},
-			Then: keep("queue", 0.3, func(ctx context.Context, s *Stage) error {
+			Then: keep("queue", 0.3, func(ctx context.Context, s *Instance) error {
 				ready, err := s.ReadyPods(ctx)
 				if err != nil {
 					return err
@@ -108,22 +108,22 @@ func newPods() []Scenario {
 		},
 		{
 			Name: "no-capacity", About: "The nodes are full, so the added pods stay Pending.",
-			Usage: needsFour, Fate: testbed.Fate{Healthy: 2, Rest: testbed.Unschedulable},
+			Usage: needsFour, PodStates: testbed.PodStates{Healthy: 2, Rest: testbed.Unschedulable},
 			Expect: critical(reason.PodsUnschedulable), Names: []string{"Insufficient cpu"}, Repair: podsStart,
 		},
 		{
 			Name: "nothing-scheduled", About: "Not even the first pods fit on a node.",
-			Fate:   testbed.Fate{Rest: testbed.Unschedulable},
-			Expect: critical(reason.PodsUnschedulable), Names: []string{"Insufficient cpu"}, Repair: Repair{By: podsRecover},
+			PodStates: testbed.PodStates{Rest: testbed.Unschedulable},
+			Expect:    critical(reason.PodsUnschedulable), Names: []string{"Insufficient cpu"}, Repair: Repair{By: podsRecover},
 		},
 		{
 			Name: "new-pods-cannot-pull", About: "The old pods run on, and the image is gone from the registry.",
-			Usage: needsFour, Fate: testbed.Fate{Healthy: 2, Rest: testbed.CannotPull},
+			Usage: needsFour, PodStates: testbed.PodStates{Healthy: 2, Rest: testbed.CannotPull},
 			Expect: warning(reason.PodsNotReady), Names: []string{"ImagePullBackOff"}, Repair: podsStart,
 		},
 		{
 			Name: "statefulset-stuck-in-order", About: "A StatefulSet's third pod crashes, so it never makes the fourth.",
-			Targets: objects{statefulSet}, HPAs: onStatefulSet, Usage: needsFour, Fate: testbed.Fate{Healthy: 2, Rest: testbed.CrashLooping},
+			Targets: objects{statefulSet}, HPAs: onStatefulSet, Usage: needsFour, PodStates: testbed.PodStates{Healthy: 2, Rest: testbed.CrashLooping},
 			Expect: warning(reason.PodsNotReady), Names: []string{"CrashLoopBackOff"}, Repair: podsStart,
 		},
 		{

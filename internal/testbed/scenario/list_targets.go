@@ -25,7 +25,7 @@ func targets() []Scenario {
 		{
 			Name: "target-deleted", About: "The Deployment is deleted while at its maximum, and the conditions from then linger.",
 			Usage: testbed.Usage{Load: 200}, HPAs: objects{hpa("maxReplicas: 2")},
-			Then:   steps(until((*Stage).Working), remove(theDeployment)),
+			Then:   steps(until((*Instance).Working), remove(theDeployment)),
 			Expect: critical(reason.TargetNotFound),
 			Gauges: gauges{"scale_subresource_error": is(1), "metric_unknown": is(1), "replica_drift": absent},
 			Repair: Repair{By: steps(patchHPA("maxReplicas: 10"), create(deployment("web"))), Settles: 4},

@@ -22,7 +22,7 @@ import (
 var fromCache = metav1.ListOptions{ResourceVersion: "0"}
 
 // Autoscalers returns the scenario's HPAs as they are now. There is at least one.
-func (s *Stage) Autoscalers(ctx context.Context) ([]autoscalingv2.HorizontalPodAutoscaler, error) {
+func (s *Instance) Autoscalers(ctx context.Context) ([]autoscalingv2.HorizontalPodAutoscaler, error) {
 	list, err := s.Cluster.Client.Autoscaling.HorizontalPodAutoscalers(s.Name).List(ctx, fromCache)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (s *Stage) Autoscalers(ctx context.Context) ([]autoscalingv2.HorizontalPodA
 	return list.Items, nil
 }
 
-func (s *Stage) eachAutoscaler(ctx context.Context, fault func(autoscalingv2.HorizontalPodAutoscaler) string) error {
+func (s *Instance) eachAutoscaler(ctx context.Context, fault func(autoscalingv2.HorizontalPodAutoscaler) string) error {
 	all, err := s.Autoscalers(ctx)
 	for _, autoscaler := range all {
 		if text := fault(autoscaler); text != "" {
@@ -43,7 +43,7 @@ func (s *Stage) eachAutoscaler(ctx context.Context, fault func(autoscalingv2.Hor
 	return err
 }
 
-func (s *Stage) synced(ctx context.Context) error {
+func (s *Instance) synced(ctx context.Context) error {
 	return s.eachAutoscaler(ctx, func(autoscaler autoscalingv2.HorizontalPodAutoscaler) string {
 		if len(autoscaler.Status.Conditions) == 0 {
 			return "the controller has not written its status"
@@ -53,7 +53,7 @@ func (s *Stage) synced(ctx context.Context) error {
 }
 
 // Working returns nil when the controller reads each HPA's scale and all its metrics, or rests at zero replicas.
-func (s *Stage) Working(ctx context.Context) error {
+func (s *Instance) Working(ctx context.Context) error {
 	return s.eachAutoscaler(ctx, func(autoscaler autoscalingv2.HorizontalPodAutoscaler) string {
 		for _, condition := range autoscaler.Status.Conditions {
 			if condition.Reason == "ScalingDisabled" {
@@ -73,7 +73,7 @@ func (s *Stage) Working(ctx context.Context) error {
 }
 
 // ReadyPods counts the ready pods that the first HPA's target selects. It fails unless they are as many as the target asks for.
-func (s *Stage) ReadyPods(ctx context.Context) (int, error) {
+func (s *Instance) ReadyPods(ctx context.Context) (int, error) {
 	all, err := s.Autoscalers(ctx)
 	if err != nil {
 		return 0, err
@@ -104,7 +104,7 @@ func (s *Stage) ReadyPods(ctx context.Context) (int, error) {
 
 // reaches waits until the target has so many ready pods.
 func reaches(count int) Step {
-	return eventually(func(ctx context.Context, s *Stage) error {
+	return eventually(func(ctx context.Context, s *Instance) error {
 		ready, err := s.ReadyPods(ctx)
 		if err == nil && ready != count {
 			return fmt.Errorf("%d pods are ready, not %d", ready, count)
@@ -115,7 +115,7 @@ func reaches(count int) Step {
 
 // exceeds waits until the target has more ready pods than count.
 func exceeds(count int) Step {
-	return eventually(func(ctx context.Context, s *Stage) error {
+	return eventually(func(ctx context.Context, s *Instance) error {
 		ready, err := s.ReadyPods(ctx)
 		if ready > count {
 			return nil
@@ -125,7 +125,7 @@ func exceeds(count int) Step {
 }
 
 // Recovered returns nil when a repair has worked: the controller reads all it needs, and the pods follow it.
-func (s *Stage) Recovered(ctx context.Context) error {
+func (s *Instance) Recovered(ctx context.Context) error {
 	if err := s.Working(ctx); err != nil {
 		return err
 	}

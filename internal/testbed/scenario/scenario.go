@@ -8,7 +8,7 @@
 // To put scenarios on a cluster, call [Install] once and then [Play] for each world:
 //
 //	err := scenario.Install(ctx, cluster)
-//	stages, err := scenario.Play(ctx, cluster, scenario.Normal, list)
+//	instances, err := scenario.Play(ctx, cluster, scenario.Normal, list)
 package scenario
 
 import (
@@ -39,7 +39,7 @@ type Scenario struct {
 	// Setup is created first, then Targets, and HPAs once the pods have their status.
 	Setup, Targets, HPAs []testbed.Object
 	Usage                testbed.Usage
-	Fate                 testbed.Fate
+	PodStates            testbed.PodStates
 	// Answers are what the adapters know, besides queue_length and requests_per_second, which are 10.
 	Answers map[string]testbed.Answer
 	// First runs between Setup and Targets. Then runs after the HPAs' first sync.

@@ -12,7 +12,7 @@ import (
 )
 
 // Step is something that happens in a scenario.
-type Step func(context.Context, *Stage) error
+type Step func(context.Context, *Instance) error
 
 // byHand is the field manager of a person's change.
 const byHand = "kubectl-patch"
@@ -22,10 +22,12 @@ var (
 	theDeployment = testbed.Ref("apps/v1", "Deployment", "", "web")
 )
 
-func (s *Stage) own(object testbed.Object) testbed.Object { return placed(s.Name, objects{object})[0] }
+func (s *Instance) own(object testbed.Object) testbed.Object {
+	return placed(s.Name, objects{object})[0]
+}
 
 func steps(list ...Step) Step {
-	return func(ctx context.Context, s *Stage) error {
+	return func(ctx context.Context, s *Instance) error {
 		for _, step := range list {
 			if step == nil {
 				continue
@@ -40,7 +42,7 @@ func steps(list ...Step) Step {
 
 // create fills in the UIDs of owners, which the API server hands out.
 func create(list ...testbed.Object) Step {
-	return func(ctx context.Context, s *Stage) error {
+	return func(ctx context.Context, s *Instance) error {
 		for _, object := range placed(s.Name, list) {
 			owners := object.GetOwnerReferences()
 			for i, owner := range owners {
@@ -60,7 +62,7 @@ func create(list ...testbed.Object) Step {
 }
 
 func remove(object testbed.Object) Step {
-	return func(ctx context.Context, s *Stage) error { return s.Cluster.Delete(ctx, s.own(object)) }
+	return func(ctx context.Context, s *Instance) error { return s.Cluster.Delete(ctx, s.own(object)) }
 }
 
 // replace deletes an object and makes it anew, as a change to a selector needs.
@@ -69,19 +71,19 @@ func replace(object testbed.Object) Step { return steps(remove(object), create(o
 func patch(object testbed.Object, text string) Step { return patchAs(byHand, object, text) }
 
 func patchAs(manager string, object testbed.Object, text string, subresource ...string) Step {
-	return func(ctx context.Context, s *Stage) error {
+	return func(ctx context.Context, s *Instance) error {
 		return s.Cluster.Patch(ctx, manager, s.own(object), text, subresource...)
 	}
 }
 
 func applyAs(manager string, object testbed.Object) Step {
-	return func(ctx context.Context, s *Stage) error { return s.Cluster.Apply(ctx, manager, s.own(object)) }
+	return func(ctx context.Context, s *Instance) error { return s.Cluster.Apply(ctx, manager, s.own(object)) }
 }
 
 func patchHPA(spec string) Step { return patch(theHPA, "spec: {"+spec+"}") }
 
 func patchNamespace(metadata string) Step {
-	return func(ctx context.Context, s *Stage) error {
+	return func(ctx context.Context, s *Instance) error {
 		return s.Cluster.Patch(ctx, byHand, testbed.Ref("v1", "Namespace", "", s.Name), "metadata: {"+metadata+"}")
 	}
 }
@@ -89,30 +91,30 @@ func patchNamespace(metadata string) Step {
 var restartPods = patch(theDeployment, `spec: {template: {metadata: {annotations: {kubectl.kubernetes.io/restartedAt: now}}}}`)
 
 func use(usage testbed.Usage) Step {
-	return func(_ context.Context, s *Stage) error {
+	return func(_ context.Context, s *Instance) error {
 		s.Cluster.Metrics.SetUsage(s.Name, usage)
 		return nil
 	}
 }
 
-func fate(fate testbed.Fate) Step {
-	return func(_ context.Context, s *Stage) error {
-		s.Cluster.Kubelet.SetFate(s.Name, fate)
+func fate(fate testbed.PodStates) Step {
+	return func(_ context.Context, s *Instance) error {
+		s.Cluster.Kubelet.SetPodStates(s.Name, fate)
 		return nil
 	}
 }
 
-var podsRecover = fate(testbed.Fate{})
+var podsRecover = fate(testbed.PodStates{})
 
 func answer(metric, value string) Step {
-	return func(_ context.Context, s *Stage) error {
+	return func(_ context.Context, s *Instance) error {
 		s.Cluster.Metrics.SetAnswer(s.Name, metric, testbed.Answer{Value: value})
 		return nil
 	}
 }
 
 // briefly lets a state last for one sync of the controller, well short of any grace period.
-func briefly(ctx context.Context, s *Stage) error {
+func briefly(ctx context.Context, s *Instance) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
@@ -123,19 +125,19 @@ func briefly(ctx context.Context, s *Stage) error {
 
 // eventually repeats a step until it succeeds.
 func eventually(step Step) Step {
-	return func(ctx context.Context, s *Stage) error {
-		return testbed.Poll(ctx, patience, func() error { return step(ctx, s) })
+	return func(ctx context.Context, s *Instance) error {
+		return testbed.Poll(ctx, waitLimit, func() error { return step(ctx, s) })
 	}
 }
 
-func until(holds func(*Stage, context.Context) error) Step {
-	return eventually(func(ctx context.Context, s *Stage) error { return holds(s, ctx) })
+func until(holds func(*Instance, context.Context) error) Step {
+	return eventually(func(ctx context.Context, s *Instance) error { return holds(s, ctx) })
 }
 
 // keep has a named actor repeat a step in the background, with a pause of so many syncs of the controller.
 // Like a real controller, the actor tries again after an error.
 func keep(actor string, syncs float64, step Step) Step {
-	return steps(dismiss(actor), func(ctx context.Context, s *Stage) error {
+	return steps(dismiss(actor), func(ctx context.Context, s *Instance) error {
 		ctx, cancel := context.WithCancel(ctx)
 		ended := make(chan struct{})
 		go func() {
@@ -150,7 +152,7 @@ func keep(actor string, syncs float64, step Step) Step {
 }
 
 func dismiss(actor string) Step {
-	return func(_ context.Context, s *Stage) error {
+	return func(_ context.Context, s *Instance) error {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
 		if end := s.actors[actor]; end != nil {
@@ -162,7 +164,7 @@ func dismiss(actor string) Step {
 
 // skipBackOff makes the workload controllers retry refused pods now. Their own
 // back-off doubles up to a quarter of an hour, and any change to the object cuts it short.
-var skipBackOff = keep("back-off", 1, func(ctx context.Context, s *Stage) error {
+var skipBackOff = keep("back-off", 1, func(ctx context.Context, s *Instance) error {
 	touch := fmt.Sprintf(`metadata: {annotations: {testbed/retry: "%d"}}`, time.Now().UnixMilli())
 	if err := patch(testbed.Ref("apps/v1", "StatefulSet", "", "web"), touch)(ctx, s); !apierrors.IsNotFound(err) {
 		return err

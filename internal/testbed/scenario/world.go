@@ -90,30 +90,30 @@ func Install(ctx context.Context, cluster *testbed.Cluster) error {
 }
 
 // Play enters a world and brings scenarios to the state that they describe, side by side.
-// The stages keep acting, as a rival or an operator, until ctx ends or they are struck.
-func Play(ctx context.Context, cluster *testbed.Cluster, world World, scenarios []Scenario) ([]*Stage, error) {
-	stages := make([]*Stage, len(scenarios))
+// The instances keep acting, as a rival or an operator, until ctx ends or they are stopped.
+func Play(ctx context.Context, cluster *testbed.Cluster, world World, scenarios []Scenario) ([]*Instance, error) {
+	instances := make([]*Instance, len(scenarios))
 	for i, s := range scenarios {
-		stages[i] = NewStage(cluster, s)
+		instances[i] = NewInstance(cluster, s)
 	}
-	each := func(act func(*Stage, context.Context) error) error {
-		errs := make([]error, len(stages))
+	each := func(act func(*Instance, context.Context) error) error {
+		errs := make([]error, len(instances))
 		var group sync.WaitGroup
-		for i, stage := range stages {
+		for i, instance := range instances {
 			group.Go(func() {
-				if err := act(stage, ctx); err != nil {
-					errs[i] = fmt.Errorf("scenario %s: %w", stage.Name, err)
+				if err := act(instance, ctx); err != nil {
+					errs[i] = fmt.Errorf("scenario %s: %w", instance.Name, err)
 				}
 			})
 		}
 		group.Wait()
 		return errors.Join(errs...)
 	}
-	if err := each((*Stage).Prepare); err != nil {
+	if err := each((*Instance).Prepare); err != nil {
 		return nil, err
 	}
 	if err := world.Enter(ctx, cluster); err != nil {
 		return nil, err
 	}
-	return stages, each((*Stage).Begin)
+	return instances, each((*Instance).Begin)
 }

@@ -16,8 +16,8 @@ import (
 	"hpa-doctor/internal/testbed/scenario"
 )
 
-// witness reads one exporter for many subtests, and remembers every problem that it ever showed.
-type witness struct {
+// observer reads one exporter for many subtests, and remembers every problem that it ever showed.
+type observer struct {
 	*testbed.Exporter
 	role string
 
@@ -37,15 +37,15 @@ type sighting struct {
 // A problem that shows stays for a quarter of the grace period at least, so this misses none.
 const lookEvery = grace / 8
 
-func watch(t *testing.T, role string, exporter *testbed.Exporter) *witness {
-	w := &witness{Exporter: exporter, role: role, err: errors.New("it has not been read yet"), ever: map[string][]sighting{}}
+func observe(t *testing.T, role string, exporter *testbed.Exporter) *observer {
+	w := &observer{Exporter: exporter, role: role, err: errors.New("it has not been read yet"), ever: map[string][]sighting{}}
 	var looking sync.WaitGroup
 	looking.Go(func() { wait.UntilWithContext(t.Context(), w.look, lookEvery) })
 	t.Cleanup(looking.Wait)
 	return w
 }
 
-func (w *witness) look(ctx context.Context) {
+func (w *observer) look(ctx context.Context) {
 	reports, reportsErr := w.Reports(ctx)
 	page, pageErr := w.Scrape(ctx)
 	w.mutex.Lock()
@@ -63,7 +63,7 @@ func (w *witness) look(ctx context.Context) {
 }
 
 // sees applies a judgement to the latest view.
-func (w *witness) sees(judge func(view) error) error {
+func (w *observer) sees(judge func(view) error) error {
 	w.mutex.Lock()
 	latest, err := w.latest, w.err
 	w.mutex.Unlock()
@@ -77,10 +77,10 @@ func (w *witness) sees(judge func(view) error) error {
 }
 
 // shows returns nil when the scenarios' HPAs show just what they should.
-func (w *witness) shows(stages ...*scenario.Stage) error {
+func (w *observer) shows(instances ...*scenario.Instance) error {
 	return w.sees(func(v view) error {
-		for _, stage := range stages {
-			if err := v.matches(stage.Scenario); err != nil {
+		for _, instance := range instances {
+			if err := v.matches(instance.Scenario); err != nil {
 				return err
 			}
 		}
@@ -88,14 +88,14 @@ func (w *witness) shows(stages ...*scenario.Stage) error {
 	})
 }
 
-// assertNoStrays fails for what was ever shown in a scenario's namespace and should not have been.
-func (w *witness) assertNoStrays(t *testing.T, s scenario.Scenario) {
+// assertNoFalseAlarms fails for what was ever shown in a scenario's namespace and should not have been.
+func (w *observer) assertNoFalseAlarms(t *testing.T, s scenario.Scenario) {
 	t.Helper()
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for _, seen := range w.ever[s.Name] {
-		if isStray(s, seen.finding) {
-			pulse.blame(t, seen.at, fmt.Errorf("%s showed %s in %s: %s", w.role, seen.finding, s.Name, seen.message))
+		if isFalseAlarm(s, seen.finding) {
+			canary.blame(t, seen.at, fmt.Errorf("%s showed %s in %s: %s", w.role, seen.finding, s.Name, seen.message))
 		}
 	}
 }

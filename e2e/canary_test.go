@@ -15,9 +15,9 @@ import (
 )
 
 // On a starved machine the controllers really do stall for longer than the tests'
-// grace period, and hpa-doctor is right to say so. The pulse tells such an alarm
+// grace period, and hpa-doctor is right to say so. The canary tells such an alarm
 // from a false one: it times, over and over, how long an HPA takes to move a pod.
-var pulse beats
+var canary beats
 
 // slowestBeat leaves a second for the pod, after the wait for the controller's next sync.
 const slowestBeat = syncPeriod + time.Second
@@ -30,11 +30,11 @@ type beats struct {
 type beat struct{ began, ended time.Time }
 
 // take runs until the test ends. It must not run while a test stops the control plane on purpose.
-func (b *beats) take(t *testing.T, r rig) {
+func (b *beats) start(t *testing.T, r rig) {
 	part, _ := scenario.Named("steady")
-	ctx, stage := t.Context(), r.stage(t, part.In(fmt.Sprint("pulse-", namespaces.Add(1))))
-	testbed.Check(t, stage.Prepare(ctx))
-	testbed.Check(t, r.Create(ctx, stage.HPAs...))
+	ctx, instance := t.Context(), r.instance(t, part.In(fmt.Sprint("canary-", namespaces.Add(1))))
+	testbed.Check(t, instance.Prepare(ctx))
+	testbed.Check(t, r.Create(ctx, instance.HPAs...))
 	var beating sync.WaitGroup
 	since := time.Now()
 	t.Cleanup(func() {
@@ -45,7 +45,7 @@ func (b *beats) take(t *testing.T, r rig) {
 				times = append(times, one.ended.Sub(one.began).Round(100*time.Millisecond))
 			}
 		}
-		t.Log("the pulse:", times)
+		t.Log("the canary:", times)
 	})
 	beating.Go(func() {
 		for pods := 1; ctx.Err() == nil; pods = 3 - pods {
@@ -54,12 +54,12 @@ func (b *beats) take(t *testing.T, r rig) {
 			b.mutex.Unlock()
 			// The controller enforces the range without reading metrics, so this works in any world.
 			bounds := fmt.Sprintf("spec: {minReplicas: %d, maxReplicas: %[1]d}", pods)
-			_ = testbed.Poll(ctx, *patience, func() error { return r.Patch(ctx, "testbed", stage.HPAs[0], bounds) })
+			_ = testbed.Poll(ctx, *waitLimit, func() error { return r.Patch(ctx, "testbed", instance.HPAs[0], bounds) })
 			_ = wait.PollUntilContextCancel(ctx, 50*time.Millisecond, false, func(context.Context) (bool, error) {
 				b.mutex.Lock()
 				defer b.mutex.Unlock()
 				b.all[len(b.all)-1].ended = time.Now()
-				all := r.Kubelet.Pods(stage.Name)
+				all := r.Kubelet.Pods(instance.Name)
 				return len(all) == pods && len(all[0].Status.Conditions) > 0 && len(all[pods-1].Status.Conditions) > 0, nil
 			})
 		}
@@ -81,7 +81,7 @@ func (b *beats) blame(t *testing.T, at time.Time, wrong error) {
 	t.Logf("not judged, because the controllers took %s over one pod: %v", b.all[i].ended.Sub(b.all[i].began).Round(time.Millisecond), wrong)
 }
 
-// holds is testbed.Consistently with the pulse's allowance.
+// holds is testbed.Consistently with the canary's allowance.
 func holds(t *testing.T, span time.Duration, try func() error) {
 	t.Helper()
 	var at time.Time
@@ -93,6 +93,6 @@ func holds(t *testing.T, span time.Duration, try func() error) {
 		return nil
 	})
 	if wrong != nil {
-		pulse.blame(t, at, wrong)
+		canary.blame(t, at, wrong)
 	}
 }

@@ -12,14 +12,14 @@ import (
 	"hpa-doctor/internal/testbed"
 )
 
-// patience bounds each wait of a stage. It is long, for crowded machines.
-const patience = 90 * time.Second
+// waitLimit bounds each wait of an instance. It is long, for crowded machines.
+const waitLimit = 90 * time.Second
 
-// preparing keeps a hundred stages from asking for their pods in the same instant.
+// preparing keeps a hundred instances from asking for their pods in the same instant.
 var preparing = make(chan struct{}, 16)
 
-// Stage is a scenario on a cluster: Prepare, enter its world, Begin, and at last Strike.
-type Stage struct {
+// Instance is a scenario on a cluster: Prepare, enter its world, Begin, and at last Stop.
+type Instance struct {
 	Scenario
 	Cluster *testbed.Cluster
 
@@ -27,13 +27,13 @@ type Stage struct {
 	actors map[string]func() // ends each of those that act in the background
 }
 
-// NewStage does nothing to the cluster yet.
-func NewStage(cluster *testbed.Cluster, s Scenario) *Stage {
-	return &Stage{Scenario: s, Cluster: cluster, actors: map[string]func(){}}
+// NewInstance does nothing to the cluster yet.
+func NewInstance(cluster *testbed.Cluster, s Scenario) *Instance {
+	return &Instance{Scenario: s, Cluster: cluster, actors: map[string]func(){}}
 }
 
 // Prepare does what comes before the world sets in: the workloads, and with Beforehand the HPAs too.
-func (s *Stage) Prepare(ctx context.Context) error {
+func (s *Instance) Prepare(ctx context.Context) error {
 	if s.Cluster.Minor < s.Since {
 		return fmt.Errorf("it needs Kubernetes 1.%d", s.Since)
 	}
@@ -42,7 +42,7 @@ func (s *Stage) Prepare(ctx context.Context) error {
 	if err := s.Cluster.CreateNamespace(ctx, s.Name); err != nil {
 		return err
 	}
-	s.Cluster.Kubelet.SetFate(s.Name, s.Fate)
+	s.Cluster.Kubelet.SetPodStates(s.Name, s.PodStates)
 	s.Cluster.Metrics.SetUsage(s.Name, s.Usage)
 	s.answerAll("10")
 	for metric, answer := range s.Answers {
@@ -51,28 +51,28 @@ func (s *Stage) Prepare(ctx context.Context) error {
 	if err := steps(create(s.Setup...), s.First, create(s.Targets...), awaitPods)(ctx, s); err != nil || !s.Beforehand {
 		return err
 	}
-	return steps(create(s.HPAs...), until((*Stage).Working))(ctx, s)
+	return steps(create(s.HPAs...), until((*Instance).Working))(ctx, s)
 }
 
 // Begin does the rest, and returns once the scenario is as it describes itself.
-func (s *Stage) Begin(ctx context.Context) error {
+func (s *Instance) Begin(ctx context.Context) error {
 	switch {
 	case s.Beforehand:
 		return steps(s.Then)(ctx, s)
 	case s.World == ControllerDown:
 		return steps(create(s.HPAs...), s.Then)(ctx, s)
 	default:
-		return steps(create(s.HPAs...), until((*Stage).synced), s.Then)(ctx, s)
+		return steps(create(s.HPAs...), until((*Instance).synced), s.Then)(ctx, s)
 	}
 }
 
-// Mend does the part of the repair that is no printed command.
-func (s *Stage) Mend(ctx context.Context) error { return steps(s.Repair.By)(ctx, s) }
+// RunRepair does the part of the repair that is no printed command.
+func (s *Instance) RunRepair(ctx context.Context) error { return steps(s.Repair.By)(ctx, s) }
 
 // Surge raises every metric far above its target, and waits until the HPA has added ready pods.
-func (s *Stage) Surge(ctx context.Context) error {
+func (s *Instance) Surge(ctx context.Context) error {
 	var before int
-	err := testbed.Poll(ctx, patience, func() (err error) {
+	err := testbed.Poll(ctx, waitLimit, func() (err error) {
 		before, err = s.ReadyPods(ctx)
 		return err
 	})
@@ -84,14 +84,14 @@ func (s *Stage) Surge(ctx context.Context) error {
 	return exceeds(before)(ctx, s)
 }
 
-func (s *Stage) answerAll(value string) {
+func (s *Instance) answerAll(value string) {
 	for _, metric := range []string{"queue_length", "requests_per_second"} {
 		s.Cluster.Metrics.SetAnswer(s.Name, metric, testbed.Answer{Value: value})
 	}
 }
 
-// Strike ends the background actors and deletes the HPAs, so that the scenario costs nothing more.
-func (s *Stage) Strike(ctx context.Context) error {
+// Stop ends the background actors and deletes the HPAs, so that the scenario costs nothing more.
+func (s *Instance) Stop(ctx context.Context) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for _, end := range s.actors {
@@ -101,7 +101,7 @@ func (s *Stage) Strike(ctx context.Context) error {
 }
 
 // awaitPods waits until the pods that the Targets ask for exist and have a status.
-func awaitPods(ctx context.Context, s *Stage) error {
+func awaitPods(ctx context.Context, s *Instance) error {
 	wanted := 0
 	for _, target := range s.Targets {
 		if _, makesPods := target.Object["spec"].(map[string]any)["template"]; !makesPods {
@@ -112,7 +112,7 @@ func awaitPods(ctx context.Context, s *Stage) error {
 			wanted++
 		}
 	}
-	return testbed.Poll(ctx, patience, func() error {
+	return testbed.Poll(ctx, waitLimit, func() error {
 		pods := s.Cluster.Kubelet.Pods(s.Name)
 		for _, pod := range pods {
 			if len(pod.Status.Conditions) == 0 {
