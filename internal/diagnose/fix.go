@@ -115,12 +115,25 @@ func (v *facts) scaleTo(replicas int32) kubectl {
 
 var plainWord = regexp.MustCompile(`^[A-Za-z0-9_./:,@-][A-Za-z0-9_./:,@=-]*$`)
 
-// line writes the command for a POSIX shell, in which every argument stays text.
+// shellWord quotes a word for a POSIX shell, so that it stays text.
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// line writes the command for a POSIX shell. Among the flags may be a KUBECONFIG, since no flag takes several files.
 func (k kubectl) line(flags []string) string {
-	words := slices.Concat([]string{"kubectl"}, k, flags)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	words := []string{"kubectl"}
+	for _, arg := range k {
+		words = append(words, shellWord(arg))
+	}
+	for _, flag := range flags {
+		if files, isVariable := strings.CutPrefix(flag, "KUBECONFIG="); isVariable {
+			words = slices.Insert(words, 0, "KUBECONFIG="+shellWord(files))
+		} else {
+			words = append(words, shellWord(flag))
 		}
 	}
 	return strings.Join(words, " ")

@@ -60,19 +60,19 @@ const (
 
 var catalogue = []Spec{
 	{
-		Reason: NeverReconciled, Stage: Controller, Severity: Critical, Shared: true,
+		Reason: NeverReconciled, Stage: Controller, Severity: Critical, Shared: true, SharedCulprit: true,
 		Meaning:    "No controller has ever written this HPA's status.",
 		Remedy:     "Start the HPA controller in kube-controller-manager, or ask the cluster's provider to.",
 		Supersedes: []Reason{ControllerStalled},
 	},
 	{
-		Reason: ControllerStalled, Stage: Controller, Severity: Critical, Shared: true, StatusLags: true,
+		Reason: ControllerStalled, Stage: Controller, Severity: Critical, Shared: true, StatusLags: true, SharedCulprit: true,
 		Meaning:    "The status no longer follows the spec or the live samples.",
 		Remedy:     "Restart kube-controller-manager, or ask the cluster's provider to.",
 		Supersedes: []Reason{MaxedOut, ScaleUpDisabled, ScaleUpThrottled, Unrecognized},
 	},
 	{
-		Reason: ControllerSlow, Stage: Controller, Severity: Warning, Shared: true,
+		Reason: ControllerSlow, Stage: Controller, Severity: Warning, Shared: true, SharedCulprit: true,
 		Meaning:    "The controller lives, and a round of all HPAs takes longer than the grace period.",
 		Remedy:     "Raise the controller's rate limit, or repair the metrics API that holds up its workers.",
 		Supersedes: []Reason{ControllerStalled},
@@ -95,7 +95,7 @@ var catalogue = []Spec{
 	{
 		Reason: TargetNotFound, Stage: Target, Severity: Critical, Ends: true, BreaksScale: true,
 		Meaning: "The target's kind is served and the object is absent.",
-		Remedy:  "Point scaleTargetRef at the workload that exists, or delete the HPA.",
+		Remedy:  "Point scaleTargetRef at the workload that exists, or delete the autoscaler.",
 	},
 	{
 		Reason: TargetNotInInput, Stage: Target, Severity: Info, ManifestsOnly: true, Incomplete: true,
@@ -158,19 +158,19 @@ var catalogue = []Spec{
 		Supersedes: []Reason{PodMetricsMissing, MetricNotFound, Unrecognized},
 	},
 	{
-		Reason: MetricsAPINotRegistered, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true,
+		Reason: MetricsAPINotRegistered, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true, SharedCulprit: true,
 		Meaning:    "No APIService serves the API group that a metric needs.",
 		Remedy:     "Install metrics-server, or an adapter for custom or external metrics.",
 		Supersedes: []Reason{MetricsAPIUnavailable, MetricsAPIForbidden, PodMetricsMissing, MetricNotFound, MetricQueryFailed, Unrecognized},
 	},
 	{
-		Reason: MetricsAPIUnavailable, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true,
+		Reason: MetricsAPIUnavailable, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true, SharedCulprit: true,
 		Meaning:    "The APIService of a metric's API group is not Available.",
 		Remedy:     "Repair the pods and the Service behind the APIService.",
 		Supersedes: []Reason{PodMetricsMissing, MetricNotFound, MetricQueryFailed, MetricStale, Unrecognized},
 	},
 	{
-		Reason: MetricsAPIForbidden, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true,
+		Reason: MetricsAPIForbidden, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true, SharedCulprit: true,
 		Meaning:    "The HPA controller's identity may not read a metrics API.",
 		Remedy:     "Grant the controller's identity get and list on that API group.",
 		Supersedes: []Reason{Unrecognized},
@@ -202,7 +202,7 @@ var catalogue = []Spec{
 		Reason: SamplesOvercounted, Stage: Metrics, Severity: Warning, Shared: true,
 		Meaning:    "The samples hold a container that the pod lacks, with a large share of the pod's total.",
 		Remedy:     "Keep the pod's own cgroup out of the adapter's container query.",
-		Supersedes: []Reason{MaxedOut, MemoryHoldsReplicas},
+		Supersedes: []Reason{MaxedOut, MemoryHoldsReplicas, ScaleUpThrottled, ScaleUpDisabled},
 	},
 	{
 		Reason: MetricValueInvalid, Stage: Metrics, Severity: Warning,
@@ -212,18 +212,18 @@ var catalogue = []Spec{
 	},
 	{
 		Reason: ScalerFailing, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true,
-		Meaning:    "The KEDA ScaledObject that owns the HPA is not ready, or runs on its fallback.",
+		Meaning:    "The KEDA ScaledObject is not ready, or runs on its fallback.",
 		Remedy:     "Repair the trigger's source, address or credentials.",
 		Supersedes: []Reason{ScaledToZero, MetricNotFound, MetricQueryFailed, Unrecognized},
 	},
 	{
-		Reason: ScalerOperatorDown, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true,
+		Reason: ScalerOperatorDown, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true, SharedCulprit: true,
 		Meaning:    "KEDA's operator is down, so no trigger is read and nothing wakes from zero.",
 		Remedy:     "Repair the pods of KEDA's operator.",
 		Supersedes: []Reason{ScalerFailing, ScalerOutOfSync, MetricNotFound, MetricQueryFailed, Unrecognized},
 	},
 	{
-		Reason: WrongAdapter, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true,
+		Reason: WrongAdapter, Stage: Metrics, Severity: Critical, MayWarn: true, Shared: true, SharedCulprit: true,
 		Meaning:    "KEDA's metric fails, and another product serves the external metrics API.",
 		Remedy:     "Give the external metrics APIService to KEDA, and read the other product through a trigger.",
 		Supersedes: []Reason{MetricNotFound, MetricQueryFailed, Unrecognized},
@@ -265,12 +265,13 @@ var catalogue = []Spec{
 		Reason: MemoryHoldsReplicas, Stage: Decision, Severity: Warning, MayInform: true,
 		Meaning:    "Memory that does not fall as pods are added holds the count up.",
 		Remedy:     "Scale on another metric, or raise the memory request or target above idle use.",
-		Supersedes: []Reason{MaxedOut, ScaleUpThrottled},
+		Supersedes: []Reason{MaxedOut, ScaleUpThrottled, ScaleUpDisabled},
 	},
 	{
 		Reason: LoadUneven, Stage: Decision, Severity: Warning,
-		Meaning: "The same pods sit at their CPU limit while others idle, so the mean hides them.",
-		Remedy:  "Spread the load over the pods, or raise their CPU limit.",
+		Meaning:    "The same pods sit at their CPU limit while others idle, so the mean hides them.",
+		Remedy:     "Spread the load over the pods, or raise their CPU limit.",
+		Supersedes: []Reason{MaxedOut},
 	},
 	{
 		Reason: ContainerSaturated, Stage: Decision, Severity: Warning,
@@ -282,7 +283,7 @@ var catalogue = []Spec{
 		Reason: RolloutInflatesCount, Stage: Decision, Severity: Warning,
 		Meaning:    "A rollout's extra pods feed back into the count while every metric is at or under its target.",
 		Remedy:     "Finish the rollout, or keep its extra pods out of the scale's count.",
-		Supersedes: []Reason{MaxedOut, Flapping, MemoryHoldsReplicas},
+		Supersedes: []Reason{Flapping, MaxedOut, MemoryHoldsReplicas, ScaleUpThrottled},
 	},
 	{
 		Reason: Flapping, Stage: Decision, Severity: Warning, Recurring: true,
@@ -291,14 +292,17 @@ var catalogue = []Spec{
 	},
 	{
 		Reason: ThresholdUnitSuspect, Stage: Decision, Severity: Warning,
-		Meaning:    "A target quantity's unit is almost surely a slip.",
-		Remedy:     "Correct the unit of the target.",
-		Supersedes: []Reason{ThresholdUnreachable, MaxedOut, ScaleUpDisabled, ScaleUpThrottled, MemoryHoldsReplicas},
+		Meaning: "A target quantity's unit is almost surely a slip.",
+		Remedy:  "Correct the unit of the target.",
+		Supersedes: []Reason{
+			ThresholdUnreachable, MaxedOut, ScaleUpDisabled, ScaleUpThrottled, MemoryHoldsReplicas, ContainerSaturated,
+		},
 	},
 	{
 		Reason: ThresholdUnreachable, Stage: Decision, Severity: Warning,
-		Meaning: "Limits keep usage from ever passing the target.",
-		Remedy:  "Lower the target, or raise the limits.",
+		Meaning:    "Limits keep usage from ever passing the target.",
+		Remedy:     "Lower the target, or raise the limits.",
+		Supersedes: []Reason{ContainerSaturated},
 	},
 	{
 		Reason: VPAConflict, Stage: Decision, Severity: Warning,
@@ -309,7 +313,7 @@ var catalogue = []Spec{
 		Reason: FixedReplicas, Stage: Decision, Severity: Info,
 		Meaning:    "minReplicas equals maxReplicas.",
 		Remedy:     "Raise maxReplicas to let the HPA scale.",
-		Supersedes: []Reason{MaxedOut, ScaleUpDisabled, ScaleUpThrottled},
+		Supersedes: []Reason{MaxedOut, ScaleUpDisabled, LoadUneven, ContainerSaturated, SamplesOvercounted},
 	},
 	{
 		Reason: QuotaExceeded, Stage: NewPods, Severity: Critical,

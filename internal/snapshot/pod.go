@@ -79,6 +79,8 @@ type Pod struct {
 	DeleteBy Stamp
 
 	Ready bool
+	// Debugged means that it has an ephemeral container, which the samples may count.
+	Debugged bool
 	// Generated means that the name was made from a prefix and will not recur.
 	Generated bool
 	// Predicted marks a pod that the file reader derived from a template. It has no status.
@@ -119,6 +121,7 @@ func TrimPod(in *corev1.Pod) *Pod {
 		Containers: countedContainers(&in.Spec), Phase: intern(in.Status.Phase), Node: intern(in.Spec.NodeName),
 		Created: stampOf(&in.CreationTimestamp), Started: stampOf(in.Status.StartTime),
 		DeleteBy: stampOf(in.DeletionTimestamp), Generated: in.GenerateName != "",
+		Debugged: len(in.Spec.EphemeralContainers) > 0,
 	}
 	if in.Spec.Resources != nil {
 		pod.Level = &PodLevel{requirementsOf(in.Spec.Resources), amountsOf(in.Spec.Overhead)}
