@@ -46,7 +46,7 @@ func newClients(original *rest.Config, registerer prometheus.Registerer) (*clien
 	}
 	builtin := func(gv schema.GroupVersion, path string) (rest.Interface, error) {
 		typed := rest.CopyConfig(config)
-		typed.GroupVersion, typed.APIPath, typed.NegotiatedSerializer = &gv, path, leanCodecs()
+		typed.GroupVersion, typed.APIPath, typed.NegotiatedSerializer = &gv, path, prunedCodecs()
 		typed.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 		return rest.RESTClientForConfigAndClient(typed, connection)
 	}

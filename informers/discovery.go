@@ -27,12 +27,12 @@ func (w *Watcher) keepDiscovering(ctx context.Context) {
 	const leastPause = 2 * time.Second
 	d := &discoverer{Watcher: w}
 	for {
-		linked, cancel, err := w.link.await(ctx)
+		connected, cancel, err := w.connectivity.await(ctx)
 		if err != nil {
 			return
 		}
-		kinds, err := d.discover(linked)
-		cut := linked.Err() != nil
+		kinds, err := d.discover(connected)
+		cut := connected.Err() != nil
 		cancel()
 		if cut {
 			continue
@@ -45,8 +45,8 @@ func (w *Watcher) keepDiscovering(ctx context.Context) {
 			pause = min(pause, requestTimeout)
 		}
 		w.cluster.SetUnread(snapshot.Discovery, "", err != nil)
-		w.setProbeTrouble(snapshot.Discovery.Name(), err)
-		w.reach(&w.sight.discovered)
+		w.setProbeError(snapshot.Discovery.Name(), err)
+		w.reach(&w.status.discovered)
 		// An APIService that keeps flipping must not turn into a stream of requests.
 		least := min(pause, max(leastPause, pause/6))
 		if !sleep(ctx, least, nil) || !sleep(ctx, pause-least, w.rediscover) {

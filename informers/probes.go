@@ -14,7 +14,7 @@ import (
 // prober reads, in rounds, what cannot be watched.
 type prober struct {
 	*Watcher
-	rota *rota
+	queue *probeQueue
 	// scaleSources holds the sources that the last round's scale reads stood for.
 	scaleSources map[string]bool
 	// sampling is set while samples are being read. A metrics API that hangs then delays nothing but the next samples.
@@ -22,7 +22,7 @@ type prober struct {
 }
 
 func (w *Watcher) keepProbing(ctx context.Context) {
-	p, steady := &prober{Watcher: w, rota: newRota()}, paceFor(w.options.ProbeInterval)
+	p, steady := &prober{Watcher: w, queue: newProbeQueue()}, paceFor(w.options.ProbeInterval)
 	for pace := noPace(); ; pace = steady {
 		for !w.watching() {
 			if !sleep(ctx, 20*time.Millisecond, nil) {
@@ -40,10 +40,10 @@ func (w *Watcher) keepProbing(ctx context.Context) {
 func (w *Watcher) watching() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if _, linkTrouble := w.link.state(); !w.sight.watching && linkTrouble == nil {
+	if _, connectionErr := w.connectivity.state(); !w.status.watching && connectionErr == nil {
 		w.review(time.Now(), nil, map[string]error{})
 	}
-	return w.sight.watching
+	return w.status.watching
 }
 
 func (p *prober) wanted() (reads []read) {
@@ -69,21 +69,21 @@ func isSamples(r read) bool { return r.kind == samplesRead }
 // round reads scales before samples, since a custom target's scale holds the selector for its samples.
 func (p *prober) round(ctx context.Context, pace pace) {
 	wanted := p.wanted()
-	p.rota.keepOnly(wanted)
+	p.queue.keepOnly(wanted)
 	p.followCustomKinds(ctx, wanted)
-	reads := p.rota.take(slices.DeleteFunc(p.rota.choose(slices.Clone(wanted), maxReadsPerRound), isSamples)...)
+	reads := p.queue.take(slices.DeleteFunc(p.queue.choose(slices.Clone(wanted), maxReadsPerRound), isSamples)...)
 	p.readScales(ctx, pace, reads, wanted)
-	p.reach(&p.sight.scalesRead)
+	p.reach(&p.status.scalesRead)
 
 	if !p.sampling.CompareAndSwap(false, true) {
 		return
 	}
 	samples := slices.DeleteFunc(p.wanted(), func(r read) bool { return !isSamples(r) })
-	samples = p.rota.take(p.rota.choose(samples, maxReadsPerRound-len(reads))...)
+	samples = p.queue.take(p.queue.choose(samples, maxReadsPerRound-len(reads))...)
 	go func() {
 		defer p.sampling.Store(false)
 		p.readSamples(ctx, pace, samples)
-		p.reach(&p.sight.probed)
+		p.reach(&p.status.probed)
 	}()
 }
 
@@ -102,7 +102,7 @@ func (p *prober) followCustomKinds(ctx context.Context, wanted []read) {
 		if running.source != 0 {
 			return false
 		}
-		if _, _, trouble := running.health(time.Now()); apierrors.IsForbidden(trouble) {
+		if _, _, failure := running.health(time.Now()); apierrors.IsForbidden(failure) {
 			p.retryAfter[key] = time.Now().Add(retryForbidden)
 			return true
 		}
@@ -114,6 +114,6 @@ func (p *prober) followCustomKinds(ctx context.Context, wanted []read) {
 		return true
 	})
 	for kind := range named {
-		p.ensure(ctx, p.customFeed(kind))
+		p.ensure(ctx, p.customSpec(kind))
 	}
 }

@@ -26,25 +26,25 @@ func (p *prober) readSamples(ctx context.Context, pace pace, reads []read) {
 		p.markSamples(nil, nil)
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		delete(p.probeTroubles, source)
+		delete(p.probeErrors, source)
 		return
 	case api.Known && !api.Available():
-		trouble := fmt.Errorf("APIService %s is not Available", api.Service.Name)
-		p.markSamples(nil, trouble)
-		p.setProbeTrouble(source, trouble)
+		failure := fmt.Errorf("APIService %s is not Available", api.Service.Name)
+		p.markSamples(nil, failure)
+		p.setProbeError(source, failure)
 		return
 	}
-	linked, cancel, err := p.link.await(ctx)
+	connected, cancel, err := p.connectivity.await(ctx)
 	if err != nil {
 		return
 	}
 	defer cancel()
-	round, giveUp := context.WithCancel(linked)
+	round, giveUp := context.WithCancel(connected)
 	defer giveUp()
 
 	var mu sync.Mutex
 	failures, outcomes := 0, map[string]error{} // by scope, where one answer shows that the API works
-	p.rota.run(round, pace, reads, func(ctx context.Context, i int) {
+	p.queue.run(round, pace, reads, func(ctx context.Context, i int) {
 		err, scope := p.readSample(ctx, reads[i].probe), ""
 		if !p.clusterWide() {
 			scope = reads[i].Namespace
@@ -52,7 +52,7 @@ func (p *prober) readSamples(ctx context.Context, pace pace, reads []read) {
 		mu.Lock()
 		defer mu.Unlock()
 		if _, seen := outcomes[scope]; err == nil || !seen && ctx.Err() == nil {
-			outcomes[scope] = describeTrouble(err, "list", metricsv1beta1.Resource("pods"), scope)
+			outcomes[scope] = explainError(err, "list", metricsv1beta1.Resource("pods"), scope)
 		}
 		if err == nil {
 			return
@@ -61,15 +61,15 @@ func (p *prober) readSamples(ctx context.Context, pace pace, reads []read) {
 			giveUp()
 		}
 	})
-	if linked.Err() != nil {
+	if connected.Err() != nil {
 		return
 	}
-	var trouble error
+	var failure error
 	for _, scope := range p.scopes {
-		trouble = cmp.Or(trouble, outcomes[scope])
+		failure = cmp.Or(failure, outcomes[scope])
 	}
 	p.markSamples(outcomes, nil)
-	p.setProbeTrouble(source, trouble)
+	p.setProbeError(source, failure)
 }
 
 // markSamples tells the snapshot in which scopes samples cannot be read. A scope with no outcome fares as otherwise says.

@@ -17,28 +17,28 @@ import (
 
 // readScales makes the reads of scales and namespaces, and settles the health of their sources.
 func (p *prober) readScales(ctx context.Context, pace pace, reads, wanted []read) {
-	linked, cancel, err := p.link.await(ctx)
+	connected, cancel, err := p.connectivity.await(ctx)
 	if err != nil {
 		return
 	}
 	defer cancel()
-	bounded, stop := context.WithTimeout(linked, requestTimeout+pace.longestWait(len(reads)))
+	bounded, stop := context.WithTimeout(connected, requestTimeout+pace.longestWait(len(reads)))
 	defer stop()
 	errs := make([]error, len(reads))
-	p.rota.run(bounded, pace, reads, func(ctx context.Context, i int) {
+	p.queue.run(bounded, pace, reads, func(ctx context.Context, i int) {
 		if reads[i].kind == namespaceRead {
 			p.readNamespace(ctx, reads[i].Name)
 		} else {
 			errs[i] = p.readScale(ctx, reads[i].probe)
 		}
 	})
-	if linked.Err() != nil {
+	if connected.Err() != nil {
 		return
 	}
-	troubles, needed := map[string]error{}, map[string]bool{}
+	failures, needed := map[string]error{}, map[string]bool{}
 	for i, r := range reads {
-		if r.kind == scaleRead && troubles[r.probe.Kind.Qualified()] == nil {
-			troubles[r.probe.Kind.Qualified()] = errs[i]
+		if r.kind == scaleRead && failures[r.probe.Kind.Qualified()] == nil {
+			failures[r.probe.Kind.Qualified()] = errs[i]
 		}
 	}
 	for _, r := range wanted {
@@ -50,11 +50,11 @@ func (p *prober) readScales(ctx context.Context, pace pace, reads, wanted []read
 	defer p.mu.Unlock()
 	for source := range p.scaleSources {
 		if !needed[source] {
-			delete(p.probeTroubles, source)
+			delete(p.probeErrors, source)
 		}
 	}
-	for source, trouble := range troubles {
-		p.probeTroubles[source] = trouble
+	for source, failure := range failures {
+		p.probeErrors[source] = failure
 	}
 	p.scaleSources = needed
 }
@@ -81,10 +81,10 @@ func (p *prober) readScale(ctx context.Context, probe *store.Probe) error {
 	if !p.clusterWide() {
 		scope = probe.HPA.Namespace
 	}
-	return describeTrouble(err, "get", schema.GroupResource{Group: resource.Group, Resource: resource.Resource + "/scale"}, scope)
+	return explainError(err, "get", schema.GroupResource{Group: resource.Group, Resource: resource.Resource + "/scale"}, scope)
 }
 
-// readNamespace stands in for a watch, which a Role cannot allow. It is a bonus, so a refusal is no trouble.
+// readNamespace stands in for a watch, which a Role cannot allow. It is a bonus, so a refusal is no failure.
 func (p *prober) readNamespace(ctx context.Context, name string) {
 	namespace := &corev1.Namespace{}
 	if err := p.clients.core.Get().Resource("namespaces").Name(name).Do(ctx).Into(namespace); err != nil {

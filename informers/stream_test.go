@@ -59,7 +59,7 @@ func TestStreamedListsReachTheSnapshot(t *testing.T) {
 	w, err := Start(t.Context(), &rest.Config{Host: streamingServer(t, s).URL}, Options{ProbeInterval: time.Minute})
 	testbed.Check(t, err)
 	testbed.Eventually(t, 30*time.Second, func() error {
-		if !w.Sight().Current {
+		if !w.SyncStatus().Current {
 			return errLoading
 		}
 		return nil
@@ -67,7 +67,7 @@ func TestStreamedListsReachTheSnapshot(t *testing.T) {
 	if e := w.Cluster().Evidence(s.Key()); e == nil || len(e.Pods) != 2 || e.Target.Scale.Spec != 2 {
 		t.Errorf("got %+v", e)
 	}
-	for _, source := range w.Sight().Sources {
+	for _, source := range w.SyncStatus().Sources {
 		const missingRule = `forbidden: it needs a ClusterRole that allows list and watch on statefulsets in API group "apps"`
 		if source.Name == "pods" && !source.Up || source.Name == "statefulsets.apps" && source.Error != missingRule {
 			t.Errorf("got %+v", source)

@@ -20,21 +20,21 @@ type watchKey struct {
 
 // watch is one shared informer, and what is known of its health.
 type watch struct {
-	feed
+	watchSpec
 	namespace string
 	// stop ends the informer and takes its objects out of the snapshot.
 	stop   func()
 	synced func() bool
 
 	mu      sync.Mutex
-	trouble error
+	failure error
 	// behindSince is zero while events are flowing. caughtUpAt is when the backlog after a break should be in.
 	behindSince, caughtUpAt time.Time
 	broken, everOpened      bool
 }
 
-// ensure starts a feed in every scope where it is not running. The caller holds w.mu.
-func (w *Watcher) ensure(ctx context.Context, f feed) {
+// ensure starts a watchSpec in every scope where it is not running. The caller holds w.mu.
+func (w *Watcher) ensure(ctx context.Context, f watchSpec) {
 	scopes := w.scopes
 	if f.clusterScoped {
 		scopes = []string{""}
@@ -59,11 +59,11 @@ func (w *Watcher) drop(chosen func(watchKey, *watch) bool) {
 	}
 }
 
-func (w *Watcher) startWatch(ctx context.Context, f feed, namespace string) *watch {
+func (w *Watcher) startWatch(ctx context.Context, f watchSpec, namespace string) *watch {
 	ctx, cancel := context.WithCancelCause(ctx)
-	running := &watch{feed: f, namespace: namespace, behindSince: time.Now()}
+	running := &watch{watchSpec: f, namespace: namespace, behindSince: time.Now()}
 	informer := cache.NewSharedIndexInformerWithOptions(
-		&trimmer{watcher: w, watch: running, server: f.open(namespace)}, nil,
+		&trimmingListWatch{watcher: w, watch: running, server: f.open(namespace)}, nil,
 		cache.SharedIndexInformerOptions{ObjectDescription: f.resource.String()})
 	remove := func(object any) {
 		if gone, ok := object.(cache.DeletedFinalStateUnknown); ok {
@@ -81,7 +81,7 @@ func (w *Watcher) startWatch(ctx context.Context, f feed, namespace string) *wat
 		}
 	}
 	// Neither call can fail on an informer that has not started.
-	_ = informer.SetWatchErrorHandlerWithContext(func(context.Context, *cache.Reflector, error) {}) // the trimmer has seen it
+	_ = informer.SetWatchErrorHandlerWithContext(func(context.Context, *cache.Reflector, error) {}) // the trimmingListWatch has seen it
 	handler, _ := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(object any) { put(nil, object) }, UpdateFunc: put, DeleteFunc: remove})
 	running.synced, running.stop = handler.HasSynced, func() { cancel(errDropped) }
 	go func() {
@@ -108,20 +108,20 @@ func (r *watch) flowing() {
 	if r.broken && r.everOpened {
 		r.caughtUpAt = time.Now().Add(settleTime)
 	}
-	r.trouble, r.behindSince, r.broken, r.everOpened = nil, time.Time{}, false, true
+	r.failure, r.behindSince, r.broken, r.everOpened = nil, time.Time{}, false, true
 }
 
 // interrupted notes that events have stopped. A routine end of a watch is no break, since the next picks up at once.
-func (r *watch) interrupted(broken bool, trouble error) {
+func (r *watch) interrupted(broken bool, failure error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.behindSince.IsZero() {
 		r.behindSince = time.Now()
 	}
 	r.broken = r.broken || broken
-	// An expired resource version is routine too, and a cancelled request is the link's affair.
-	if trouble != nil && !apierrors.IsResourceExpired(trouble) && !apierrors.IsGone(trouble) && !errors.Is(trouble, context.Canceled) {
-		r.trouble = trouble
+	// An expired resource version is routine too, and a cancelled request is the connectivity's affair.
+	if failure != nil && !apierrors.IsResourceExpired(failure) && !apierrors.IsGone(failure) && !errors.Is(failure, context.Canceled) {
+		r.failure = failure
 	}
 }
 
@@ -133,11 +133,11 @@ func (r *watch) reconnecting() {
 }
 
 // health says whether the watch is up to date, and if not, for how long it has not been and why.
-func (r *watch) health(now time.Time) (current bool, behind time.Duration, trouble error) {
+func (r *watch) health(now time.Time) (current bool, behind time.Duration, failure error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.behindSince.IsZero() {
 		return r.synced() && now.After(r.caughtUpAt), 0, nil
 	}
-	return false, now.Sub(r.behindSince), r.trouble
+	return false, now.Sub(r.behindSince), r.failure
 }

@@ -47,10 +47,10 @@ func (o *Options) keeps(namespace string) bool {
 
 // Watcher keeps a snapshot of a cluster up to date.
 type Watcher struct {
-	options Options
-	clients *clients
-	cluster *store.Cluster
-	link    *link
+	options      Options
+	clients      *clients
+	cluster      *store.Cluster
+	connectivity *connectivity
 	// scopes holds the namespaces to watch, or just "" for all.
 	scopes []string
 	// rediscover asks for discovery ahead of its turn.
@@ -60,9 +60,9 @@ type Watcher struct {
 	watches map[watchKey]*watch
 	// retryAfter holds back the watches of custom kinds that were forbidden.
 	retryAfter map[watchKey]time.Time
-	// probeTroubles is by source. A nil error is a source that is up.
-	probeTroubles map[string]error
-	sight         sightState
+	// probeErrors is by source. A nil error is a source that is up.
+	probeErrors map[string]error
+	status      syncState
 }
 
 // Start begins to watch, until the context ends. An API server that is down is waited for, and is no error.
@@ -75,8 +75,8 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Watcher,
 		return nil, fmt.Errorf("cannot make a client for %s: %w", config.Host, err)
 	}
 	w := &Watcher{
-		options: options, clients: clients, cluster: store.New(), link: newLink(), scopes: []string{""},
-		rediscover: make(chan struct{}, 1), watches: map[watchKey]*watch{}, retryAfter: map[watchKey]time.Time{}, probeTroubles: map[string]error{},
+		options: options, clients: clients, cluster: store.New(), connectivity: newConnectivity(), scopes: []string{""},
+		rediscover: make(chan struct{}, 1), watches: map[watchKey]*watch{}, retryAfter: map[watchKey]time.Time{}, probeErrors: map[string]error{},
 	}
 	if len(options.Namespaces) > 0 {
 		w.scopes = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(options.Namespaces))), func(ns string) bool { return !options.keeps(ns) })
@@ -84,10 +84,10 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Watcher,
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, f := range w.builtinFeeds() {
+	for _, f := range w.builtinSpecs() {
 		w.ensure(ctx, f)
 	}
-	go w.keepInTouch(ctx)
+	go w.keepPinging(ctx)
 	go w.keepDiscovering(ctx)
 	go w.keepProbing(ctx)
 	return w, nil

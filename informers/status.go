@@ -29,8 +29,8 @@ var (
 	errSlowLoad = fmt.Errorf("its list has not arrived after %s", slowLoad)
 )
 
-// sightState is what Sight remembers between calls.
-type sightState struct {
+// syncState is what SyncStatus remembers between calls.
+type syncState struct {
 	// watching means that the watches have caught up since the start or the last blind spell.
 	watching                       bool
 	hpasBackAt                     time.Time
@@ -39,77 +39,77 @@ type sightState struct {
 	logged map[string]bool
 }
 
-// Sight says how well the snapshot reflects the cluster now, and marks in it the sources that cannot be relied on.
-func (w *Watcher) Sight() snapshot.SyncStatus {
+// SyncStatus says how well the snapshot reflects the cluster now, and marks in it the sources that cannot be relied on.
+func (w *Watcher) SyncStatus() snapshot.SyncStatus {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	heard, linkTrouble := w.link.state()
-	troubles := maps.Clone(w.probeTroubles)
-	w.review(time.Now(), linkTrouble, troubles)
-	sight := snapshot.SyncStatus{Current: w.sight.watching && w.sight.scalesRead, Probed: w.sight.probed, AsOf: heard}
-	for _, name := range slices.Sorted(maps.Keys(troubles)) {
+	lastContact, connectionErr := w.connectivity.state()
+	failures := maps.Clone(w.probeErrors)
+	w.review(time.Now(), connectionErr, failures)
+	status := snapshot.SyncStatus{Current: w.status.watching && w.status.scalesRead, Probed: w.status.probed, AsOf: lastContact}
+	for _, name := range slices.Sorted(maps.Keys(failures)) {
 		source := report.Source{Name: name, Up: true}
-		if trouble := cmp.Or(linkTrouble, troubles[name]); trouble != nil {
-			source.Up, source.Error = false, trouble.Error()
-			source.Loading = errors.Is(trouble, errLoading) || errors.Is(trouble, errNoContact)
+		if failure := cmp.Or(connectionErr, failures[name]); failure != nil {
+			source.Up, source.Error = false, failure.Error()
+			source.Loading = errors.Is(failure, errLoading) || errors.Is(failure, errNoContact)
 		}
-		if linkTrouble == nil && !source.Loading { // the link has its own single line
+		if connectionErr == nil && !source.Loading { // the connectivity has its own single line
 			w.logChange(source)
 		}
-		sight.Sources = append(sight.Sources, source)
+		status.Sources = append(status.Sources, source)
 	}
-	return sight
+	return status
 }
 
-// review adds each watch's trouble to troubles, and decides whether the watches as a whole can be relied on.
-func (w *Watcher) review(now time.Time, linkTrouble error, troubles map[string]error) {
+// review adds each watch's failure to failures, and decides whether the watches as a whole can be relied on.
+func (w *Watcher) review(now time.Time, connectionErr error, failures map[string]error) {
 	type place struct {
 		source    snapshot.Source
 		namespace string
 	}
 	unread := map[place]bool{}
-	seesHPAs, loading, loadingPods := len(w.scopes) == 0, !w.sight.discovered, false
+	seesHPAs, loading, loadingPods := len(w.scopes) == 0, !w.status.discovered, false
 	for _, running := range w.watches {
-		current, behind, trouble := running.health(now)
+		current, behind, failure := running.health(now)
 		if running.source == 0 {
-			loading = loading || !current && trouble == nil && !w.sight.scalesRead
+			loading = loading || !current && failure == nil && !w.status.scalesRead
 			continue
 		}
-		usable := current || w.sight.watching && running.synced() && trouble == nil && behind < briefBreak
+		usable := current || w.status.watching && running.synced() && failure == nil && behind < briefBreak
 		at := place{running.source, running.namespace}
 		unread[at] = unread[at] || !usable
 		seesHPAs = seesHPAs || usable && running.source == snapshot.HPAs
 		// After an outage a failure is most likely left over from it. A refusal is not.
-		if !usable && (trouble == nil || w.sight.scalesRead && !apierrors.IsForbidden(trouble)) {
-			loading, loadingPods = true, loadingPods || trouble == nil && running.source&(snapshot.Pods|snapshot.HPAs) != 0
+		if !usable && (failure == nil || w.status.scalesRead && !apierrors.IsForbidden(failure)) {
+			loading, loadingPods = true, loadingPods || failure == nil && running.source&(snapshot.Pods|snapshot.HPAs) != 0
 		}
 		switch name := running.source.Name(); {
-		case trouble != nil:
-			troubles[name] = describeTrouble(trouble, "list and watch", running.resource, running.namespace)
+		case failure != nil:
+			failures[name] = explainError(failure, "list and watch", running.resource, running.namespace)
 		case !usable && behind > slowLoad:
-			troubles[name] = errSlowLoad
-		case !usable && (!w.sight.watching || behind > catchUpLimit):
-			troubles[name] = cmp.Or(troubles[name], errLoading)
+			failures[name] = errSlowLoad
+		case !usable && (!w.status.watching || behind > catchUpLimit):
+			failures[name] = cmp.Or(failures[name], errLoading)
 		default:
-			troubles[name] = cmp.Or(troubles[name], nil)
+			failures[name] = cmp.Or(failures[name], nil)
 		}
 	}
-	switch s := &w.sight; {
-	case linkTrouble != nil || !seesHPAs:
+	switch s := &w.status; {
+	case connectionErr != nil || !seesHPAs:
 		s.watching, s.hpasBackAt = false, time.Time{}
 	case !s.watching:
 		s.hpasBackAt = cmp.Or(s.hpasBackAt, now)
 		s.watching = !loading || !loadingPods && now.Sub(s.hpasBackAt) > catchUpLimit
 	}
-	if w.sight.watching {
+	if w.status.watching {
 		for at, isUnread := range unread {
 			w.cluster.SetUnread(at.source, at.namespace, isUnread)
 		}
 	}
 }
 
-// describeTrouble names the RBAC rule that a refusal lacks.
-func describeTrouble(err error, verbs string, resource schema.GroupResource, namespace string) error {
+// explainError names the RBAC rule that a refusal lacks.
+func explainError(err error, verbs string, resource schema.GroupResource, namespace string) error {
 	switch {
 	case apierrors.IsNotFound(err) && resource.Group == "autoscaling":
 		return errors.New("the server does not serve autoscaling/v2: hpa-doctor needs Kubernetes 1.23 or later")
@@ -124,24 +124,24 @@ func describeTrouble(err error, verbs string, resource schema.GroupResource, nam
 }
 
 func (w *Watcher) logChange(source report.Source) {
-	if w.sight.logged[source.Name] != source.Up {
+	if w.status.logged[source.Name] != source.Up {
 		return
 	}
-	if w.sight.logged == nil {
-		w.sight.logged = map[string]bool{}
+	if w.status.logged == nil {
+		w.status.logged = map[string]bool{}
 	}
-	if w.sight.logged[source.Name] = !source.Up; source.Up {
+	if w.status.logged[source.Name] = !source.Up; source.Up {
 		w.options.Logger.Info("A source can be read again.", "source", source.Name)
 	} else {
 		w.options.Logger.Warn("A source cannot be read. The checks that do not need it go on.", "source", source.Name, "err", source.Error)
 	}
 }
 
-// setProbeTrouble records how a source that is not watched fared.
-func (w *Watcher) setProbeTrouble(source string, trouble error) {
+// setProbeError records how a source that is not watched fared.
+func (w *Watcher) setProbeError(source string, failure error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.probeTroubles[source] = trouble
+	w.probeErrors[source] = failure
 }
 
 // reach records a milestone of the start.
@@ -150,3 +150,6 @@ func (w *Watcher) reach(milestone *bool) {
 	defer w.mu.Unlock()
 	*milestone = true
 }
+
+// Sight is SyncStatus under its released name.
+func (w *Watcher) Sight() snapshot.SyncStatus { return w.SyncStatus() }

@@ -51,72 +51,72 @@ func (c cuts) apply(message []byte) []byte {
 func listOf(item cuts) cuts { return cuts{2: item} }
 
 type (
-	leanPod            struct{ corev1.Pod }
-	leanPodList        struct{ corev1.PodList }
-	leanDeployment     struct{ appsv1.Deployment }
-	leanDeploymentList struct{ appsv1.DeploymentList }
-	leanReplicaSet     struct{ appsv1.ReplicaSet }
-	leanReplicaSetList struct{ appsv1.ReplicaSetList }
-	leanHPA            struct {
+	prunedPod            struct{ corev1.Pod }
+	prunedPodList        struct{ corev1.PodList }
+	prunedDeployment     struct{ appsv1.Deployment }
+	prunedDeploymentList struct{ appsv1.DeploymentList }
+	prunedReplicaSet     struct{ appsv1.ReplicaSet }
+	prunedReplicaSetList struct{ appsv1.ReplicaSetList }
+	prunedHPA            struct {
 		autoscalingv2.HorizontalPodAutoscaler
 	}
 )
 
-func (o *leanPod) Unmarshal(data []byte) error { return o.Pod.Unmarshal(podCuts.apply(data)) }
+func (o *prunedPod) Unmarshal(data []byte) error { return o.Pod.Unmarshal(podCuts.apply(data)) }
 
-func (o *leanPodList) Unmarshal(data []byte) error {
+func (o *prunedPodList) Unmarshal(data []byte) error {
 	return o.PodList.Unmarshal(listOf(podCuts).apply(data))
 }
 
-func (o *leanDeployment) Unmarshal(data []byte) error {
+func (o *prunedDeployment) Unmarshal(data []byte) error {
 	return o.Deployment.Unmarshal(templateCuts.apply(data))
 }
 
-func (o *leanDeploymentList) Unmarshal(data []byte) error {
+func (o *prunedDeploymentList) Unmarshal(data []byte) error {
 	return o.DeploymentList.Unmarshal(listOf(templateCuts).apply(data))
 }
 
-func (o *leanReplicaSet) Unmarshal(data []byte) error {
+func (o *prunedReplicaSet) Unmarshal(data []byte) error {
 	return o.ReplicaSet.Unmarshal(templateCuts.apply(data))
 }
 
-func (o *leanReplicaSetList) Unmarshal(data []byte) error {
+func (o *prunedReplicaSetList) Unmarshal(data []byte) error {
 	return o.ReplicaSetList.Unmarshal(listOf(templateCuts).apply(data))
 }
 
-func (o *leanHPA) Unmarshal(data []byte) error {
+func (o *prunedHPA) Unmarshal(data []byte) error {
 	return o.HorizontalPodAutoscaler.Unmarshal(hpaCuts.apply(data))
 }
 
-// unwrapped returns the API object inside a lean one.
+// unwrapped returns the API object inside a pruned one.
 func unwrapped(object runtime.Object) runtime.Object {
-	switch lean := object.(type) {
-	case *leanPod:
-		return &lean.Pod
-	case *leanDeployment:
-		return &lean.Deployment
-	case *leanReplicaSet:
-		return &lean.ReplicaSet
-	case *leanHPA:
-		return &lean.HorizontalPodAutoscaler
+	switch pruned := object.(type) {
+	case *prunedPod:
+		return &pruned.Pod
+	case *prunedDeployment:
+		return &pruned.Deployment
+	case *prunedReplicaSet:
+		return &pruned.ReplicaSet
+	case *prunedHPA:
+		return &pruned.HorizontalPodAutoscaler
 	}
 	return object
 }
 
-// leanCodecs decodes the built-in kinds, the bulky ones through their lean types.
-func leanCodecs() runtime.NegotiatedSerializer {
+// prunedCodecs decodes the built-in kinds, the bulky ones through their pruned types.
+func prunedCodecs() runtime.NegotiatedSerializer {
 	full, scheme := runtime.NewScheme(), runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, autoscalingv2.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(full))
-	lean := map[string]runtime.Object{
-		"Pod": &leanPod{}, "PodList": &leanPodList{}, "Deployment": &leanDeployment{}, "DeploymentList": &leanDeploymentList{},
-		"ReplicaSet": &leanReplicaSet{}, "ReplicaSetList": &leanReplicaSetList{}, "HorizontalPodAutoscaler": &leanHPA{},
+	pruned := map[string]runtime.Object{
+		"Pod": &prunedPod{}, "PodList": &prunedPodList{}, "Deployment": &prunedDeployment{}, "DeploymentList": &prunedDeploymentList{},
+		"ReplicaSet": &prunedReplicaSet{}, "ReplicaSetList": &prunedReplicaSetList{}, "HorizontalPodAutoscaler": &prunedHPA{},
 	}
 	for kind := range full.AllKnownTypes() {
 		object, err := full.New(kind)
 		utilruntime.Must(err)
-		if lean[kind.Kind] != nil {
-			object = lean[kind.Kind]
+		if pruned[kind.Kind] != nil {
+			object = pruned[kind.Kind]
 		}
 		scheme.AddKnownTypeWithName(kind, object)
 	}

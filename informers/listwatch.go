@@ -35,24 +35,24 @@ func (it *item) GetObjectMeta() metav1.Object {
 	return &metav1.ObjectMeta{Namespace: it.namespace, Name: it.name, ResourceVersion: it.resourceVersion}
 }
 
-// trimmer stands between an informer and the server. It does what a transform
+// trimmingListWatch stands between an informer and the server. It does what a transform
 // cannot: trim a list page by page, drop other shards' objects, and see every failure.
-type trimmer struct {
+type trimmingListWatch struct {
 	watcher *Watcher
 	watch   *watch
 	server  cache.ListerWatcherWithContext
 }
 
-func (t *trimmer) List(o metav1.ListOptions) (runtime.Object, error) {
+func (t *trimmingListWatch) List(o metav1.ListOptions) (runtime.Object, error) {
 	return t.ListWithContext(context.Background(), o)
 }
 
-func (t *trimmer) Watch(o metav1.ListOptions) (apiwatch.Interface, error) {
+func (t *trimmingListWatch) Watch(o metav1.ListOptions) (apiwatch.Interface, error) {
 	return t.WatchWithContext(context.Background(), o)
 }
 
 // trim returns nil for an object of another shard.
-func (t *trimmer) trim(object runtime.Object) *item {
+func (t *trimmingListWatch) trim(object runtime.Object) *item {
 	m, err := meta.Accessor(object)
 	if err != nil {
 		return nil
@@ -77,26 +77,26 @@ func (t *trimmer) trim(object runtime.Object) *item {
 	return &item{m.GetNamespace(), m.GetName(), m.GetResourceVersion(), kept}
 }
 
-func (t *trimmer) fail(err error) error {
+func (t *trimmingListWatch) fail(err error) error {
 	t.watch.interrupted(true, err)
 	var answer apierrors.APIStatus
 	if !errors.As(err, &answer) || apierrors.IsUnauthorized(err) {
-		signal(t.watcher.link.doubt)
+		signal(t.watcher.connectivity.pingNow)
 	}
 	return err
 }
 
-func (t *trimmer) awaitLink(ctx context.Context) (context.Context, context.CancelFunc, error) {
-	if _, trouble := t.watcher.link.state(); trouble != nil {
+func (t *trimmingListWatch) awaitConnection(ctx context.Context) (context.Context, context.CancelFunc, error) {
+	if _, failure := t.watcher.connectivity.state(); failure != nil {
 		defer t.watch.reconnecting()
 	}
-	return t.watcher.link.await(ctx)
+	return t.watcher.connectivity.await(ctx)
 }
 
 // ListWithContext ignores the informer's options: at resource version 0 the server would send everything in one piece.
-func (t *trimmer) ListWithContext(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+func (t *trimmingListWatch) ListWithContext(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	t.watch.interrupted(true, nil)
-	ctx, cancel, err := t.awaitLink(ctx)
+	ctx, cancel, err := t.awaitConnection(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -125,15 +125,15 @@ func (t *trimmer) ListWithContext(ctx context.Context, _ metav1.ListOptions) (ru
 	}
 }
 
-func (t *trimmer) WatchWithContext(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+func (t *trimmingListWatch) WatchWithContext(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
 	streamsList := options.SendInitialEvents != nil && *options.SendInitialEvents
 	t.watch.interrupted(streamsList, nil)
-	linked, cancel, err := t.awaitLink(ctx)
+	connected, cancel, err := t.awaitConnection(ctx)
 	if err != nil {
 		return nil, err
 	}
 	options.FieldSelector = t.watch.fields
-	raw, err := t.server.WatchWithContext(linked, options)
+	raw, err := t.server.WatchWithContext(connected, options)
 	if err != nil {
 		cancel()
 		// A server that refuses to stream a list is asked for a plain one next, which will tell.
@@ -151,13 +151,13 @@ func (t *trimmer) WatchWithContext(ctx context.Context, options metav1.ListOptio
 		defer close(events)
 		defer cancel()
 		defer raw.Stop()
-		t.relay(linked, raw, streamsList, events, trimmed.StopChan())
+		t.relay(connected, raw, streamsList, events, trimmed.StopChan())
 	}()
 	return trimmed, nil
 }
 
 // relay passes a watch's events on, trimmed, until either side ends.
-func (t *trimmer) relay(linked context.Context, raw apiwatch.Interface, loading bool, out chan<- apiwatch.Event, stopped <-chan struct{}) {
+func (t *trimmingListWatch) relay(connected context.Context, raw apiwatch.Interface, loading bool, out chan<- apiwatch.Event, stopped <-chan struct{}) {
 	for {
 		var event apiwatch.Event
 		var open bool
@@ -166,9 +166,9 @@ func (t *trimmer) relay(linked context.Context, raw apiwatch.Interface, loading 
 			return
 		case event, open = <-raw.ResultChan():
 		}
-		// A watch that the link cut ends with no error, so that the informer resumes it and need not list again.
-		if !open || linked.Err() != nil {
-			t.watch.interrupted(linked.Err() != nil, nil)
+		// A watch that the connectivity cut ends with no error, so that the informer resumes it and need not list again.
+		if !open || connected.Err() != nil {
+			t.watch.interrupted(connected.Err() != nil, nil)
 			return
 		}
 		switch event.Type {
@@ -184,7 +184,7 @@ func (t *trimmer) relay(linked context.Context, raw apiwatch.Interface, loading 
 				t.watch.flowing()
 			}
 		default:
-			t.watcher.link.hear()
+			t.watcher.connectivity.noteContact()
 			it := t.trim(event.Object)
 			if it == nil {
 				continue

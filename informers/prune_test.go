@@ -40,17 +40,17 @@ func TestCutsChangeNothingThatIsKept(t *testing.T) {
 		},
 	)
 	for range 50 {
-		for whole, lean := range map[message]message{
-			&corev1.Pod{}: &leanPod{}, &appsv1.Deployment{}: &leanDeployment{}, &appsv1.ReplicaSet{}: &leanReplicaSet{}, &autoscalingv2.HorizontalPodAutoscaler{}: &leanHPA{},
+		for whole, pruned := range map[message]message{
+			&corev1.Pod{}: &prunedPod{}, &appsv1.Deployment{}: &prunedDeployment{}, &appsv1.ReplicaSet{}: &prunedReplicaSet{}, &autoscalingv2.HorizontalPodAutoscaler{}: &prunedHPA{},
 		} {
 			filler.Fill(whole)
 			wire, err := whole.Marshal()
 			whole = reflect.New(reflect.TypeOf(whole).Elem()).Interface().(message)
-			if err != nil || whole.Unmarshal(wire) != nil || lean.Unmarshal(wire) != nil {
+			if err != nil || whole.Unmarshal(wire) != nil || pruned.Unmarshal(wire) != nil {
 				t.Fatalf("a %T does not survive the wire: %v", whole, err)
 			}
 			want, _ := snapshot.Trim(whole)
-			if got, _ := snapshot.Trim(unwrapped(lean)); want == nil || !reflect.DeepEqual(got, want) {
+			if got, _ := snapshot.Trim(unwrapped(pruned)); want == nil || !reflect.DeepEqual(got, want) {
 				t.Fatalf("got %+v\nwant %+v", got, want)
 			}
 		}
@@ -60,11 +60,11 @@ func TestCutsChangeNothingThatIsKept(t *testing.T) {
 func TestTheEndOfAStreamedListSurvives(t *testing.T) {
 	bookmark := metav1.ObjectMeta{ResourceVersion: "7", Annotations: map[string]string{metav1.InitialEventsAnnotationKey: "true"}}
 	wire, _ := (&corev1.Pod{ObjectMeta: bookmark}).Marshal() // metadata is field 1 of every kind
-	for _, lean := range []message{&leanPod{}, &leanDeployment{}, &leanReplicaSet{}, &leanHPA{}} {
+	for _, pruned := range []message{&prunedPod{}, &prunedDeployment{}, &prunedReplicaSet{}, &prunedHPA{}} {
 		_, _, length := protowire.ConsumeField(wire)
-		err := lean.Unmarshal(bytes.Clone(wire[:length]))
-		if m := lean.(metav1.Object); err != nil || m.GetResourceVersion() != "7" || !maps.Equal(m.GetAnnotations(), bookmark.Annotations) {
-			t.Errorf("%T: got %v, %v", lean, m.GetAnnotations(), err)
+		err := pruned.Unmarshal(bytes.Clone(wire[:length]))
+		if m := pruned.(metav1.Object); err != nil || m.GetResourceVersion() != "7" || !maps.Equal(m.GetAnnotations(), bookmark.Annotations) {
+			t.Errorf("%T: got %v, %v", pruned, m.GetAnnotations(), err)
 		}
 	}
 }
@@ -72,7 +72,7 @@ func TestTheEndOfAStreamedListSurvives(t *testing.T) {
 func TestAnEnvironmentIsNeverDecoded(t *testing.T) {
 	container := corev1.Container{Name: "app", Env: []corev1.EnvVar{{Name: "TOKEN", Value: "SECRET"}}, Args: []string{"SECRET"}}
 	wire, _ := (&corev1.PodList{Items: []corev1.Pod{{Spec: corev1.PodSpec{Containers: []corev1.Container{container}}}}}).Marshal()
-	var list leanPodList
+	var list prunedPodList
 	if err := list.Unmarshal(bytes.Clone(wire)); err != nil || !reflect.DeepEqual(list.Items[0].Spec.Containers, []corev1.Container{{Name: "app"}}) {
 		t.Errorf("got %+v, %v", list.Items, err)
 	}

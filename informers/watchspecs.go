@@ -14,12 +14,12 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-// feed describes one thing to watch.
-type feed struct {
+// watchSpec describes one thing to watch.
+type watchSpec struct {
 	resource schema.GroupResource
-	// fields is a field selector. It also tells apart the feeds of one resource.
+	// fields is a field selector. It also tells apart the specs of one resource.
 	fields string
-	// source is 0 for a feed that is a bonus, whose absence is no trouble.
+	// source is 0 for a watchSpec that is a bonus, whose absence is no failure.
 	source        snapshot.Source
 	clusterScoped bool
 	open          func(namespace string) cache.ListerWatcherWithContext
@@ -28,8 +28,8 @@ type feed struct {
 	onChange func()
 }
 
-func typedFeed(client rest.Interface, resource string, source snapshot.Source, fields string) feed {
-	return feed{
+func typedSpec(client rest.Interface, resource string, source snapshot.Source, fields string) watchSpec {
+	return watchSpec{
 		resource: schema.GroupResource{Group: client.APIVersion().Group, Resource: resource}, fields: fields, source: source, trim: snapshot.Trim,
 		open: func(namespace string) cache.ListerWatcherWithContext {
 			return cache.NewFilteredListWatchFromClient(client, resource, namespace, func(*metav1.ListOptions) {})
@@ -50,8 +50,8 @@ func listWatch[List runtime.Object](client lister[List]) *cache.ListWatch {
 	}
 }
 
-func (w *Watcher) dynamicFeed(resource schema.GroupVersionResource, source snapshot.Source) feed {
-	return feed{
+func (w *Watcher) dynamicSpec(resource schema.GroupVersionResource, source snapshot.Source) watchSpec {
+	return watchSpec{
 		resource: resource.GroupResource(), source: source, trim: snapshot.Trim,
 		open: func(namespace string) cache.ListerWatcherWithContext {
 			return listWatch(w.clients.dynamic.Resource(resource).Namespace(namespace))
@@ -63,9 +63,9 @@ func resourceOf(kind snapshot.Kind) schema.GroupVersionResource {
 	return schema.GroupVersionResource{Group: kind.Group, Version: kind.Version, Resource: kind.Resource}
 }
 
-// customFeed watches the metadata of a custom target kind, which tells who writes its replicas.
-func (w *Watcher) customFeed(kind snapshot.Kind) feed {
-	return feed{
+// customSpec watches the metadata of a custom target kind, which tells who writes its replicas.
+func (w *Watcher) customSpec(kind snapshot.Kind) watchSpec {
+	return watchSpec{
 		resource: resourceOf(kind).GroupResource(),
 		open: func(namespace string) cache.ListerWatcherWithContext {
 			return listWatch(w.clients.metadata.Resource(resourceOf(kind)).Namespace(namespace))
@@ -80,46 +80,46 @@ func (w *Watcher) customFeed(kind snapshot.Kind) feed {
 	}
 }
 
-// eventFeed watches one slice of the events. A field selector has no "or", and all events would be far too many.
-func (w *Watcher) eventFeed(fields string) feed {
-	return typedFeed(w.clients.core, "events", snapshot.Events, fields)
+// eventSpec watches one slice of the events. A field selector has no "or", and all events would be far too many.
+func (w *Watcher) eventSpec(fields string) watchSpec {
+	return typedSpec(w.clients.core, "events", snapshot.Events, fields)
 }
 
-func (w *Watcher) builtinFeeds() []feed {
+func (w *Watcher) builtinSpecs() []watchSpec {
 	c := w.clients
-	feeds := []feed{
-		typedFeed(c.autoscaling, "horizontalpodautoscalers", snapshot.HPAs, ""),
-		typedFeed(c.core, "pods", snapshot.Pods, ""),
-		typedFeed(c.apps, "deployments", snapshot.Deployments, ""),
-		typedFeed(c.apps, "replicasets", snapshot.ReplicaSets, ""),
-		typedFeed(c.apps, "statefulsets", snapshot.StatefulSets, ""),
-		typedFeed(c.core, "replicationcontrollers", snapshot.ReplicationControllers, ""),
-		typedFeed(c.core, "resourcequotas", snapshot.Quotas, ""),
-		w.eventFeed("type=Warning,involvedObject.kind=HorizontalPodAutoscaler"),
-		w.eventFeed("type=Warning,reason=FailedCreate,involvedObject.kind!=HorizontalPodAutoscaler"),
+	specs := []watchSpec{
+		typedSpec(c.autoscaling, "horizontalpodautoscalers", snapshot.HPAs, ""),
+		typedSpec(c.core, "pods", snapshot.Pods, ""),
+		typedSpec(c.apps, "deployments", snapshot.Deployments, ""),
+		typedSpec(c.apps, "replicasets", snapshot.ReplicaSets, ""),
+		typedSpec(c.apps, "statefulsets", snapshot.StatefulSets, ""),
+		typedSpec(c.core, "replicationcontrollers", snapshot.ReplicationControllers, ""),
+		typedSpec(c.core, "resourcequotas", snapshot.Quotas, ""),
+		w.eventSpec("type=Warning,involvedObject.kind=HorizontalPodAutoscaler"),
+		w.eventSpec("type=Warning,reason=FailedCreate,involvedObject.kind!=HorizontalPodAutoscaler"),
 	}
 	if w.clusterWide() {
-		namespaces := typedFeed(c.core, "namespaces", snapshot.Namespaces, "")
+		namespaces := typedSpec(c.core, "namespaces", snapshot.Namespaces, "")
 		namespaces.clusterScoped = true
-		feeds = append(feeds, namespaces)
+		specs = append(specs, namespaces)
 	}
 	if w.clusterWide() || w.options.TryAPIServices {
-		apiServices := w.dynamicFeed(schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}, snapshot.APIServices)
+		apiServices := w.dynamicSpec(schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}, snapshot.APIServices)
 		apiServices.clusterScoped = true
 		apiServices.onChange = func() { signal(w.rediscover) } // the first CRD of a group brings an APIService
-		feeds = append(feeds, apiServices)
+		specs = append(specs, apiServices)
 	}
-	return feeds
+	return specs
 }
 
 // followAddons watches KEDA and the VPA for as long as their CRDs exist.
 func (w *Watcher) followAddons(ctx context.Context, kinds *snapshot.Kinds) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	follow := func(group, name, resource string, source snapshot.Source, more ...feed) {
+	follow := func(group, name, resource string, source snapshot.Source, more ...watchSpec) {
 		kind, served := kinds.Find(group, name)
 		kind.Group, kind.Resource = group, resource
-		for _, f := range append(more, w.dynamicFeed(resourceOf(kind), source)) {
+		for _, f := range append(more, w.dynamicSpec(resourceOf(kind), source)) {
 			if served {
 				w.ensure(ctx, f)
 			} else if kinds.SurelyLacks(group) {
@@ -127,6 +127,6 @@ func (w *Watcher) followAddons(ctx context.Context, kinds *snapshot.Kinds) {
 			}
 		}
 	}
-	follow(snapshot.KEDAGroup, "ScaledObject", "scaledobjects", snapshot.ScaledObjects, w.eventFeed("type=Warning,involvedObject.kind=ScaledObject"))
+	follow(snapshot.KEDAGroup, "ScaledObject", "scaledobjects", snapshot.ScaledObjects, w.eventSpec("type=Warning,involvedObject.kind=ScaledObject"))
 	follow(snapshot.VPAGroup, "VerticalPodAutoscaler", "verticalpodautoscalers", snapshot.VPAs)
 }

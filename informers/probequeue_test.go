@@ -19,7 +19,7 @@ func TestRoundsStayWithinBudgetAndStarveNobody(t *testing.T) {
 		for i := range 1000 {
 			wanted = append(wanted, read{readKey{samplesRead, snapshot.Key{Name: fmt.Sprint(i)}}, &store.Probe{Suspect: i < suspects}})
 		}
-		r, times := newRota(), map[readKey]int{}
+		r, times := newProbeQueue(), map[readKey]int{}
 		const rounds = 5
 		for round := range rounds {
 			chosen := r.choose(slices.Clone(wanted), maxReadsPerRound)
@@ -36,7 +36,7 @@ func TestRoundsStayWithinBudgetAndStarveNobody(t *testing.T) {
 			}
 		}
 		if r.keepOnly(wanted[:3]); len(r.turns) != 3 {
-			t.Errorf("the rota keeps %d reads of 3 HPAs", len(r.turns))
+			t.Errorf("the queue keeps %d reads of 3 HPAs", len(r.turns))
 		}
 	}
 }
@@ -48,7 +48,7 @@ func TestReadsThatHangDoNotStarveTheRest(t *testing.T) {
 			wanted = append(wanted, read{readKey{scaleRead, snapshot.Key{Name: fmt.Sprintf("%02d", i)}}, &store.Probe{Suspect: i < parallelReads}})
 		}
 		var answered sync.Map
-		r := newRota()
+		r := newProbeQueue()
 		for range 2 {
 			ctx, cancel := context.WithTimeout(t.Context(), requestTimeout)
 			reads := r.take(r.choose(slices.Clone(wanted), maxReadsPerRound)...)

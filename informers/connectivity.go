@@ -16,67 +16,67 @@ const requestTimeout = 10 * time.Second
 
 var errNoContact = errors.New("no answer from the API server yet")
 
-// link tracks whether the API server is within reach. Watches cannot tell: they
+// connectivity tracks whether the API server is within reach. Watches cannot tell: they
 // retry in silence, and a server that hangs never closes them.
-type link struct {
-	mu      sync.Mutex
-	trouble error
-	heard   time.Time
-	// up is closed while the link is up. lost ends when it goes down.
+type connectivity struct {
+	mu          sync.Mutex
+	failure     error
+	lastContact time.Time
+	// up is closed while the connectivity is up. lost ends when it goes down.
 	up   chan struct{}
 	lost context.Context
 	lose context.CancelFunc
-	// doubt asks for a ping at once.
-	doubt chan struct{}
+	// pingNow asks for a ping at once.
+	pingNow chan struct{}
 }
 
-func newLink() *link {
-	return &link{trouble: errNoContact, up: make(chan struct{}), doubt: make(chan struct{}, 1)}
+func newConnectivity() *connectivity {
+	return &connectivity{failure: errNoContact, up: make(chan struct{}), pingNow: make(chan struct{}, 1)}
 }
 
-func (l *link) state() (heard time.Time, trouble error) {
+func (l *connectivity) state() (lastContact time.Time, failure error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.heard, l.trouble
+	return l.lastContact, l.failure
 }
 
-// hear notes a sign of life, which spares a busy cluster the pings.
-func (l *link) hear() {
+// noteContact notes a sign of life, which spares a busy cluster the pings.
+func (l *connectivity) noteContact() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.heard = time.Now()
+	l.lastContact = time.Now()
 }
 
-// set returns the trouble that it replaces.
-func (l *link) set(trouble error) (before error) {
+// set returns the failure that it replaces.
+func (l *connectivity) set(failure error) (before error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	before, l.trouble = l.trouble, trouble
+	before, l.failure = l.failure, failure
 	switch {
-	case trouble == nil && before != nil:
+	case failure == nil && before != nil:
 		l.lost, l.lose = context.WithCancel(context.Background())
 		close(l.up)
-	case trouble != nil && before == nil:
+	case failure != nil && before == nil:
 		l.up = make(chan struct{})
 		l.lose()
 	}
-	if trouble == nil {
-		l.heard = time.Now()
+	if failure == nil {
+		l.lastContact = time.Now()
 	}
 	return before
 }
 
-// await waits until the link is up, and returns a context that also ends when it
+// await waits until the connectivity is up, and returns a context that also ends when it
 // goes down. During an outage, then, only the ping asks anything of the server.
-func (l *link) await(ctx context.Context) (context.Context, context.CancelFunc, error) {
+func (l *connectivity) await(ctx context.Context) (context.Context, context.CancelFunc, error) {
 	for {
 		l.mu.Lock()
-		up, lost, trouble := l.up, l.lost, l.trouble
+		up, lost, failure := l.up, l.lost, l.failure
 		l.mu.Unlock()
-		if trouble == nil {
-			linked, cancel := context.WithCancel(ctx)
+		if failure == nil {
+			connected, cancel := context.WithCancel(ctx)
 			release := context.AfterFunc(lost, cancel)
-			return linked, func() { release(); cancel() }, nil
+			return connected, func() { release(); cancel() }, nil
 		}
 		select {
 		case <-ctx.Done():
@@ -86,29 +86,29 @@ func (l *link) await(ctx context.Context) (context.Context, context.CancelFunc, 
 	}
 }
 
-// keepInTouch pings the API server whenever the watches have been quiet for a while.
-func (w *Watcher) keepInTouch(ctx context.Context) {
+// keepPinging pings the API server whenever the watches have been quiet for a while.
+func (w *Watcher) keepPinging(ctx context.Context) {
 	const pingsPerRound, retry, reminder = 12, time.Second, 10 * time.Minute
 	interval := max(250*time.Millisecond, min(w.options.ProbeInterval/pingsPerRound, 5*time.Second))
 	var logged time.Time
 	for failures := 0; ; {
-		trouble := w.ping(ctx)
+		failure := w.ping(ctx)
 		// A server that has only just started refuses everyone until it has loaded its RBAC rules.
-		if trouble == nil && failures > 0 && sleep(ctx, retry, nil) {
-			trouble = w.ping(ctx)
+		if failure == nil && failures > 0 && sleep(ctx, retry, nil) {
+			failure = w.ping(ctx)
 		}
 		if ctx.Err() != nil {
 			return
 		}
-		switch before := w.link.set(trouble); {
-		case trouble != nil && (before == nil || time.Since(logged) > reminder):
+		switch before := w.connectivity.set(failure); {
+		case failure != nil && (before == nil || time.Since(logged) > reminder):
 			logged = time.Now()
-			w.options.Logger.Warn("The API server is out of reach. Waiting for it.", "err", trouble)
-		case trouble == nil && before != nil && !logged.IsZero():
+			w.options.Logger.Warn("The API server is out of reach. Waiting for it.", "err", failure)
+		case failure == nil && before != nil && !logged.IsZero():
 			w.options.Logger.Info("The API server is within reach.")
 			signal(w.rediscover)
 		}
-		if trouble != nil {
+		if failure != nil {
 			if failures++; !sleep(ctx, min(time.Duration(failures)*retry, 5*time.Second), nil) {
 				return
 			}
@@ -121,19 +121,19 @@ func (w *Watcher) keepInTouch(ctx context.Context) {
 	}
 }
 
-// awaitQuiet returns when nothing has been heard for the interval, or a failed request has raised a doubt.
+// awaitQuiet returns when nothing has been heard for the interval, or a failed request has asked for a ping.
 func (w *Watcher) awaitQuiet(ctx context.Context, interval time.Duration) bool {
 	for {
-		heard, _ := w.link.state()
-		if time.Since(heard) >= interval {
+		lastContact, _ := w.connectivity.state()
+		if time.Since(lastContact) >= interval {
 			return true
 		}
 		select {
 		case <-ctx.Done():
 			return false
-		case <-w.link.doubt:
+		case <-w.connectivity.pingNow:
 			return true
-		case <-time.After(interval - time.Since(heard)):
+		case <-time.After(interval - time.Since(lastContact)):
 		}
 	}
 }

@@ -33,17 +33,17 @@ type read struct {
 	probe *store.Probe
 }
 
-// rota remembers when each read last had its turn.
-type rota struct {
+// probeQueue remembers when each read last had its turn.
+type probeQueue struct {
 	mu    sync.Mutex
 	turns map[readKey]time.Time
 }
 
-func newRota() *rota { return &rota{turns: map[readKey]time.Time{}} }
+func newProbeQueue() *probeQueue { return &probeQueue{turns: map[readKey]time.Time{}} }
 
 // choose picks the reads of a round: suspects first, the rest in rotation. A fifth
 // of the budget is kept for the rotation, so that an outage does not starve it.
-func (r *rota) choose(wanted []read, budget int) []read {
+func (r *probeQueue) choose(wanted []read, budget int) []read {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// The order matters even when all fit: it puts each read one interval after its last.
@@ -64,8 +64,8 @@ func (r *rota) choose(wanted []read, budget int) []read {
 	return append(chosen, others[:min(len(others), budget-len(chosen))]...)
 }
 
-// take sends reads to the back of the rota, made or not: samples that cannot be read would otherwise stay first and use up the budget.
-func (r *rota) take(reads ...read) []read {
+// take sends reads to the back of the queue, made or not: samples that cannot be read would otherwise stay first and use up the budget.
+func (r *probeQueue) take(reads ...read) []read {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	now := time.Now()
@@ -76,7 +76,7 @@ func (r *rota) take(reads ...read) []read {
 }
 
 // run makes reads at the pace. Each goes to the back once more as it starts, so those that a round never reached go ahead of it next time.
-func (r *rota) run(ctx context.Context, pace pace, reads []read, read func(ctx context.Context, i int)) {
+func (r *probeQueue) run(ctx context.Context, pace pace, reads []read, read func(ctx context.Context, i int)) {
 	pace.run(ctx, len(reads), func(ctx context.Context, i int) {
 		r.take(reads[i])
 		read(ctx, i)
@@ -84,7 +84,7 @@ func (r *rota) run(ctx context.Context, pace pace, reads []read, read func(ctx c
 }
 
 // keepOnly forgets the reads that are no longer wanted.
-func (r *rota) keepOnly(wanted []read) {
+func (r *probeQueue) keepOnly(wanted []read) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	kept := map[readKey]time.Time{}
