@@ -18,11 +18,37 @@ import (
 type cuts map[protowire.Number]cuts
 
 var (
-	containerCuts = cuts{2: nil, 3: nil, 4: nil, 6: nil, 7: nil, 9: nil, 10: nil, 12: nil, 15: nil, 19: nil} // image, command, args, ports, env, volumeMounts, livenessProbe, lifecycle, securityContext, envFrom
-	podSpecCuts   = cuts{1: nil, 2: containerCuts, 18: nil, 20: containerCuts, 22: nil}                      // volumes, containers, affinity, initContainers, tolerations
-	podCuts       = cuts{1: {17: nil}, 2: podSpecCuts}                                                       // managedFields, spec. The annotations stay: one marks the end of a streamed list.
-	templateCuts  = cuts{2: {3: podCuts}}                                                                    // spec.template of a Deployment or ReplicaSet
-	hpaCuts       = cuts{1: {17: {7: nil}}}                                                                  // the fieldsV1 of managedFields
+	containerCuts = cuts{
+		2:  nil, // image
+		3:  nil, // command
+		4:  nil, // args
+		6:  nil, // ports
+		7:  nil, // env
+		9:  nil, // volumeMounts
+		10: nil, // livenessProbe
+		12: nil, // lifecycle
+		15: nil, // securityContext
+		19: nil, // envFrom
+	}
+	// The annotations stay: one marks the end of a streamed list.
+	podCuts = cuts{
+		1: {17: nil}, // metadata.managedFields
+		2: { // spec
+			1:  nil,           // volumes
+			2:  containerCuts, // containers
+			18: nil,           // affinity
+			20: containerCuts, // initContainers
+			22: nil,           // tolerations
+		},
+	}
+	// A template keeps its volumes and affinity, which tell whether its replicas can share a claim.
+	templateSpecCuts = cuts{
+		2:  containerCuts, // containers
+		20: containerCuts, // initContainers
+		22: nil,           // tolerations
+	}
+	templateCuts = cuts{2: {3: {2: templateSpecCuts}}} // spec.template.spec of a Deployment or ReplicaSet
+	hpaCuts      = cuts{1: {17: {7: nil}}}             // metadata.managedFields.fieldsV1
 )
 
 // apply shortens a message in place. What it cannot parse it leaves for the decoder to refuse.

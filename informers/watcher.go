@@ -30,8 +30,11 @@ type Options struct {
 	Shard, TotalShards int
 	// ProbeInterval is how often to read what cannot be watched.
 	ProbeInterval time.Duration
-	Logger        *slog.Logger
-	Registerer    prometheus.Registerer
+	// Grace is how long a problem must last before it shows. A silent watch is noticed well within it.
+	// Unset, it is twice ProbeInterval.
+	Grace      time.Duration
+	Logger     *slog.Logger
+	Registerer prometheus.Registerer
 }
 
 func (o *Options) keeps(namespace string) bool {

@@ -12,7 +12,9 @@ type SyncStatus struct {
 	Current bool
 	// Probed means that the first round of probes is over.
 	Probed bool
-	// AsOf is when the API server was last heard from.
-	AsOf    time.Time
-	Sources []report.Source
+	// AsOf is when the API server was last heard from, by the cluster's clock.
+	AsOf time.Time
+	// ClockOffset is how far the cluster's clock is ahead of this machine's.
+	ClockOffset time.Duration
+	Sources     []report.Source
 }
