@@ -27,6 +27,8 @@ type Problem struct {
 	Since *time.Time `json:"since"`
 	// Position is where in the input the problem lies, for files.
 	Position
+	// Copies holds the other places that have the very same problem.
+	Copies []Position `json:"copies,omitempty"`
 }
 
 // Advice is the fix without its command.
@@ -41,6 +43,10 @@ func (p Problem) Advice() string {
 type Position struct {
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// Overlay is the folder of the kustomization whose build holds the object.
+	Overlay string `json:"overlay,omitempty"`
+	// Template is the chart's file that Helm rendered the object from.
+	Template string `json:"template,omitempty"`
 }
 
 // Report is the diagnosis of one HPA.
@@ -56,7 +62,12 @@ type Report struct {
 	Target    Target   `json:"target"`
 	Replicas  Replicas `json:"replicas"`
 	Metrics   []Metric `json:"metrics"`
-	// OwnerKind is the kind of the HPA's controller, such as ScaledObject.
+	// Decision is nil when no metric has a value.
+	Decision *Decision `json:"decision"`
+	// Timeline is oldest first, and complete from WatchedSince on. Only a single report's JSON has them.
+	Timeline     []Event   `json:"-"`
+	WatchedSince time.Time `json:"-"`
+	// OwnerKind and OwnerName name the HPA's controller, such as a ScaledObject.
 	OwnerKind string `json:"ownerKind,omitempty"`
 	OwnerName string `json:"ownerName,omitempty"`
 	// HPAMissing means that the report is of a ScaledObject, under the name of the HPA that KEDA would make.
@@ -97,6 +108,17 @@ type Metric struct {
 	Current string `json:"current,omitempty"`
 	// Ratio is the current value over the target.
 	Ratio Optional[float64] `json:"ratio"`
+	// Proposal is the count that this metric asks for.
+	Proposal Optional[int32] `json:"proposal"`
+	// GrowsAbove and ShrinksBelow are the ratios past which it asks for more or fewer pods than now.
+	// ShrinksBelow is unknown where no value would do that.
+	GrowsAbove   Optional[float64] `json:"growsAbove"`
+	ShrinksBelow Optional[float64] `json:"shrinksBelow"`
+	// GrowsAboveValue and ShrinksBelowValue are the same in the target's unit, such as "55%".
+	GrowsAboveValue   string `json:"growsAboveValue,omitempty"`
+	ShrinksBelowValue string `json:"shrinksBelowValue,omitempty"`
+	// Notes says in whole sentences how the pods enter the calculation, where that is not plain.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // MissingRequest counts the pods in which a container lacks a request that the HPA needs.
