@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,15 +13,16 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/common/version"
+	"k8s.io/apimachinery/pkg/util/validation"
 
+	"hpa-doctor/internal/check"
 	"hpa-doctor/internal/engine"
 	"hpa-doctor/internal/reason"
-	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/terminal"
 )
 
-// checker is the flags of check.
-type checker struct {
+// checkCommand holds the flags of check.
+type checkCommand struct {
 	*globals
 	names, paths                        []string
 	namespace, selector, output, failOn string
@@ -28,58 +30,73 @@ type checker struct {
 	observe                             time.Duration
 }
 
+const failNever = "never"
+
 var (
 	outputs    = []string{"text", "wide", "json", "yaml", "sarif"}
 	thresholds = []string{string(reason.Critical), string(reason.Warning), string(reason.Info), failNever}
 )
 
-const failNever = "never"
-
 func registerCheck(app *kingpin.Application, g *globals) command {
-	c := &checker{globals: g}
-	clause := app.Command("check", "Diagnose a cluster, or files, once. The exit status is 0 when clean, 1 for a warning or a critical problem, and 2 when it could not do its job.")
-	clause.Arg("name", "Only these HPAs, as NAME or NAMESPACE/NAME.").StringsVar(&c.names)
-	clause.Flag("namespace", "The namespace, in place of the context's. With -f, that of objects that name none.").Short('n').PlaceHolder("NAME").StringVar(&c.namespace)
+	c := &checkCommand{globals: g}
+	clause := app.Command("check", "Diagnose a cluster, or files, once. The exit status is 0 when clean, "+
+		"1 for a warning or a critical problem, and 2 when it could not do its job.")
+	clause.Arg("name", "Explain only these HPAs or ScaledObjects, as NAME or NAMESPACE/NAME.").StringsVar(&c.names)
+	clause.Flag("namespace", "The namespace, in place of the context's. With -f, that of objects that name none.").
+		Short('n').PlaceHolder("NAME").StringVar(&c.namespace)
 	clause.Flag("all-namespaces", "Check every namespace.").Short('A').BoolVar(&c.allNamespaces)
-	clause.Flag("selector", "Only the HPAs with these labels, as in team=shop.").Short('l').PlaceHolder("LABELS").StringVar(&c.selector)
-	clause.Flag("filename", "Check manifests or dumps and no cluster: a file, a folder, or - for standard input. May be repeated.").Short('f').PlaceHolder("PATH").StringsVar(&c.paths)
+	clause.Flag("selector", "Only the HPAs with these labels, as in team=shop.").
+		Short('l').PlaceHolder("LABELS").StringVar(&c.selector)
+	clause.Flag("filename", "Check manifests or dumps: a file, a folder, or - for standard input. May be repeated.").
+		Short('f').PlaceHolder("PATH").StringsVar(&c.paths)
 	clause.Flag("output", "One of "+strings.Join(outputs, ", ")+".").Short('o').Default("text").StringVar(&c.output)
-	clause.Flag("fail-on", "The least severity that makes the exit status 1: "+strings.Join(thresholds, ", ")+".").Default(string(reason.Warning)).StringVar(&c.failOn)
-	clause.Flag("observe", "Watch this long before answering, such as 1m, to see fights over the replica count, and flapping.").PlaceHolder("DURATION").DurationVar(&c.observe)
+	clause.Flag("fail-on", "The least severity that makes the exit status 1: "+strings.Join(thresholds, ", ")+".").
+		Default(string(reason.Warning)).StringVar(&c.failOn)
+	clause.Flag("observe", "Watch this long first, such as 1m, to see fights over the replica count, and flapping.").
+		PlaceHolder("DURATION").DurationVar(&c.observe)
+	addFlagSet(clause, g.cluster.Flags)
 	return command{clause, c.run}
 }
 
-// tidy reads the arguments as kubectl's users mean them, where kingpin does not.
-func (c *checker) tidy() {
+// normalize reads the arguments as kubectl's users mean them, where kingpin does not.
+func (c *checkCommand) normalize() {
 	for _, value := range []*string{&c.namespace, &c.selector, &c.output} {
 		*value = strings.TrimPrefix(*value, "=") // -o=json
 	}
-	var paths []string
+	var paths, names []string
 	for _, path := range c.paths {
-		switch _, err := os.Stat(path); {
+		switch {
 		case path == "" && slices.Contains(os.Args, "-"): // kingpin reads a lone dash as nothing
 			paths = append(paths, "-")
-		case err == nil:
+		case exists(path):
 			paths = append(paths, path)
 		default:
 			paths = append(paths, strings.Split(strings.TrimPrefix(path, "="), ",")...)
 		}
 	}
-	// The shell turns -f *.yaml into one file for the flag, and arguments.
-	if len(paths) > 0 {
-		paths = append(paths, slices.DeleteFunc(slices.Clone(c.names), func(name string) bool { return !looksLikeFile(name) })...)
-		c.names = slices.DeleteFunc(c.names, looksLikeFile)
+	for _, name := range c.names {
+		// The shell turns -f *.yaml into one file for the flag, and arguments.
+		if len(c.paths) > 0 && isManifest(name) {
+			paths = append(paths, name)
+		} else {
+			names = append(names, name)
+		}
 	}
-	c.paths = paths
+	c.paths, c.names = paths, names
 }
 
-func looksLikeFile(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
-func (c *checker) validate() error {
-	switch file := slices.IndexFunc(c.names, looksLikeFile); {
+func isManifest(name string) bool {
+	return exists(name) && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+}
+
+func (c *checkCommand) validate() error {
+	file := slices.IndexFunc(c.names, isManifest)
+	switch {
 	case !slices.Contains(outputs, c.output):
 		return fmt.Errorf("--output: %q is not one of %s", c.output, strings.Join(outputs, ", "))
 	case !slices.Contains(thresholds, c.failOn):
@@ -94,41 +111,62 @@ func (c *checker) validate() error {
 		return errors.New("--observe needs a cluster, and -f reads files")
 	case c.output == "sarif" && len(c.paths) == 0:
 		return errors.New("-o sarif points into files, so it needs -f")
+	case c.namespace != "" && len(validation.IsDNS1123Label(c.namespace)) > 0:
+		return fmt.Errorf("--namespace: %q is not the name of a namespace", c.namespace)
 	}
 	return nil
 }
 
-func (c *checker) run(ctx context.Context) (int, error) {
-	c.tidy()
+func (c *checkCommand) run(ctx context.Context) (int, error) {
+	c.normalize()
 	if err := c.validate(); err != nil {
-		return exitTrouble, err
+		return exitFailure, err
 	}
-	wanted, err := c.selection()
+	result, err := c.diagnose(ctx)
 	if err != nil {
-		return exitTrouble, err
+		return exitFailure, errors.New(terminal.Clean(err.Error()))
 	}
-	diagnose := c.checkCluster
-	if len(c.paths) > 0 {
-		diagnose = c.checkFiles
+	err = errors.Join(c.print(result), terminal.Errors(terminal.NewScreen(os.Stderr), result), result.MissingError())
+	switch {
+	case err != nil || len(result.InputErrors()) > 0:
+		return exitFailure, err
+	case c.failOn != failNever && result.Reaches(reason.Severity(c.failOn)):
+		return exitProblems, nil
 	}
-	result, err := diagnose(ctx, wanted)
-	if err != nil {
-		return exitTrouble, errors.New(terminal.Clean(err.Error()))
-	}
-	missing := wanted.missingFrom(result)
-	if missing == nil || len(result.HPAs) > 0 || c.forPrograms() {
-		err = c.print(result)
-	}
-	if err = errors.Join(err, terminal.Errors(terminal.NewScreen(os.Stderr), result), missing); err != nil {
-		return exitTrouble, err
-	}
-	return c.exitStatus(result), nil
+	return exitClean, nil
 }
 
-func (c *checker) forPrograms() bool { return c.output != "text" && c.output != "wide" }
+func (c *checkCommand) diagnose(ctx context.Context) (*terminal.Result, error) {
+	selection, err := check.ParseSelection(c.names, c.selector)
+	if err != nil {
+		return nil, err
+	}
+	options := check.Options{
+		Selection:     selection,
+		Namespace:     c.namespace,
+		AllNamespaces: c.allNamespaces,
+		Engine:        engine.Options{Grace: c.grace, Logger: c.logger, KubectlFlags: c.cluster.GivenFlags()},
+		Progress:      &terminal.Progress{Screen: terminal.NewScreen(os.Stderr)},
+	}
+	if len(c.paths) > 0 {
+		return check.Files(ctx, c.paths, os.Stdin, options)
+	}
+	connection, err := c.cluster.Load()
+	if err != nil {
+		return nil, err
+	}
+	options.Namespace = cmp.Or(c.namespace, connection.Namespace)
+	options.Engine.KubectlFlags = connection.KubectlFlags
+	live := check.ClusterOptions{Options: options, Observe: c.observe, ProbeInterval: c.probeInterval}
+	return check.Cluster(ctx, connection.Config, live)
+}
 
-func (c *checker) print(result *terminal.Result) error {
-	if err := terminal.Notes(terminal.NewScreen(os.Stderr), result, c.forPrograms()); err != nil {
+func (c *checkCommand) print(result *terminal.Result) error {
+	forPrograms := c.output != "text" && c.output != "wide"
+	if !forPrograms && len(result.HPAs) == 0 && len(result.Missing) > 0 {
+		return nil // the error says all
+	}
+	if err := terminal.Notes(terminal.NewScreen(os.Stderr), result, forPrograms); err != nil {
 		return err
 	}
 	switch c.output {
@@ -139,29 +177,7 @@ func (c *checker) print(result *terminal.Result) error {
 	case "sarif":
 		return terminal.SARIF(os.Stdout, result, version.Version)
 	}
-	wide := c.output == "wide"
-	return terminal.Text(terminal.NewScreen(os.Stdout), result, terminal.Detail{Wide: wide, Info: wide || len(c.names) > 0 || c.failOn == string(reason.Info)})
-}
-
-func (c *checker) exitStatus(result *terminal.Result) int {
-	fails := func(hpa *report.Report) bool { return hpa.Worst().Rank() >= reason.Severity(c.failOn).Rank() }
-	switch {
-	case result.Input != nil && len(result.Input.Errors) > 0:
-		return exitTrouble
-	case c.failOn != failNever && slices.ContainsFunc(result.HPAs, fails):
-		return exitProblems
-	}
-	return exitClean
-}
-
-// engineOptions makes a pasted fix reach the cluster that was checked, from any folder.
-func (c *checker) engineOptions() engine.Options {
-	options := engine.Options{Grace: c.grace, Logger: c.logger}
-	if path, err := filepath.Abs(c.kubeconfig); c.kubeconfig != "" && err == nil {
-		options.KubectlFlags = append(options.KubectlFlags, "--kubeconfig="+path)
-	}
-	if c.context != "" {
-		options.KubectlFlags = append(options.KubectlFlags, "--context="+c.context)
-	}
-	return options
+	detail := terminal.Detail{Wide: c.output == "wide"}
+	detail.Info = detail.Wide || len(c.names) > 0 || c.failOn == string(reason.Info)
+	return terminal.Text(terminal.NewScreen(os.Stdout), result, detail)
 }

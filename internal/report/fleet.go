@@ -15,6 +15,8 @@ type Fleet struct {
 	Stale bool
 	// AsOf is the last moment at which the diagnosis was known to be current.
 	AsOf time.Time
+	// ClockOffset is the cluster's clock less this machine's. Every time in a fleet is the cluster's.
+	ClockOffset time.Duration
 	// Sources is sorted by name.
 	Sources []Source
 	// MetricsAPIs holds the metrics API groups that are registered or used.
@@ -29,7 +31,12 @@ type Source struct {
 	Error string
 	// Loading means that it is not up yet, and nothing has failed.
 	Loading bool
+	// Forbidden means that it is down for lack of an RBAC rule.
+	Forbidden bool
 }
+
+// Failing reports whether the source is down, and not merely loading.
+func (s Source) Failing() bool { return !s.Up && !s.Loading }
 
 // MetricsAPI is the state of one metrics API group.
 type MetricsAPI struct {
@@ -44,4 +51,12 @@ func (f *Fleet) Find(namespace, name string) *Report {
 		return nil
 	}
 	return f.HPAs[i]
+}
+
+// ScaledObject returns the name of the ScaledObject that the HPA stands for, or "".
+func (r *Report) ScaledObject() string {
+	if r.OwnerKind != "ScaledObject" {
+		return ""
+	}
+	return r.OwnerName
 }

@@ -21,7 +21,7 @@ type listing struct {
 }
 
 func listingOf(r *Result) listing {
-	return listing{append([]*report.Report{}, r.HPAs...), r.errors()}
+	return listing{append([]*report.Report{}, r.HPAs...), r.InputErrors()}
 }
 
 // JSON prints the reports as the JSON API does.

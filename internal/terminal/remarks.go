@@ -21,7 +21,7 @@ func Notes(screen Screen, r *Result, withUnchecked bool) error {
 
 // Errors prints what could not be read, or what the API server would reject.
 func Errors(screen Screen, r *Result) error {
-	return remarks(screen, r, span{red, "error: "}, r.errors())
+	return remarks(screen, r, span{red, "error: "}, r.InputErrors())
 }
 
 // remarks takes a compiler's form, which editors and CI logs turn into links.

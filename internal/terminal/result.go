@@ -4,9 +4,12 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"hpa-doctor/internal/manifest"
+	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
 
@@ -22,11 +25,28 @@ type Result struct {
 	Unread []report.Source
 	// JustScaled lists the HPAs that scaled a moment ago, and were not watched for long enough to tell why.
 	JustScaled []*report.Report
+	// Missing lists the names that were asked for and are not there.
+	Missing []string
 	// Input is nil for a live cluster.
 	Input *manifest.Input
 }
 
-func (r *Result) errors() []manifest.Remark {
+// Reaches reports whether any HPA has a problem of that severity, or a worse one.
+func (r *Result) Reaches(severity reason.Severity) bool {
+	return slices.ContainsFunc(r.HPAs, func(hpa *report.Report) bool { return hpa.Worst().Rank() >= severity.Rank() })
+}
+
+// MissingError returns an error if an HPA that was asked for by name is not there.
+func (r *Result) MissingError() error {
+	if len(r.Missing) == 0 {
+		return nil
+	}
+	names := strings.Join(r.Missing, " or ")
+	return fmt.Errorf("no HPA %s in %s; run check without a name for those that are there", names, r.Scope)
+}
+
+// InputErrors returns what could not be read in the files.
+func (r *Result) InputErrors() []manifest.Remark {
 	if r.Input == nil {
 		return nil
 	}

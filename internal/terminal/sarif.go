@@ -38,7 +38,7 @@ func SARIF(w io.Writer, r *Result, version string) error {
 		rule := log.rule(string(f.Reason), spec.Severity, spec.Meaning, spec.Remedy, f.Reason.Runbook())
 		log.add(rule, f.Severity, f.Position, fmt.Sprintf("HPA %s: %s Fix: %s", nameOf(f.hpa), f.Message, f.Fix))
 	}
-	for _, e := range r.errors() {
+	for _, e := range r.InputErrors() {
 		rule := log.rule(invalidInput, reason.Critical, "The input cannot be read, or the API server would reject it.", "Correct the line that the message names.", "")
 		log.add(rule, reason.Critical, e.Position, e.Message)
 	}

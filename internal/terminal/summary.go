@@ -100,7 +100,7 @@ func (t *text) summary() {
 	}
 	spans := []span{{text: fmt.Sprintf("%s in %s", count(len(t.HPAs), "HPA"), t.Scope)}}
 	if len(t.HPAs) == 0 {
-		if spans[0].text = "No HPA in " + t.Scope; len(t.errors()) > 0 {
+		if spans[0].text = "No HPA in " + t.Scope; len(t.InputErrors()) > 0 {
 			spans[0].text = "No HPA could be checked"
 		}
 	}
@@ -116,7 +116,7 @@ func (t *text) summary() {
 			spans, separator = append(spans, span{text: separator}, span{part.style, fmt.Sprintf("%d %s", part.n, part.text)}), ", "
 		}
 	}
-	if errs := len(t.errors()); errs > 0 {
+	if errs := len(t.InputErrors()); errs > 0 {
 		spans = append(spans, span{text: "; "}, span{red, count(errs, "error") + " in the input"})
 	}
 	t.line(append(spans, span{text: "."})...)

@@ -5,9 +5,7 @@ import (
 	"net/http"
 )
 
-// Probes serves only /healthz and /readyz, for a port without TLS or authentication.
-func Probes(options Options) http.Handler { return probeRoutes(options) }
-
+// probeRoutes serves only /healthz and /readyz.
 func probeRoutes(options Options) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("GET /healthz", probe(options.Alive, "the diagnosis loop has stalled"))

@@ -24,7 +24,7 @@ func TestProbes(t *testing.T) {
 	} {
 		options := optionsFor(c.fleet)
 		options.Alive = func() bool { return c.alive }
-		for _, handler := range []http.Handler{Handler(options), Probes(options)} {
+		for _, handler := range []http.Handler{Handler(options), probeRoutes(options)} {
 			if healthz, readyz := get(handler, "/healthz").Code, get(handler, "/readyz").Code; healthz != c.healthz || readyz != c.readyz {
 				t.Errorf("%s: /healthz %d and /readyz %d, want %d and %d", name, healthz, readyz, c.healthz, c.readyz)
 			}
@@ -34,7 +34,7 @@ func TestProbes(t *testing.T) {
 
 func TestProbePortServesNothingElse(t *testing.T) {
 	for _, target := range []string{"/", "/metrics", "/api/v1/hpas", "/hpas/shop/cart", "/runbooks/"} {
-		if code := get(Probes(optionsFor(mixedFleet())), target).Code; code != http.StatusNotFound {
+		if code := get(probeRoutes(optionsFor(mixedFleet())), target).Code; code != http.StatusNotFound {
 			t.Errorf("%s: status %d", target, code)
 		}
 	}

@@ -1,9 +1,8 @@
-package main
+package check
 
 import (
 	"context"
-	"errors"
-	"os"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,8 +16,9 @@ import (
 	"hpa-doctor/internal/terminal"
 )
 
-func (c *checker) checkFiles(ctx context.Context, wanted *selection) (*terminal.Result, error) {
-	in, err := c.readFiles(ctx)
+// Files diagnoses manifests and dumps. The path "-" stands for stdin.
+func Files(ctx context.Context, paths []string, stdin io.Reader, options Options) (*terminal.Result, error) {
+	in, err := readFiles(ctx, paths, stdin, options)
 	if err != nil {
 		return nil, err
 	}
@@ -26,11 +26,13 @@ func (c *checker) checkFiles(ctx context.Context, wanted *selection) (*terminal.
 	if in.Newest.IsZero() {
 		result.Now = time.Now()
 	}
+	// -n narrows a dump as it does a cluster. A manifest is about to be applied, whichever namespace it names.
+	narrowed := options.Namespace != "" && !options.AllNamespaces
 	elsewhere := 0
 	for _, cluster := range in.Clusters {
-		for _, r := range wanted.reportsOf(cluster, engine.Once(cluster, result.Now, c.engineOptions())) {
-			// -n narrows a dump as it does a cluster. A manifest is about to be applied, whichever namespace it names.
-			if c.namespace != "" && !c.allNamespaces && r.Namespace != c.namespace && in.Dumped(r.Position) {
+		fleet := engine.Once(cluster, result.Now, options.Engine)
+		for _, r := range options.Selection.reportsOf(cluster, fleet) {
+			if narrowed && r.Namespace != options.Namespace && in.Dumped(r.Position) {
 				elsewhere++
 				continue
 			}
@@ -40,13 +42,14 @@ func (c *checker) checkFiles(ctx context.Context, wanted *selection) (*terminal.
 			result.HPAs = append(result.HPAs, r)
 		}
 	}
-	switch result.HPAs = distinct(result.HPAs); {
+	result.HPAs = distinct(result.HPAs)
+	switch {
 	case elsewhere > 0:
-		result.Scope = "namespace " + c.namespace + " of the input"
+		result.Scope = "namespace " + options.Namespace + " of the input"
 	case in.Objects == 0:
 		result.Scope = "the input, which holds no Kubernetes object at all"
 	}
-	result.Scope = wanted.narrow(result.Scope)
+	options.Selection.describe(result)
 	return result, nil
 }
 
@@ -60,14 +63,14 @@ func lacksDefinition(cluster *store.Cluster, r *report.Report) bool {
 }
 
 // readFiles shows progress, and gives up at Ctrl-C although a read cannot be cancelled.
-func (c *checker) readFiles(ctx context.Context) (*manifest.Input, error) {
+func readFiles(ctx context.Context, paths []string, stdin io.Reader, options Options) (*manifest.Input, error) {
 	done := make(chan *manifest.Input, 1)
-	go func() { done <- manifest.Read(c.paths, manifest.Options{Namespace: c.namespace, Stdin: os.Stdin}) }()
+	go func() { done <- manifest.Read(paths, manifest.Options{Namespace: options.Namespace, Stdin: stdin}) }()
 	stage := "Reading the input"
-	if slices.Contains(c.paths, "-") {
+	if slices.Contains(paths, "-") {
 		stage = "Reading standard input"
 	}
-	progress, began := terminal.Progress{Screen: terminal.NewScreen(os.Stderr)}, time.Now()
+	progress, began := options.Progress, time.Now()
 	defer progress.Clear()
 	for {
 		select {
@@ -83,9 +86,7 @@ func (c *checker) readFiles(ctx context.Context) (*manifest.Input, error) {
 	}
 }
 
-var errInterrupted = errors.New("interrupted")
-
-// distinct sorts reports, and keeps one for each outcome of an HPA that was checked with several variants of its surroundings.
+// distinct sorts reports, and keeps one for each outcome of an HPA that was checked in several variants.
 func distinct(reports []*report.Report) []*report.Report {
 	slices.SortStableFunc(reports, report.ByName)
 	var kept []*report.Report
@@ -94,9 +95,10 @@ func distinct(reports []*report.Report) []*report.Report {
 		if first < len(kept) && report.ByName(kept[first], r) != 0 {
 			first = len(kept)
 		}
-		if !slices.ContainsFunc(kept[first:], func(k *report.Report) bool {
+		sameOutcome := func(k *report.Report) bool {
 			return k.Position == r.Position && reflect.DeepEqual(k.Problems, r.Problems)
-		}) {
+		}
+		if !slices.ContainsFunc(kept[first:], sameOutcome) {
 			kept = append(kept, r)
 		}
 	}

@@ -1,0 +1,261 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"hpa-doctor/informers"
+	"hpa-doctor/internal/engine"
+	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
+	"hpa-doctor/internal/terminal"
+)
+
+const (
+	// twoSyncs is a little over two of the controller's usual rounds.
+	twoSyncs = 35 * time.Second
+	// longestProbeInterval is short, since a finding that rests on a probe waits for the next one.
+	longestProbeInterval = 5 * time.Second
+)
+
+// ClusterOptions says how to check a live cluster.
+type ClusterOptions struct {
+	Options
+	// Observe is how long to watch before answering.
+	Observe       time.Duration
+	ProbeInterval time.Duration
+}
+
+// Cluster diagnoses a live cluster with the exporter's own watcher and engine.
+// If the context ends after the first diagnosis, it returns what is known by then.
+func Cluster(ctx context.Context, config *rest.Config, options ClusterOptions) (*terminal.Result, error) {
+	options.ProbeInterval = min(options.ProbeInterval, longestProbeInterval)
+	watching := informers.Options{Grace: options.Engine.Grace, ProbeInterval: options.ProbeInterval, TryAPIServices: true}
+	if !options.AllNamespaces {
+		options.Selection, watching.Namespaces = options.Selection.within(options.Namespace)
+	}
+	if options.Engine.Logger.Enabled(ctx, slog.LevelDebug) { // otherwise the result says what the watcher would log
+		watching.Logger = options.Engine.Logger
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	watcher, err := informers.Start(ctx, config, watching)
+	if err != nil {
+		return nil, err
+	}
+	return newLiveCheck(watcher.Cluster(), watcher.SyncStatus, options).run(ctx, scopeOf(watching.Namespaces))
+}
+
+func scopeOf(namespaces []string) string {
+	switch len(namespaces) {
+	case 0:
+		return "all namespaces"
+	case 1:
+		return "namespace " + namespaces[0]
+	}
+	return "namespaces " + strings.Join(namespaces, ", ")
+}
+
+// liveCheck is one check of a live cluster.
+type liveCheck struct {
+	ClusterOptions
+	cluster    *store.Cluster
+	syncStatus func() snapshot.SyncStatus
+	engine     *engine.Engine
+	began      time.Time
+
+	// status is what the last step saw.
+	status snapshot.SyncStatus
+	// observing ends the time in which timestamps tell a problem's age.
+	observing bool
+}
+
+func newLiveCheck(cluster *store.Cluster, syncStatus func() snapshot.SyncStatus, options ClusterOptions) *liveCheck {
+	options.Engine.Confirm = min(options.Engine.Grace, twoSyncs)
+	return &liveCheck{
+		ClusterOptions: options,
+		cluster:        cluster,
+		syncStatus:     syncStatus,
+		engine:         engine.New(cluster, options.Engine),
+		began:          time.Now(),
+	}
+}
+
+func (c *liveCheck) run(ctx context.Context, scope string) (*terminal.Result, error) {
+	defer c.Progress.Clear()
+	err := c.await(ctx, "Reading "+scope, func(time.Duration) bool { return c.status.Probed })
+	if err != nil {
+		return nil, err
+	}
+	err = c.observe(ctx)
+	if err == nil {
+		err = c.awaitController(ctx)
+	}
+	// Whoever presses Ctrl-C during these waits still wants what is known so far.
+	if err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	return c.result(scope), nil
+}
+
+func (c *liveCheck) observe(ctx context.Context) error {
+	if c.Observe == 0 {
+		return nil
+	}
+	c.observing = true
+	stage := "Watching for fights and flapping for " + c.Observe.String()
+	return c.await(ctx, stage, func(waited time.Duration) bool { return waited >= c.Observe })
+}
+
+// awaitController waits on the statuses that lag now, since no timestamp can prove that a controller has stopped.
+func (c *liveCheck) awaitController(ctx context.Context) error {
+	isSettled := func(r *report.Report) bool {
+		latest := c.engine.Fleet().Find(r.Namespace, r.Name)
+		return latest == nil || !slices.ContainsFunc(latest.Pending, isLag)
+	}
+	lagging := slices.DeleteFunc(c.selected(), isSettled)
+	if len(lagging) == 0 {
+		return nil
+	}
+	limit := c.Engine.Confirm + 2*c.ProbeInterval
+	stage := fmt.Sprintf("The status of %s lags; giving the controller up to %s to catch up (Ctrl-C answers now)",
+		keyOf(lagging[0]), limit)
+	return c.await(ctx, stage, func(waited time.Duration) bool {
+		lagging = slices.DeleteFunc(lagging, isSettled)
+		return len(lagging) == 0 || waited >= limit
+	})
+}
+
+func isLag(p report.Problem) bool { return p.Reason.Spec().StatusLags }
+
+func (c *liveCheck) selected() []*report.Report {
+	reports := c.Selection.reportsOf(c.cluster, c.engine.Fleet())
+	for i, r := range reports {
+		reports[i] = c.forOneLook(*r)
+	}
+	return reports
+}
+
+// forOneLook spares a fight or a flap the grace period, and drops the lag of a status that was just written.
+func (c *liveCheck) forOneLook(r report.Report) *report.Report {
+	pending := r.Pending
+	r.Problems, r.Pending = slices.Clone(r.Problems), nil
+	for _, p := range pending {
+		switch {
+		case p.Reason.Spec().Recurring:
+			r.Problems = append(r.Problems, p)
+		case !isLag(p) || !c.justWritten(keyOf(&r)):
+			r.Pending = append(r.Pending, p)
+		}
+	}
+	report.SortProblems(r.Problems)
+	return &r
+}
+
+func (c *liveCheck) justWritten(key snapshot.Key) bool {
+	evidence := c.cluster.Evidence(key)
+	if evidence == nil {
+		return false
+	}
+	written := max(evidence.HPA.StatusWritten, evidence.HPA.Status.LastScale).Time()
+	return c.status.AsOf.Sub(written) < min(c.Engine.Grace, 20*time.Second)
+}
+
+// await steps the engine until the diagnosis is current and done.
+func (c *liveCheck) await(ctx context.Context, stage string, done func(waited time.Duration) bool) error {
+	const shortestPause, longestPause = 10 * time.Millisecond, 250 * time.Millisecond
+	began := time.Now()
+	for pause := shortestPause; ; pause = min(pause+time.Millisecond, longestPause) {
+		if err := c.step(); err != nil {
+			return err
+		}
+		if c.status.Current && done(time.Since(began)) {
+			return nil
+		}
+		if time.Since(c.began) > quietWait {
+			c.Progress.Show(stage, ": "+seconds(time.Since(began))+awaited(c.status))
+		}
+		select {
+		case <-ctx.Done():
+			return errInterrupted
+		case <-time.After(pause):
+		}
+	}
+}
+
+// step fails when the HPAs cannot be read, where the exporter would wait for them for ever.
+func (c *liveCheck) step() error {
+	c.status = c.syncStatus()
+	for _, source := range c.status.Sources {
+		if source.Name != snapshot.HPAs.Name() || !source.Failing() || c.status.Current {
+			continue
+		}
+		if source.Forbidden && c.AllNamespaces {
+			return fmt.Errorf("cannot read HPAs: %s; with rights in one namespace, use -n", source.Error)
+		}
+		return fmt.Errorf("cannot read HPAs: %s", source.Error)
+	}
+	// The engine trusts timestamps until it is told that the first probes are in.
+	told := c.status
+	told.Probed = c.observing
+	c.engine.Step(told)
+	return nil
+}
+
+// awaited says what has not arrived yet.
+func awaited(status snapshot.SyncStatus) string {
+	var resources []string
+	for _, source := range status.Sources {
+		if source.Loading {
+			resource, _, _ := strings.Cut(source.Name, ".")
+			resources = append(resources, resource)
+		}
+	}
+	switch {
+	case len(resources) > 0:
+		return ", waiting for " + strings.Join(resources, ", ")
+	case !status.Probed:
+		return ", waiting for pod samples"
+	}
+	return ""
+}
+
+// result is what has been found so far.
+func (c *liveCheck) result(scope string) *terminal.Result {
+	fleet := c.engine.Fleet()
+	result := &terminal.Result{Scope: scope, Now: fleet.AsOf, HPAs: c.selected()}
+	result.Unread = unreadSources(fleet.Sources, result.HPAs)
+	if !c.observing {
+		result.JustScaled = c.scaledSince(result.Now.Add(-twoSyncs), result.HPAs)
+	}
+	c.Selection.describe(result)
+	return result
+}
+
+func (c *liveCheck) scaledSince(since time.Time, reports []*report.Report) []*report.Report {
+	scaled := map[snapshot.Key]bool{}
+	for _, hpa := range c.cluster.HPAs() {
+		scaled[hpa.Key] = hpa.Status.LastScale.Time().After(since)
+	}
+	return slices.DeleteFunc(slices.Clone(reports), func(r *report.Report) bool { return !scaled[keyOf(r)] })
+}
+
+// unreadSources leaves out APIServices unless a report lacks them: discovery usually tells what they would.
+func unreadSources(sources []report.Source, reports []*report.Report) []report.Source {
+	var unread []report.Source
+	for _, source := range sources {
+		lacksIt := func(r *report.Report) bool { return slices.Contains(r.Unchecked, source.Name) }
+		matters := source.Name != snapshot.APIServices.Name() || slices.ContainsFunc(reports, lacksIt)
+		if !source.Up && matters {
+			unread = append(unread, source)
+		}
+	}
+	return unread
+}
