@@ -47,47 +47,67 @@ func find(t *testing.T, objects []testbed.Object, kind, path string) string {
 }
 
 func TestChartLints(t *testing.T) {
-	if output, err := exec.Command(chart(t).Helm, "lint", "--strict", "chart").CombinedOutput(); err != nil {
+	output, err := exec.Command(chart(t).Helm, "lint", "--strict", "chart").CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 }
 
 func TestValuesReachTheManifests(t *testing.T) {
-	const pod, container = ".spec.template.spec", ".spec.template.spec.containers[0]"
 	type want struct{ kind, path, value string }
+	inPod := func(path, value string) want { return want{"Deployment", "{.spec.template.spec" + path + "}", value} }
+	inContainer := func(path, value string) want { return inPod(".containers[0]"+path, value) }
+	inEndpoint := func(path, value string) want {
+		return want{"ServiceMonitor", "{.spec.endpoints[0]" + path + "}", value}
+	}
+	inAlert := func(path, value string) want {
+		return want{"PrometheusRule", `{.spec.groups[0].rules[?(@.alert=="HPAImpaired")]` + path + "}", value}
+	}
+	none := func(kind string) want { return want{kind, "{.kind}", ""} }
+	const shardFlags = " --total-shards=2 --label-allowlist=tier,team --grace-period=5m"
+
 	for name, test := range map[string]struct {
 		values string
 		wants  []want
 	}{
 		"defaults need no CRDs": {"global: {from: a parent chart}", []want{
-			{"ServiceMonitor", "{.kind}", ""}, {"PrometheusRule", "{.kind}", ""}, {"ConfigMap", "{.kind}", ""},
-			{"Deployment", "{" + pod + ".securityContext.runAsUser} {" + container + ".securityContext.readOnlyRootFilesystem}", "65534 true"},
+			none("ServiceMonitor"), none("PrometheusRule"), none("ConfigMap"),
+			inPod(".securityContext.runAsUser", "65534"),
+			inContainer(".securityContext.readOnlyRootFilesystem", "true"),
 		}},
 		"kube-prometheus-stack": {`
 commonLabels: {release: stack}
-serviceMonitor: {enabled: true, interval: 1m, scrapeTimeout: 20s, relabelings: [{targetLabel: cluster, replacement: eu}]}
+serviceMonitor:
+  {enabled: true, interval: 1m, scrapeTimeout: 20s, relabelings: [{targetLabel: cluster, replacement: eu}]}
 prometheusRule: {enabled: true, additionalLabels: {release: other}}
 dashboards: {enabled: true, namespace: grafana}`, []want{
-			{"ServiceMonitor", "{.metadata.labels.release} {.spec.endpoints}",
-				`stack [{"honorLabels":true,"interval":"1m","port":"http","relabelings":[{"replacement":"eu","targetLabel":"cluster"}],"scheme":"http","scrapeTimeout":"20s"}]`},
+			{"ServiceMonitor", "{.metadata.labels.release}", "stack"},
+			inEndpoint("", `{"honorLabels":true,"interval":"1m","port":"http",`+
+				`"relabelings":[{"replacement":"eu","targetLabel":"cluster"}],"scheme":"http","scrapeTimeout":"20s"}`),
 			{"PrometheusRule", "{.metadata.labels.release}", "other"},
 			{"ConfigMap", "{.metadata.namespace} {.metadata.labels.grafana_dashboard}", "grafana 1 | grafana 1"},
 		}},
 		"namespaces": {"namespaces: [shop, '123']", []want{
-			{"ClusterRole", "{.kind}", ""}, {"ClusterRoleBinding", "{.kind}", ""},
+			none("ClusterRole"), none("ClusterRoleBinding"),
 			{"RoleBinding", "{.metadata.namespace} {.subjects[0].namespace}", "shop hpa-doctor | 123 hpa-doctor"},
-			{"Deployment", "{" + container + ".args[1:]}", "--namespaces=shop,123"},
+			inContainer(".args[1:]", "--namespaces=shop,123"),
 		}},
-		"shards": {"{shards: 2, replicas: 3, teamLabel: team, labelAllowlist: [tier, team], extraArgs: [--grace-period=5m]}", []want{
-			{"Deployment", "{.metadata.name} {.spec.replicas} {" + container + ".args[1:]}",
-				"hpa-doctor-0 3 --shard=0 --total-shards=2 --label-allowlist=tier,team --grace-period=5m | " +
-					"hpa-doctor-1 3 --shard=1 --total-shards=2 --label-allowlist=tier,team --grace-period=5m"},
+		"shards": {`
+shards: 2
+replicas: 3
+teamLabel: team
+labelAllowlist: [tier, team]
+extraArgs: [--grace-period=5m]`, []want{
+			{"Deployment", "{.metadata.name} {.spec.replicas}", "hpa-doctor-0 3 | hpa-doctor-1 3"},
+			inContainer(".args[1:]", "--shard=0"+shardFlags+" | --shard=1"+shardFlags),
 		}},
 		"TLS and basic auth": {`
 webConfig: {existingSecret: web}
-serviceMonitor: {enabled: true, scheme: https, tlsConfig: {serverName: doctor}, basicAuth: {password: {name: web, key: password}}}`, []want{
-			{"Deployment", "{" + container + ".livenessProbe.httpGet.port} {" + container + ".readinessProbe.httpGet.port} {" + pod + ".volumes[0].secret.secretName}", "probes probes web"},
-			{"ServiceMonitor", "{.spec.endpoints[0]['scheme','tlsConfig.serverName','basicAuth.password.key']}", "https doctor password"},
+serviceMonitor:
+  {enabled: true, scheme: https, tlsConfig: {serverName: doctor}, basicAuth: {password: {key: password}}}`, []want{
+			inContainer("['livenessProbe','readinessProbe'].httpGet.port", "probes probes"),
+			inPod(".volumes[0].secret.secretName", "web"),
+			inEndpoint("['scheme','tlsConfig.serverName','basicAuth.password.key']", "https doctor password"),
 		}},
 		"own account and image": {`
 rbac: {create: false}
@@ -95,12 +115,17 @@ serviceAccount: {create: false, name: mine}
 image: {repository: localhost:5000/doctor, tag: "1.10"}
 tolerations: [{operator: Exists}]
 priorityClassName: high`, []want{
-			{"ClusterRole", "{.kind}", ""}, {"ServiceAccount", "{.kind}", ""},
-			{"Deployment", "{" + pod + "['serviceAccountName','priorityClassName']} {" + pod + ".tolerations[0].operator} {" + container + ".image}", "mine high Exists localhost:5000/doctor:1.10"},
+			none("ClusterRole"), none("ServiceAccount"),
+			inPod("['serviceAccountName','priorityClassName']", "mine high"),
+			inPod(".tolerations[0].operator", "Exists"),
+			inContainer(".image", "localhost:5000/doctor:1.10"),
 		}},
-		"links": {"{externalURL: 'https://doctor.example.com/', prometheusRule: {enabled: true, runbookBaseURL: 'https://wiki.example.com/hpa'}}", []want{
-			{"PrometheusRule", `{.spec.groups[0].rules[?(@.alert=="HPAImpaired")].annotations['runbook_url','status_url']}`,
-				"https://wiki.example.com/hpa/hpaimpaired https://doctor.example.com/hpas/{{ $labels.namespace }}/{{ $labels.horizontalpodautoscaler }}"},
+		"links": {`
+externalURL: https://doctor.example.com/
+prometheusRule: {enabled: true, runbookBaseURL: 'https://wiki.example.com/hpa'}`, []want{
+			inAlert(".annotations.runbook_url", "https://wiki.example.com/hpa/hpaimpaired"),
+			inAlert(".annotations.status_url",
+				"https://doctor.example.com/hpas/{{ $labels.namespace }}/{{ $labels.horizontalpodautoscaler }}"),
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -130,7 +155,8 @@ func TestDashboardsSurviveTheChart(t *testing.T) {
 		if !json.Valid([]byte(content)) || !strings.Contains(content, url) {
 			t.Errorf("%s is not JSON that links to %s", name, url)
 		}
-		if diff := cmp.Diff(strings.TrimSpace(string(source)), strings.ReplaceAll(content, url, "http://localhost:19472")); diff != "" {
+		content = strings.ReplaceAll(content, url, "http://localhost:19472")
+		if diff := cmp.Diff(strings.TrimSpace(string(source)), content); diff != "" {
 			t.Errorf("%s changed:\n%s", name, diff)
 		}
 	}
@@ -153,7 +179,8 @@ func TestBadValuesAreRefusedByName(t *testing.T) {
 		"serviceAccount: {create: false}": "serviceAccount.name",
 		"rbac: {extraRules: [{apiGroups: [a], resources: [b], verbs: [delete]}]}": "verbs",
 	} {
-		if _, err := chart(t).Manifests(values); err == nil || !strings.Contains(err.Error(), named) {
+		_, err := chart(t).Manifests(values)
+		if err == nil || !strings.Contains(err.Error(), named) {
 			t.Errorf("%s: want an error that names %s, got %v", values, named, err)
 		}
 	}

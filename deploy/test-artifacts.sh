@@ -47,17 +47,21 @@ make_builder() {
   mkdir -p "$(go env GOCACHE)"
 }
 
+# Prints one field of the container's configuration.
+inspect() { "${buildah[@]}" inspect --format "{{$1}}" "$container"; }
+
 # Builds the image for an architecture, and sets container to one made from it.
 build_image() {
   "${buildah[@]}" build --quiet --pull-never --platform "linux/$1" --tag "localhost/hpa-doctor:$1" \
     --build-arg BUILDER="$builder" --build-arg VERSION=$version \
-    --volume "$(go env GOROOT):/host/go:ro" --volume "$(go env GOMODCACHE):/host/mod:ro" --volume "$(go env GOCACHE):/host/cache" . >/dev/null
+    --volume "$(go env GOROOT):/host/go:ro" --volume "$(go env GOMODCACHE):/host/mod:ro" \
+    --volume "$(go env GOCACHE):/host/cache" . >/dev/null
   container=$("${buildah[@]}" from --pull-never --platform "linux/$1" "localhost/hpa-doctor:$1")
   local root settings
   root=$("${buildah[@]}" mount "$container")
   settings=$(go version -m "$root/usr/local/bin/hpa-doctor")
   [[ $settings == *"GOARCH=$1"* && $settings == *CGO_ENABLED=0* ]] || fail "the $1 image holds no static $1 binary"
-  [[ $("${buildah[@]}" inspect --format '{{.OCIv1.Architecture}}' "$container") == "$1" ]] || fail "the $1 image is marked as another architecture"
+  [[ $(inspect .OCIv1.Architecture) == "$1" ]] || fail "the $1 image is marked as another architecture"
   grep -q 'BEGIN CERTIFICATE' "$root/etc/ssl/certs/ca-certificates.crt" || fail "the $1 image has no CA roots"
   echo "ok: the $1 image builds ($(du -sm "$root" | cut -f1) MiB)"
 }
@@ -85,8 +89,8 @@ test_image() {
   local builder container entrypoint
   make_builder
   build_image "$host_arch"
-  [[ $("${buildah[@]}" inspect --format '{{.OCIv1.Config.User}}' "$container") == 65534:65534 ]] || fail "the image does not run as 65534"
-  entrypoint=$("${buildah[@]}" inspect --format '{{index .OCIv1.Config.Entrypoint 0}}' "$container")
+  [[ $(inspect .OCIv1.Config.User) == 65534:65534 ]] || fail "the image does not run as 65534"
+  entrypoint=$(inspect 'index .OCIv1.Config.Entrypoint 0')
   serves_demo $version "${buildah[@]}" run "$container" -- "$entrypoint"
   echo "ok: the image serves --demo"
   if $all; then
@@ -98,7 +102,8 @@ test_archives() {
   local only_host="s/^\( *targets:\).*/\1 [linux_$host_arch]/" archive
   if $all; then only_host=; fi
   { sed "$only_host" .goreleaser.yaml; echo "dist: $work/dist"; } >"$work/goreleaser.yaml"
-  goreleaser release --snapshot --parallelism 1 --timeout 1h --config "$work/goreleaser.yaml" >"$work/log" 2>&1 || fail "goreleaser: $(cat "$work/log")"
+  goreleaser release --snapshot --parallelism 1 --timeout 1h --config "$work/goreleaser.yaml" >"$work/log" 2>&1 ||
+    fail "goreleaser: $(cat "$work/log")"
   (cd "$work/dist" && sha256sum --check checksums.txt)
   archive=$(cd "$work/dist" && echo hpa-doctor_*_linux_"$host_arch".tar.gz)
   mkdir "$work/unpacked"

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/grafana/grafana-foundation-sdk/go/common"
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 )
@@ -13,8 +15,13 @@ const (
 	defaultURL = "http://localhost:19472"
 	doctorURL  = "${doctor_url:raw}"
 
+	clusterLabel   = "cluster"
+	namespaceLabel = "namespace"
+	// hpaLabels tell the HPAs of one cluster apart.
+	hpaLabels = namespaceLabel + ", horizontalpodautoscaler"
+
 	// With no cluster label the variable is empty, and cluster="" matches every series.
-	inCluster = `cluster="$cluster"`
+	inCluster = clusterLabel + `="$cluster"`
 	// sameCluster carries the data source, the cluster and the time range over a link.
 	sameCluster = "${datasource:queryparam}&${cluster:queryparam}&${__url_time_range}"
 )
@@ -28,19 +35,28 @@ func newBoard(uid, title, description string) *board {
 	return builder.Uid(uid).Description(description).Tags([]string{"hpa-doctor", "kubernetes"}).
 		Time("now-6h", "now").Refresh("1m").Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus")).
-		WithVariable(labelVariable("cluster", "Cluster", "hpa_doctor_build_info", "cluster")).
+		WithVariable(labelVariable("cluster", "Cluster", "hpa_doctor_build_info", clusterLabel)).
 		WithVariable(dashboard.NewConstantVariableBuilder("doctor_url").
 			Description("Where people reach hpa-doctor's status page.").
 			Value(dashboard.StringOrMap{String: new(defaultURL)}))
 }
 
 func labelVariable(name, title, selector, label string) *dashboard.QueryVariableBuilder {
-	query := "label_values(" + selector + ", " + label + ")"
+	query := fmt.Sprintf("label_values(%s, %s)", selector, label)
 	return dashboard.NewQueryVariableBuilder(name).Label(title).Datasource(datasource).
 		Query(dashboard.StringOrMap{String: &query}).Definition(query).
 		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortAlphabeticalAsc)
 }
 
+func namespaceVariable() *dashboard.QueryVariableBuilder {
+	return labelVariable("namespace", "Namespace", "hpa_doctor_broken{"+inCluster+"}", namespaceLabel)
+}
+
 func link(title, url string) *dashboard.DashboardLinkBuilder {
 	return dashboard.NewDashboardLinkBuilder(title).Type(dashboard.DashboardLinkTypeLink).Url(url)
+}
+
+// gauge selects hpa_doctor_NAME, and merges the exporter's replicas. It keeps the labels named.
+func gauge(name, matchers, labels string) string {
+	return fmt.Sprintf("max by (%s) (hpa_doctor_%s{%s})", labels, name, matchers)
 }

@@ -12,7 +12,8 @@ func TestDashboardsAreUpToDate(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, generated := range contents {
-		if committed, err := os.ReadFile(path); err != nil || !bytes.Equal(committed, generated) {
+		committed, err := os.ReadFile(path)
+		if err != nil || !bytes.Equal(committed, generated) {
 			t.Errorf("%s is out of date: run `go generate ./dashboards/...`", path)
 		}
 	}

@@ -10,7 +10,10 @@ import (
 	"hpa-doctor/internal/reason"
 )
 
-const reasonsPath = "chart/files/reasons.yaml"
+const (
+	reasonsPath   = "chart/files/reasons.yaml"
+	reasonsHeader = "# Generated from internal/reason by `go generate ./deploy/...`. DO NOT EDIT.\n"
+)
 
 // chartReason is a reason as the chart's rule templates see it.
 type chartReason struct {
@@ -27,12 +30,12 @@ func reasonsFile() ([]byte, error) {
 			continue
 		}
 		if text := spec.Meaning + spec.Remedy; strings.Contains(text, "{{") || strings.Contains(text, "\n") {
-			return nil, fmt.Errorf("the meaning and remedy of %s go into an alert's template, so they cannot hold {{ or a newline", spec.Reason)
+			return nil, fmt.Errorf("the texts of %s go into an alert's template: drop the {{ or the newline", spec.Reason)
 		}
 		reasons = append(reasons, chartReason{spec.Reason, spec.Meaning, spec.Remedy, traits(spec)})
 	}
 	body, err := yaml.Marshal(reasons)
-	return append([]byte("# Generated from internal/reason by `go generate ./deploy/...`. DO NOT EDIT.\n"), body...), err
+	return append([]byte(reasonsHeader), body...), err
 }
 
 // traits names the lists of reasons, in the rule templates, that a reason belongs to.

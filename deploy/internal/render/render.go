@@ -20,7 +20,8 @@ type Chart struct{ Helm, Dir string }
 
 // Manifests renders the release hpa-doctor in the namespace hpa-doctor. Values is YAML.
 func (c Chart) Manifests(values string, args ...string) ([]byte, error) {
-	command := exec.Command(c.Helm, append([]string{"template", "hpa-doctor", c.Dir, "--namespace=hpa-doctor", "--values=-"}, args...)...)
+	template := []string{"template", "hpa-doctor", c.Dir, "--namespace=hpa-doctor", "--values=-"}
+	command := exec.Command(c.Helm, append(template, args...)...)
 	var stderr bytes.Buffer
 	command.Stdin, command.Stderr = bytes.NewBufferString(values), &stderr
 	manifests, err := command.Output()
@@ -33,7 +34,8 @@ func (c Chart) Manifests(values string, args ...string) ([]byte, error) {
 // Rules returns the PrometheusRule's spec, which is a plain rules file. It cuts text
 // instead of parsing it, to keep the comments.
 func (c Chart) Rules(values string) ([]byte, error) {
-	manifest, err := c.Manifests(values, "--set=prometheusRule.enabled=true", "--show-only=templates/prometheusrule.yaml")
+	const enable, show = "--set=prometheusRule.enabled=true", "--show-only=templates/prometheusrule.yaml"
+	manifest, err := c.Manifests(values, enable, show)
 	if err != nil {
 		return nil, err
 	}
