@@ -23,7 +23,8 @@ func (c *Cluster) Account(ctx context.Context, namespace, name string) (Account,
 	if err := c.Apply(ctx, "testbed-account", Ref("v1", "ServiceAccount", namespace, name)); err != nil {
 		return Account{}, err
 	}
-	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(24 * 60 * 60))}}
+	request := &authenticationv1.TokenRequest{}
+	request.Spec.ExpirationSeconds = new(int64(24 * 60 * 60))
 	request, err := c.Client.Core.ServiceAccounts(namespace).CreateToken(ctx, name, request, metav1.CreateOptions{})
 	if err != nil {
 		return Account{}, err
@@ -49,7 +50,8 @@ func ShippedRBAC() ([]Object, error) {
 	}
 	objects, err := Parse("default", string(text))
 	kinds := []string{"Namespace", "ServiceAccount", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"}
-	return slices.DeleteFunc(objects, func(object Object) bool { return !slices.Contains(kinds, object.GetKind()) }), err
+	isOther := func(object Object) bool { return !slices.Contains(kinds, object.GetKind()) }
+	return slices.DeleteFunc(objects, isOther), err
 }
 
 // ExporterAccount applies ShippedRBAC and returns its ServiceAccount, which may do just what users grant.

@@ -55,7 +55,8 @@ func (c *Cluster) Requests(account Account) ([]Request, error) {
 		}
 		seen[event.AuditID] = true
 		requests = append(requests, Request{
-			Verb: event.Verb, URI: event.RequestURI, Code: event.ResponseStatus.Code, Received: event.RequestReceivedTimestamp,
+			Verb: event.Verb, URI: event.RequestURI,
+			Code: event.ResponseStatus.Code, Received: event.RequestReceivedTimestamp,
 			Group: event.ObjectRef.APIGroup, Resource: event.ObjectRef.Resource, Namespace: event.ObjectRef.Namespace,
 		})
 	}

@@ -132,8 +132,9 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 
 func (c *Cluster) connect() (err error) {
 	c.Config = &rest.Config{
-		Host: "https://" + c.apiAddress, BearerToken: c.keys.adminToken, TLSClientConfig: rest.TLSClientConfig{CAData: c.keys.certPEM},
-		UserAgent: "testbed", QPS: -1, WarningHandler: rest.NoWarnings{},
+		Host: "https://" + c.apiAddress, BearerToken: c.keys.adminToken,
+		TLSClientConfig: rest.TLSClientConfig{CAData: c.keys.certPEM},
+		UserAgent:       "testbed", QPS: -1, WarningHandler: rest.NoWarnings{},
 	}
 	if c.Client, err = newClient(c.Config); err != nil {
 		return err

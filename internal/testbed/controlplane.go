@@ -34,7 +34,8 @@ func (c *Cluster) StartAPIServer(ctx context.Context) error {
 		"--token-auth-file="+c.path(tokensFile), "--authorization-mode=RBAC",
 		"--service-account-issuer=https://localhost",
 		"--service-account-key-file="+c.path(keyFile), "--service-account-signing-key-file="+c.path(keyFile),
-		"--audit-policy-file="+c.path(auditPolicyFile), "--audit-log-path="+c.path(auditLogFile), "--audit-log-maxsize=10000",
+		"--audit-policy-file="+c.path(auditPolicyFile),
+		"--audit-log-path="+c.path(auditLogFile), "--audit-log-maxsize=10000",
 	)
 	if err != nil {
 		return err
@@ -43,7 +44,8 @@ func (c *Cluster) StartAPIServer(ctx context.Context) error {
 		if err := server.Alive(); err != nil {
 			return err
 		}
-		return c.Client.Discovery.RESTClient().Get().AbsPath("/readyz").Timeout(10 * time.Second).MaxRetries(0).Do(ctx).Error()
+		ready := c.Client.Discovery.RESTClient().Get().AbsPath("/readyz")
+		return ready.Timeout(10 * time.Second).MaxRetries(0).Do(ctx).Error()
 	})
 	if err != nil {
 		return fmt.Errorf("waiting for kube-apiserver: %w", err)

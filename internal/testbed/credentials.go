@@ -70,8 +70,9 @@ func (c *Cluster) writeCredentials() error {
 
 func (c *Cluster) writeKubeconfig(path, token string) error {
 	const name = "testbed"
+	server := &clientcmdapi.Cluster{Server: "https://" + c.apiAddress, CertificateAuthorityData: c.keys.certPEM}
 	return clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: "https://" + c.apiAddress, CertificateAuthorityData: c.keys.certPEM}},
+		Clusters:       map[string]*clientcmdapi.Cluster{name: server},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: token}},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,

@@ -81,7 +81,8 @@ func (c *Cluster) transact(ctx context.Context, operations []map[string]Record) 
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+c.etcdAddress+"/v3/kv/txn", bytes.NewReader(body))
+	url := "http://" + c.etcdAddress + "/v3/kv/txn"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}

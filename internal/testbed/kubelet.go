@@ -38,7 +38,7 @@ type Kubelet struct {
 	client typedcorev1.CoreV1Interface
 
 	mutex   sync.Mutex
-	fates   map[string]PodStates
+	states  map[string]PodStates
 	pods    cache.Indexer
 	queue   workqueue.TypedDelayingInterface[string] // of namespaces
 	cancel  context.CancelFunc
@@ -46,14 +46,14 @@ type Kubelet struct {
 }
 
 func newKubelet(client typedcorev1.CoreV1Interface) *Kubelet {
-	return &Kubelet{client: client, fates: map[string]PodStates{}, cancel: func() {}}
+	return &Kubelet{client: client, states: map[string]PodStates{}, cancel: func() {}}
 }
 
 // SetPodStates applies to the namespace's present and future pods.
-func (k *Kubelet) SetPodStates(namespace string, fate PodStates) {
+func (k *Kubelet) SetPodStates(namespace string, states PodStates) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	k.fates[namespace] = fate
+	k.states[namespace] = states
 	k.queue.Add(namespace)
 }
 
@@ -79,14 +79,19 @@ func (k *Kubelet) resume(ctx context.Context) error {
 		return nil
 	}
 	pods := cache.NewListWatchFromClient(k.client.RESTClient(), "pods", metav1.NamespaceAll, fields.Everything())
-	informer := cache.NewSharedIndexInformer(pods, &corev1.Pod{}, 0, cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc})
+	byNamespace := cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
+	informer := cache.NewSharedIndexInformer(pods, &corev1.Pod{}, 0, byNamespace)
 	queue := workqueue.NewTypedDelayingQueue[string]()
 	enqueue := func(object any) {
 		if name, err := cache.DeletionHandlingObjectToName(object); err == nil {
 			queue.Add(name.Namespace)
 		}
 	}
-	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: enqueue, UpdateFunc: func(_, pod any) { enqueue(pod) }, DeleteFunc: enqueue})
+	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc:    enqueue,
+		UpdateFunc: func(_, pod any) { enqueue(pod) },
+		DeleteFunc: enqueue,
+	})
 	if err != nil {
 		return err
 	}
@@ -125,36 +130,38 @@ func (k *Kubelet) Pods(namespace string) []*corev1.Pod {
 	store := k.pods
 	k.mutex.Unlock()
 	var pods []*corev1.Pod
-	_ = cache.ListAllByNamespace(store, namespace, labels.Everything(), func(pod any) { pods = append(pods, pod.(*corev1.Pod)) }) // the index exists
+	add := func(pod any) { pods = append(pods, pod.(*corev1.Pod)) }
+	_ = cache.ListAllByNamespace(store, namespace, labels.Everything(), add) // the index exists
 	return pods
 }
 
-// settle brings a namespace's pods to their fate.
+// settle brings a namespace's pods to the states that were set.
 func (k *Kubelet) settle(ctx context.Context, namespace string) error {
 	k.mutex.Lock()
-	fate := k.fates[namespace]
+	states := k.states[namespace]
 	k.mutex.Unlock()
 
 	// Creation times are whole seconds, so ready pods go first to keep their places.
 	pods := k.Pods(namespace)
-	rank := func(pod *corev1.Pod) int { return slices.Index([]PodState{Ready}, stateOf(pod)) }
+	rank := func(pod *corev1.Pod) int { return slices.Index([]PodState{Ready}, StateOf(pod)) }
 	slices.SortFunc(pods, func(a, b *corev1.Pod) int {
-		return cmp.Or(rank(b)-rank(a), a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+		byAge := a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+		return cmp.Or(rank(b)-rank(a), byAge, cmp.Compare(a.Name, b.Name))
 	})
-	places := fate.Healthy
+	places := states.Healthy
 	for _, pod := range pods {
-		present, wanted := stateOf(pod), PodState(pod.Annotations[StateAnnotation])
+		present, wanted := StateOf(pod), PodState(pod.Annotations[StateAnnotation])
 		switch {
-		case pod.DeletionTimestamp != nil, present == Succeeded, present == Evicted:
+		case pod.DeletionTimestamp != nil, len(pod.Spec.SchedulingGates) > 0, present == Succeeded, present == Evicted:
 			continue
 		case wanted != "":
 		case places > 0:
 			wanted, places = Ready, places-1
 		default:
-			wanted = cmp.Or(fate.Rest, Ready)
+			wanted = cmp.Or(states.Rest, Ready)
 		}
 		if wanted != present {
-			if err := k.writeStatus(ctx, pod, statusFor(pod, wanted, time.Now().Add(-fate.Age))); err != nil {
+			if err := k.writeStatus(ctx, pod, statusFor(pod, wanted, time.Now().Add(-states.Age))); err != nil {
 				return err
 			}
 		}
@@ -170,7 +177,8 @@ func (k *Kubelet) writeStatus(ctx context.Context, pod *corev1.Pod, status corev
 	if err != nil {
 		return err
 	}
-	_, err = k.client.Pods(pod.Namespace).Patch(ctx, pod.Name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: "kubelet"}, "status")
+	options := metav1.PatchOptions{FieldManager: "kubelet"}
+	_, err = k.client.Pods(pod.Namespace).Patch(ctx, pod.Name, types.JSONPatchType, patch, options, "status")
 	if apierrors.IsNotFound(err) {
 		return nil
 	}

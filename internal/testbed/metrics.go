@@ -41,28 +41,18 @@ const (
 	Hanging // it is Available, and never answers a query
 )
 
-// Usage is what a namespace's running containers use. The zero value is 50m of CPU and 64Mi each.
-type Usage struct {
-	// CPU is each container's millicores.
-	CPU int64
-	// Load, in place of CPU, is millicores shared among the namespace's running pods, so that scaling relieves it.
-	Load int64
-	// Memory is each container's bytes.
-	Memory int64
-	// NoSamples leaves the namespace's pods out of the resource metrics API.
-	NoSamples bool
-	// Warmup is how long a new pod has no sample.
-	Warmup time.Duration
-	// SampleAge dates the samples back.
-	SampleAge time.Duration
-}
-
 // Answer is an adapter's reply for one metric. The zero value is an empty list.
 type Answer struct {
 	// Value is a quantity. Each pod has it, for a Pods metric.
 	Value string
 	// Error, in place of Value, is the message of a status 500.
 	Error string
+	// Flaky makes every other call fail with status 503.
+	Flaky bool
+	// Drain is the share by which each call lowers Value.
+	Drain float64
+
+	calls int
 }
 
 // Sampler lists the samples of a namespace, or of all for "", whose pods match a selector.
@@ -81,7 +71,12 @@ type Metrics struct {
 }
 
 func newMetrics(cluster *Cluster) *Metrics {
-	m := &Metrics{cluster: cluster, states: map[API]APIState{}, usage: map[string]Usage{}, answers: map[[2]string]Answer{}}
+	m := &Metrics{
+		cluster: cluster,
+		states:  map[API]APIState{},
+		usage:   map[string]Usage{},
+		answers: map[[2]string]Answer{},
+	}
 	m.sampler = m.sampleRunningPods
 	m.port = cluster.ServeTLS(m.routes()).Listener.Addr().(*net.TCPAddr).Port
 	return m
@@ -99,6 +94,13 @@ func (m *Metrics) SetAnswer(namespace, metric string, answer Answer) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.answers[[2]string{namespace, metric}] = answer
+}
+
+// Answer returns what SetAnswer set.
+func (m *Metrics) Answer(namespace, metric string) Answer {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return m.answers[[2]string{namespace, metric}]
 }
 
 // SetSampler replaces the source of pod samples, for pods that the Kubelet does not know.

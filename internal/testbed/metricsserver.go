@@ -1,9 +1,9 @@
 package testbed
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 	"time"
@@ -30,20 +30,25 @@ type query struct {
 func (m *Metrics) routes() http.Handler {
 	mux := http.NewServeMux()
 	serve := func(api API, listed metav1.APIResource, answer func(query) runtime.Object, paths ...string) {
-		groupVersion := string(api) + "/" + backends[api].version
+		groupVersion := api.groupVersion()
 		listed.Namespaced, listed.Verbs = true, metav1.Verbs{"get", "list"}
 		mux.HandleFunc("GET /apis/"+groupVersion, func(w http.ResponseWriter, r *http.Request) {
 			reply(w, r, &metav1.APIResourceList{
-				TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"}, GroupVersion: groupVersion, APIResources: []metav1.APIResource{listed},
+				TypeMeta:     metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"},
+				GroupVersion: groupVersion,
+				APIResources: []metav1.APIResource{listed},
 			})
 		})
 		for _, path := range paths {
 			mux.Handle("GET /apis/"+groupVersion+path, m.handler(api, answer))
 		}
 	}
-	serve(ResourceAPI, metav1.APIResource{Name: "pods", Kind: "PodMetrics"}, m.podSamples, "/pods", "/namespaces/{namespace}/pods")
-	serve(CustomAPI, metav1.APIResource{Name: "pods/requests_per_second", Kind: "MetricValueList"}, m.customValues, "/namespaces/{namespace}/{resource}/{name}/{metric}")
-	serve(ExternalAPI, metav1.APIResource{Name: "externalmetrics", Kind: "ExternalMetricValueList"}, m.externalValues, "/namespaces/{namespace}/{metric}")
+	serve(ResourceAPI, metav1.APIResource{Name: "pods", Kind: "PodMetrics"}, m.podSamples,
+		"/pods", "/namespaces/{namespace}/pods")
+	serve(CustomAPI, metav1.APIResource{Name: "pods/requests_per_second", Kind: "MetricValueList"}, m.customValues,
+		"/namespaces/{namespace}/{resource}/{name}/{metric}")
+	serve(ExternalAPI, metav1.APIResource{Name: "externalmetrics", Kind: "ExternalMetricValueList"}, m.externalValues,
+		"/namespaces/{namespace}/{metric}")
 	return mux
 }
 
@@ -61,13 +66,16 @@ func (m *Metrics) handler(api API, answer func(query) runtime.Object) http.Handl
 			reply(w, r, failure(http.StatusBadRequest, metav1.StatusReasonBadRequest, err.Error()))
 			return
 		}
-		reply(w, r, answer(query{Request: r, namespace: r.PathValue("namespace"), selector: selector, silent: m.stateOf(api) == Silent}))
+		q := query{Request: r, namespace: r.PathValue("namespace"), selector: selector}
+		q.silent = m.stateOf(api) == Silent
+		reply(w, r, answer(q))
 	}
 }
 
 // reply speaks protobuf where metrics-server does, since that decides what a client spends on samples.
 func reply(w http.ResponseWriter, r *http.Request, object runtime.Object) {
-	if _, ok := object.(*metricsv1beta1.PodMetricsList); ok && strings.HasPrefix(r.Header.Get("Accept"), runtime.ContentTypeProtobuf) {
+	_, isSamples := object.(*metricsv1beta1.PodMetricsList)
+	if isSamples && strings.HasPrefix(r.Header.Get("Accept"), runtime.ContentTypeProtobuf) {
 		w.Header().Set("Content-Type", runtime.ContentTypeProtobuf)
 		_ = protobuf.NewSerializer(nil, nil).Encode(object, w) // fails only when the client has left
 		return
@@ -79,12 +87,21 @@ func reply(w http.ResponseWriter, r *http.Request, object runtime.Object) {
 	_ = json.NewEncoder(w).Encode(object)
 }
 
+func (api API) groupVersion() string { return string(api) + "/" + backends[api].version }
+
+func (api API) typeMeta(kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: api.groupVersion(), Kind: kind}
+}
+
 func failure(code int32, reason metav1.StatusReason, message string) *metav1.Status {
-	return &metav1.Status{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message}
+	return &metav1.Status{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
+		Status:   metav1.StatusFailure, Code: code, Reason: reason, Message: message,
+	}
 }
 
 func (m *Metrics) podSamples(q query) runtime.Object {
-	list := &metricsv1beta1.PodMetricsList{TypeMeta: metav1.TypeMeta{APIVersion: metricsv1beta1.SchemeGroupVersion.String(), Kind: "PodMetricsList"}}
+	list := &metricsv1beta1.PodMetricsList{TypeMeta: ResourceAPI.typeMeta("PodMetricsList")}
 	m.mutex.Lock()
 	sampler := m.sampler
 	m.mutex.Unlock()
@@ -94,56 +111,16 @@ func (m *Metrics) podSamples(q query) runtime.Object {
 	return list
 }
 
-func (m *Metrics) runningPods(namespace string) []*corev1.Pod {
-	var running []*corev1.Pod
-	for _, pod := range m.cluster.Kubelet.Pods(namespace) {
-		if state := stateOf(pod); state == Ready || state == Unready {
-			running = append(running, pod)
-		}
-	}
-	return running
-}
-
-func (m *Metrics) sampleRunningPods(namespace string, selector labels.Selector) []metricsv1beta1.PodMetrics {
-	pods, sharing := m.runningPods(namespace), map[string]int64{}
-	for _, pod := range pods {
-		sharing[pod.Namespace]++
-	}
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	var samples []metricsv1beta1.PodMetrics
-	for _, pod := range pods {
-		usage := m.usage[pod.Namespace]
-		if usage.NoSamples || time.Since(pod.Status.StartTime.Time) < usage.Warmup || !selector.Matches(labels.Set(pod.Labels)) {
-			continue
-		}
-		used := corev1.ResourceList{
-			corev1.ResourceCPU:    *resource.NewMilliQuantity(cmp.Or(usage.Load/sharing[pod.Namespace], usage.CPU, 50), resource.DecimalSI),
-			corev1.ResourceMemory: *resource.NewQuantity(cmp.Or(usage.Memory, 64<<20), resource.BinarySI),
-		}
-		// The controller distrusts a new pod's CPU for one window, so a short one keeps tests quick.
-		sample := metricsv1beta1.PodMetrics{
-			ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name, Labels: pod.Labels},
-			Timestamp:  metav1.NewTime(time.Now().Add(-usage.SampleAge)), Window: metav1.Duration{Duration: time.Second},
-		}
-		for _, container := range pod.Spec.InitContainers {
-			if container.RestartPolicy != nil {
-				sample.Containers = append(sample.Containers, metricsv1beta1.ContainerMetrics{Name: container.Name, Usage: used})
-			}
-		}
-		for _, container := range pod.Spec.Containers {
-			sample.Containers = append(sample.Containers, metricsv1beta1.ContainerMetrics{Name: container.Name, Usage: used})
-		}
-		samples = append(samples, sample)
-	}
-	return samples
-}
-
 // lookUp returns a metric's value, or no value, or the adapter's refusal.
 func (m *Metrics) lookUp(q query) (*resource.Quantity, *metav1.Status) {
 	metric := q.PathValue("metric")
+	key := [2]string{q.namespace, metric}
 	m.mutex.Lock()
-	answer, known := m.answers[[2]string{q.namespace, metric}]
+	answer, known := m.answers[key]
+	if known {
+		answer.calls++
+		m.answers[key] = answer
+	}
 	m.mutex.Unlock()
 	switch {
 	case !known:
@@ -151,10 +128,18 @@ func (m *Metrics) lookUp(q query) (*resource.Quantity, *metav1.Status) {
 			fmt.Sprintf("the server could not find the metric %s for %s", metric, q.PathValue("resource")))
 	case answer.Error != "":
 		return nil, failure(http.StatusInternalServerError, metav1.StatusReasonInternalError, answer.Error)
+	case answer.Flaky && answer.calls%2 == 1:
+		return nil, failure(http.StatusServiceUnavailable, metav1.StatusReasonServiceUnavailable,
+			"the server is currently unable to handle the request")
 	case answer.Value == "" || q.silent:
 		return nil, nil
 	}
-	return new(resource.MustParse(answer.Value)), nil
+	value := resource.MustParse(answer.Value)
+	if answer.Drain > 0 {
+		left := math.Pow(1-answer.Drain, float64(answer.calls))
+		value.Set(int64(value.AsApproximateFloat64() * left))
+	}
+	return &value, nil
 }
 
 func (m *Metrics) customValues(q query) runtime.Object {
@@ -162,14 +147,16 @@ func (m *Metrics) customValues(q query) runtime.Object {
 	if refusal != nil {
 		return refusal
 	}
-	list := &customv1beta2.MetricValueList{TypeMeta: metav1.TypeMeta{APIVersion: customv1beta2.SchemeGroupVersion.String(), Kind: "MetricValueList"}}
+	list := &customv1beta2.MetricValueList{TypeMeta: CustomAPI.typeMeta("MetricValueList")}
 	if value == nil {
 		return list
 	}
 	add := func(name string) {
 		list.Items = append(list.Items, customv1beta2.MetricValue{
 			DescribedObject: corev1.ObjectReference{Namespace: q.namespace, Name: name},
-			Metric:          customv1beta2.MetricIdentifier{Name: q.PathValue("metric")}, Timestamp: metav1.Now(), Value: *value,
+			Metric:          customv1beta2.MetricIdentifier{Name: q.PathValue("metric")},
+			Timestamp:       metav1.Now(),
+			Value:           *value,
 		})
 	}
 	if name := q.PathValue("name"); name != "*" {
@@ -189,9 +176,11 @@ func (m *Metrics) externalValues(q query) runtime.Object {
 	if refusal != nil {
 		return refusal
 	}
-	list := &externalv1beta1.ExternalMetricValueList{TypeMeta: metav1.TypeMeta{APIVersion: externalv1beta1.SchemeGroupVersion.String(), Kind: "ExternalMetricValueList"}}
+	list := &externalv1beta1.ExternalMetricValueList{TypeMeta: ExternalAPI.typeMeta("ExternalMetricValueList")}
 	if value != nil {
-		list.Items = []externalv1beta1.ExternalMetricValue{{MetricName: q.PathValue("metric"), Timestamp: metav1.Now(), Value: *value}}
+		list.Items = []externalv1beta1.ExternalMetricValue{
+			{MetricName: q.PathValue("metric"), Timestamp: metav1.Now(), Value: *value},
+		}
 	}
 	return list
 }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -101,7 +100,8 @@ func (c *Cluster) CreateYAML(ctx context.Context, namespace, manifests string) e
 // Apply makes or changes objects by a forced server-side apply, as the named field manager.
 func (c *Cluster) Apply(ctx context.Context, manager string, objects ...Object) error {
 	for _, object := range objects {
-		if _, err := c.resourceOf(object).Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: manager, Force: true}); err != nil {
+		options := metav1.ApplyOptions{FieldManager: manager, Force: true}
+		if _, err := c.resourceOf(object).Apply(ctx, object.GetName(), object, options); err != nil {
 			return describe("applying", object, err)
 		}
 	}
@@ -113,7 +113,8 @@ func (c *Cluster) Patch(ctx context.Context, manager string, object Object, patc
 	// The marker keeps flow-style YAML, which also begins with a brace, from being taken for JSON.
 	body, err := yaml.ToJSON([]byte("---\n" + patch))
 	if err == nil {
-		_, err = c.resourceOf(object).Patch(ctx, object.GetName(), types.MergePatchType, body, metav1.PatchOptions{FieldManager: manager}, subresource...)
+		options := metav1.PatchOptions{FieldManager: manager}
+		_, err = c.resourceOf(object).Patch(ctx, object.GetName(), types.MergePatchType, body, options, subresource...)
 	}
 	return describe("patching", object, err)
 }
@@ -128,7 +129,8 @@ func (c *Cluster) Get(ctx context.Context, object Object, subresource ...string)
 func (c *Cluster) Delete(ctx context.Context, objects ...Object) error {
 	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	for _, object := range objects {
-		if err := c.resourceOf(object).Delete(ctx, object.GetName(), options); !apierrors.IsNotFound(err) && err != nil {
+		err := c.resourceOf(object).Delete(ctx, object.GetName(), options)
+		if err != nil && !apierrors.IsNotFound(err) {
 			return describe("deleting", object, err)
 		}
 	}
@@ -137,7 +139,7 @@ func (c *Cluster) Delete(ctx context.Context, objects ...Object) error {
 
 // CreateNamespace makes a namespace that is ready for pods, unless it exists.
 func (c *Cluster) CreateNamespace(ctx context.Context, name string) error {
-	_, err := c.Client.Core.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+	err := c.Create(ctx, Ref("v1", "Namespace", "", name))
 	if err != nil && !apierrors.IsAlreadyExists(err) {
 		return err
 	}
@@ -164,7 +166,8 @@ func (c *Cluster) awaitCondition(ctx context.Context, object Object, kind string
 		field, _, _ := unstructured.NestedFieldNoCopy(found.Object, "status", "conditions")
 		conditions, _ := field.([]any)
 		for _, entry := range conditions {
-			if condition, _ := entry.(map[string]any); condition["type"] == kind && condition["status"] == string(status) {
+			condition, _ := entry.(map[string]any)
+			if condition["type"] == kind && condition["status"] == string(status) {
 				return nil
 			}
 		}

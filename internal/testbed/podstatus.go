@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"cmp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,8 +23,8 @@ const (
 	Evicted       PodState = "Evicted"
 )
 
-// stateOf reads back what statusFor wrote. It is "" for a new pod.
-func stateOf(pod *corev1.Pod) PodState {
+// StateOf reads back what the Kubelet wrote. It is "" for a new pod.
+func StateOf(pod *corev1.Pod) PodState {
 	containers := pod.Status.ContainerStatuses
 	switch {
 	case pod.Status.Phase == corev1.PodSucceeded:
@@ -53,19 +54,21 @@ func statusFor(pod *corev1.Pod, state PodState, at time.Time) corev1.PodStatus {
 		}}
 		return status
 	}
-	if status.StartTime = pod.Status.StartTime; status.StartTime == nil {
-		status.StartTime = &now
-	}
+	status.StartTime = cmp.Or(pod.Status.StartTime, &now)
 
 	container := corev1.ContainerStatus{Ready: state == Ready}
 	switch state {
 	case Ready, Unready:
-		status.Phase, container.State.Running = corev1.PodRunning, &corev1.ContainerStateRunning{StartedAt: now}
+		status.Phase = corev1.PodRunning
+		container.State.Running = &corev1.ContainerStateRunning{StartedAt: now}
 	case CrashLooping:
 		status.Phase, container.RestartCount = corev1.PodRunning, 7
-		container.State.Waiting = &corev1.ContainerStateWaiting{Reason: string(state), Message: "back-off 5m0s restarting failed container"}
+		container.State.Waiting = &corev1.ContainerStateWaiting{
+			Reason: string(state), Message: "back-off 5m0s restarting failed container",
+		}
 	case Succeeded:
-		status.Phase, container.State.Terminated = corev1.PodSucceeded, &corev1.ContainerStateTerminated{Reason: "Completed"}
+		status.Phase = corev1.PodSucceeded
+		container.State.Terminated = &corev1.ContainerStateTerminated{Reason: "Completed"}
 	case Evicted:
 		status.Phase, status.Reason = corev1.PodFailed, string(state)
 		container.State.Terminated = &corev1.ContainerStateTerminated{ExitCode: 137}
@@ -84,7 +87,9 @@ func statusFor(pod *corev1.Pod, state PodState, at time.Time) corev1.PodStatus {
 	containersReady := ready
 	containersReady.Type = corev1.ContainersReady
 	status.Conditions = []corev1.PodCondition{
-		ready, containersReady, {Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: *status.StartTime},
+		ready,
+		containersReady,
+		{Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: *status.StartTime},
 	}
 	return status
 }

@@ -79,13 +79,15 @@ func install(program, condaPackage string) (string, error) {
 	if _, err := os.Stat(marker); err != nil {
 		micromamba, err := exec.LookPath("micromamba")
 		if err != nil {
-			return "", fmt.Errorf("%w: put %s on PATH, or install micromamba so that conda-forge's %s can be fetched", ErrMissing, program, condaPackage)
+			return "", fmt.Errorf("%w: put %s on PATH, or install micromamba so that conda-forge's %s can be fetched",
+				ErrMissing, program, condaPackage)
 		}
 		if err := os.RemoveAll(prefix); err != nil {
 			return "", err
 		}
 		fmt.Fprintf(os.Stderr, "testbed: installing %s from conda-forge into %s\n", condaPackage, prefix)
-		create := exec.Command(micromamba, "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", condaPackage)
+		create := exec.Command(micromamba, "create", "--yes", "--quiet", "--prefix", prefix,
+			"--channel", "conda-forge", condaPackage)
 		if output, err := create.CombinedOutput(); err != nil {
 			return "", fmt.Errorf("%w: installing %s: %w\n%s", ErrMissing, condaPackage, err, output)
 		}

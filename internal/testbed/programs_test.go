@@ -30,12 +30,16 @@ func TestFindPrefersPath(t *testing.T) {
 
 func TestFindInstallsOnceAndRetriesAfterAFailure(t *testing.T) {
 	// This micromamba leaves a file behind and fails, then works, and then would fail again.
-	isolate(t, map[string]string{"micromamba": `mkdir -p "$5/bin" && touch "$5/bin/helm"; echo >>"$HOME/calls"; [ $(wc -l <"$HOME/calls") = 2 ]`})
+	isolate(t, map[string]string{"micromamba": `
+		mkdir -p "$5/bin" && touch "$5/bin/helm"
+		echo >>"$HOME/calls"
+		[ $(wc -l <"$HOME/calls") = 2 ]`})
 	if _, err := Find("helm", "kubernetes-helm"); !errors.Is(err, ErrMissing) {
 		t.Fatalf("a failed installation gave %v", err)
 	}
 	for range 2 {
-		if path, err := Find("helm", "kubernetes-helm"); err != nil || !strings.HasSuffix(path, "/kubernetes-helm/bin/helm") {
+		path, err := Find("helm", "kubernetes-helm")
+		if err != nil || !strings.HasSuffix(path, "/kubernetes-helm/bin/helm") {
 			t.Fatalf("got %q, %v", path, err)
 		}
 	}
@@ -58,7 +62,8 @@ func TestMissingProgramSkipsButFailsInCI(t *testing.T) {
 	for ci, want := range map[string]string{"": "skip", "true": "fail"} {
 		t.Setenv("CI", ci)
 		got := &verdict{TB: t}
-		if Require(got, "helm", "kubernetes-helm"); got.ended != want {
+		Require(got, "helm", "kubernetes-helm")
+		if got.ended != want {
 			t.Errorf("with CI=%q the test ended in %q, want %q", ci, got.ended, want)
 		}
 	}

@@ -38,11 +38,26 @@ func webhook(kind, name, rule string, verdict admissionv1.AdmissionResponse) Ste
 		_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: &response})
 	})
 	return func(ctx context.Context, s *Instance) error {
-		return s.Cluster.Apply(ctx, "testbed", object(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: %s, metadata: {name: %s},
-			webhooks: [{name: %s, rules: [%s], sideEffects: None, admissionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s},
-			namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[2]s}}}]}`,
-			kind, s.Name, name, rule, s.Cluster.ServeTLS(handler).URL, base64.StdEncoding.EncodeToString(s.Cluster.CABundle()))))
+		url, authority := s.Cluster.ServeTLS(handler).URL, base64.StdEncoding.EncodeToString(s.Cluster.CABundle())
+		configuration := object(fmt.Sprintf(`{
+			apiVersion: admissionregistration.k8s.io/v1, kind: %s, metadata: {name: %s},
+			webhooks: [{name: %s, rules: [%s], sideEffects: None, admissionReviewVersions: [v1],
+				clientConfig: {url: %q, caBundle: %s},
+				namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[2]s}}}]}`,
+			kind, s.Name, name, rule, url, authority))
+		return s.Cluster.Apply(ctx, "testbed", configuration)
 	}
+}
+
+// denyPolicy builds an admission policy, and its binding, that refuse what a rule matches in one namespace.
+func denyPolicy(name, namespace, rule, message string) (policy, binding testbed.Object) {
+	const group = "apiVersion: admissionregistration.k8s.io/v1"
+	policy = object(fmt.Sprintf(`{%s, kind: ValidatingAdmissionPolicy, metadata: {name: %s}, spec: {
+		matchConstraints: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}}, resourceRules: [%s]},
+		validations: [{expression: "false", message: %q}]}}`, group, name, namespace, rule, message))
+	binding = object(fmt.Sprintf(`{%s, kind: ValidatingAdmissionPolicyBinding, metadata: {name: %s},
+		spec: {policyName: %[2]s, validationActions: [Deny]}}`, group, name))
+	return policy, binding
 }
 
 func removeWebhook(ctx context.Context, s *Instance) error {
@@ -55,18 +70,24 @@ func refusal(message string) admissionv1.AdmissionResponse {
 
 // injectProxy has a webhook add a mesh-proxy container with so many requests to each new pod, and waits until it does.
 func injectProxy(requests corev1.ResourceList) Step {
-	proxy := corev1.Container{Name: "mesh-proxy", Image: "mesh-proxy:1", Resources: corev1.ResourceRequirements{Requests: requests}}
+	proxy := corev1.Container{Name: "mesh-proxy", Image: "mesh-proxy:1"}
+	proxy.Resources.Requests = requests
 	verdict := admissionv1.AdmissionResponse{
 		Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch),
 		Patch: must(json.Marshal([]map[string]any{{"op": "add", "path": "/spec/containers/-", "value": proxy}})),
 	}
-	return steps(webhook(mutating, "injector.mesh.example.com", newPodsRule, verdict), eventually(func(ctx context.Context, s *Instance) error {
+	inForce := func(ctx context.Context, s *Instance) error {
 		tried, err := tryPod(ctx, s)
-		if err == nil && (len(tried.Spec.Containers) < 2 || len(tried.Spec.Containers[1].Resources.Requests) != len(requests)) {
+		if err != nil {
+			return err
+		}
+		containers := tried.Spec.Containers
+		if len(containers) < 2 || len(containers[1].Resources.Requests) != len(requests) {
 			return errors.New("the injector is not in force")
 		}
-		return err
-	}))
+		return nil
+	}
+	return steps(webhook(mutating, "injector.mesh.example.com", newPodsRule, verdict), eventually(inForce))
 }
 
 func resources(text string) (list corev1.ResourceList) {
@@ -79,7 +100,8 @@ func resources(text string) (list corev1.ResourceList) {
 var dryRun = []string{metav1.DryRunAll}
 
 func tryPod(ctx context.Context, s *Instance) (*corev1.Pod, error) {
-	trial := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "trial"}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app:1"}}}}
+	trial := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "trial"}}
+	trial.Spec.Containers = []corev1.Container{{Name: "app", Image: "app:1"}}
 	return s.Cluster.Client.Core.Pods(s.Name).Create(ctx, trial, metav1.CreateOptions{DryRun: dryRun})
 }
 
@@ -91,8 +113,10 @@ var podsAreRefused = eventually(func(ctx context.Context, s *Instance) error {
 })
 
 var scalingIsRefused = eventually(func(ctx context.Context, s *Instance) error {
-	scale := &autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{Namespace: s.Name, Name: "web"}, Spec: autoscalingv1.ScaleSpec{Replicas: 3}}
-	if _, err := s.Cluster.Client.Apps.Deployments(s.Name).UpdateScale(ctx, "web", scale, metav1.UpdateOptions{DryRun: dryRun}); err == nil {
+	scale := &autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{Namespace: s.Name, Name: "web"}}
+	scale.Spec.Replicas = 3
+	deployments := s.Cluster.Client.Apps.Deployments(s.Name)
+	if _, err := deployments.UpdateScale(ctx, "web", scale, metav1.UpdateOptions{DryRun: dryRun}); err == nil {
 		return errors.New("writes to scale are still admitted")
 	}
 	return nil

@@ -19,14 +19,9 @@ import (
 type objects = []testbed.Object
 
 const (
-	cpuMetric   = `{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}}`
-	queueMetric = `{type: External, external: {metric: {name: queue_length}, target: {type: AverageValue, averageValue: "5"}}}`
-	rateMetric  = `{type: Pods, pods: {metric: {name: requests_per_second}, target: {type: AverageValue, averageValue: "10"}}}`
-	onQueue     = `metrics: [` + queueMetric + `]`
-	onRate      = `metrics: [` + rateMetric + `]`
-	onBoth      = `metrics: [` + cpuMetric + `, ` + queueMetric + `]`
 	// shrinksAtOnce lifts the five minutes that the controller waits before it scales down.
 	shrinksAtOnce = `behavior: {scaleDown: {stabilizationWindowSeconds: 0}}`
+	ofStatefulSet = `scaleTargetRef: {kind: StatefulSet}`
 )
 
 func must[T any](value T, err error) T {
@@ -38,9 +33,13 @@ func must[T any](value T, err error) T {
 
 func object(text string) testbed.Object { return merged(&unstructured.Unstructured{}, text) }
 
-// merged applies a JSON merge patch that is written in YAML.
-func merged(base testbed.Object, patch string) testbed.Object {
-	text := must(jsonpatch.MergePatch(must(json.Marshal(base.UnstructuredContent())), must(yaml.YAMLToJSON([]byte(oneLine(patch))))))
+// merged applies JSON merge patches that are written in YAML.
+func merged(base testbed.Object, patches ...string) testbed.Object {
+	text := must(json.Marshal(base.UnstructuredContent()))
+	for _, patch := range patches {
+		asJSON := must(yaml.YAMLToJSON([]byte(oneLine(patch))))
+		text = must(jsonpatch.MergePatch(text, asJSON))
+	}
 	result := &unstructured.Unstructured{}
 	return must(result, result.UnmarshalJSON(text))
 }
@@ -62,51 +61,71 @@ func placed(namespace string, list objects) objects {
 // hpa builds the HPA web. spec holds fields to merge into its spec, and patches apply to the whole.
 func hpa(spec string, patches ...string) testbed.Object {
 	built := object(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {
-		scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 1, maxReplicas: 10, metrics: [` + cpuMetric + `]}}`)
-	for _, patch := range append([]string{"spec: {" + spec + "}"}, patches...) {
-		built = merged(built, patch)
-	}
-	return built
+		scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web},
+		minReplicas: 1, maxReplicas: 10, ` + on(cpuMetric) + `}}`)
+	return merged(merged(built, "spec: {"+spec+"}"), patches...)
 }
 
 func named(name string) string { return "metadata: {name: " + name + "}" }
 
-// draft is a workload in the making.
-type draft struct {
+// workloadSpec holds what options have said of a workload.
+type workloadSpec struct {
 	replicas int64
 	labels   map[string]string
 	pod      map[string]any
 	patches  []string
 }
 
-type option func(*draft)
+type option func(*workloadSpec)
 
-func replicas(count int64) option { return func(d *draft) { d.replicas = count } }
+func replicas(count int64) option { return func(d *workloadSpec) { d.replicas = count } }
 
 // selecting sets the pods' labels and the selector, written as a=b,c=d.
 func selecting(set string) option {
-	return func(d *draft) { d.labels = must(labels.ConvertSelectorToLabelsMap(set)) }
+	return func(d *workloadSpec) { d.labels = must(labels.ConvertSelectorToLabelsMap(set)) }
 }
 
 // pod sets fields of the pod's spec. A container that has no resources field gets the usual requests.
 func pod(fields string) option {
-	return func(d *draft) { must(0, yaml.Unmarshal([]byte("{"+fields+"}"), &d.pod)) }
+	return func(d *workloadSpec) { must(0, yaml.Unmarshal([]byte("{"+fields+"}"), &d.pod)) }
 }
 
 func inState(state testbed.PodState) option {
 	return patched(fmt.Sprintf("spec: {template: {metadata: {annotations: {%s: %s}}}}", testbed.StateAnnotation, state))
 }
 
-func patched(patch string) option { return func(d *draft) { d.patches = append(d.patches, patch) } }
+func patched(patch string) option {
+	return func(d *workloadSpec) { d.patches = append(d.patches, patch) }
+}
 
 var noRequests = pod(`containers: [{name: app, resources: {}}]`)
+
+// cpuLimit limits the one container, whose request stays 100m.
+func cpuLimit(limit string) option {
+	return pod(`containers: [{name: app, resources: {requests: {cpu: 100m}, limits: {cpu: "` + limit + `"}}}]`)
+}
+
+// ownedBy is a patch that gives an object its controller.
+func ownedBy(owner testbed.Object) string {
+	return fmt.Sprintf(`metadata: {ownerReferences: [{apiVersion: %s, kind: %s, name: %s, controller: true}]}`,
+		owner.GetAPIVersion(), owner.GetKind(), owner.GetName())
+}
 
 func deployment(name string, options ...option) testbed.Object {
 	return workload("Deployment", name, options...)
 }
 
+func statefulSet(name string, options ...option) testbed.Object {
+	return workload("StatefulSet", name, options...)
+}
+
+// finishedJob builds a Job whose pod has ended, and has the labels of the Deployment web.
+func finishedJob(options ...option) testbed.Object {
+	return workload("Job", "migrate", append(options, selecting("app=web"), inState(testbed.Succeeded))...)
+}
+
 func workload(kind, name string, options ...option) testbed.Object {
-	d := draft{replicas: 2, labels: map[string]string{"app": name}}
+	d := workloadSpec{replicas: 2, labels: map[string]string{"app": name}}
 	for _, apply := range append([]option{pod(`containers: [{name: app}]`)}, options...) {
 		apply(&d)
 	}
@@ -133,14 +152,12 @@ func workload(kind, name string, options ...option) testbed.Object {
 	case "DaemonSet":
 		shape = "spec: {replicas: null}"
 	case "Job":
-		shape = "{apiVersion: batch/v1, spec: {replicas: null, selector: null, template: {spec: {restartPolicy: Never}}}}"
+		shape = `{apiVersion: batch/v1,
+			spec: {replicas: null, selector: null, template: {spec: {restartPolicy: Never}}}}`
 	case "ReplicationController":
 		shape, spec["selector"] = "apiVersion: v1", d.labels
 	}
-	for _, patch := range append([]string{shape}, d.patches...) {
-		built = merged(built, patch)
-	}
-	return built
+	return merged(merged(built, shape), d.patches...)
 }
 
 func quota(name, hard string) testbed.Object {
@@ -150,4 +167,10 @@ func quota(name, hard string) testbed.Object {
 func vpa(name, spec string) testbed.Object {
 	return object(`{apiVersion: autoscaling.k8s.io/v1, kind: VerticalPodAutoscaler, metadata: {name: ` + name + `},
 		spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, ` + spec + `}}`)
+}
+
+// memoryOnly is a VPA's policy that leaves the CPU of a container alone.
+func memoryOnly(container string) string {
+	policy := fmt.Sprintf("{containerName: %q, controlledResources: [memory]}", container)
+	return "resourcePolicy: {containerPolicies: [" + policy + "]}"
 }

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	scaleWithoutSelector = `scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas}`
-	fullScale            = `scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas, labelSelectorPath: .status.selector}`
+	replicaPaths         = `specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas`
+	scaleWithoutSelector = `scale: {` + replicaPaths + `}`
+	fullScale            = `scale: {` + replicaPaths + `, labelSelectorPath: .status.selector}`
 )
 
 // CRDs returns the custom kinds that Install adds. Scenarios that mend a CRD have one to themselves.
@@ -39,17 +40,14 @@ func crd(apiVersion, kind, subresources string) testbed.Object {
 
 // custom builds the custom resource web, as its operator leaves it with two pods running.
 func custom(kind string, patches ...string) testbed.Object {
-	built := object(`{apiVersion: example.com/v1, kind: ` + kind + `, metadata: {name: web}, spec: {replicas: 2}, status: {replicas: 2, selector: app=web}}`)
-	for _, patch := range patches {
-		built = merged(built, patch)
-	}
-	return built
+	built := object(`{apiVersion: example.com/v1, kind: ` + kind + `, metadata: {name: web},
+		spec: {replicas: 2}, status: {replicas: 2, selector: app=web}}`)
+	return merged(built, patches...)
 }
 
 // podsOf builds the Deployment through which an operator runs a custom resource's pods.
 func podsOf(owner testbed.Object, options ...option) testbed.Object {
-	owned := fmt.Sprintf(`metadata: {ownerReferences: [{apiVersion: %s, kind: %s, name: web, controller: true}]}`, owner.GetAPIVersion(), owner.GetKind())
-	return deployment("web-pods", append(options, selecting("app=web"), patched(owned))...)
+	return deployment("web-pods", append(options, selecting("app=web"), patched(ownedBy(owner)))...)
 }
 
 func withPods(owner testbed.Object, options ...option) objects {
@@ -57,7 +55,8 @@ func withPods(owner testbed.Object, options ...option) objects {
 }
 
 func targeting(target testbed.Object) string {
-	return fmt.Sprintf("scaleTargetRef: {apiVersion: %s, kind: %s, name: %s}", target.GetAPIVersion(), target.GetKind(), target.GetName())
+	return fmt.Sprintf("scaleTargetRef: {apiVersion: %s, kind: %s, name: %s}",
+		target.GetAPIVersion(), target.GetKind(), target.GetName())
 }
 
 // operate starts a custom resource's operator. It passes spec.replicas on to podsOf, and reports back.

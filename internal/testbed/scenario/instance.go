@@ -42,7 +42,7 @@ func (s *Instance) Prepare(ctx context.Context) error {
 	if err := s.Cluster.CreateNamespace(ctx, s.Name); err != nil {
 		return err
 	}
-	s.Cluster.Kubelet.SetPodStates(s.Name, s.PodStates)
+	s.Cluster.Kubelet.SetPodStates(s.Name, s.Pods)
 	s.Cluster.Metrics.SetUsage(s.Name, s.Usage)
 	s.answerAll("10")
 	for metric, answer := range s.Answers {

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hpa-doctor/internal/testbed"
 )
@@ -64,7 +64,8 @@ func (s *Instance) Working(ctx context.Context) error {
 				return condition.Reason + ": " + condition.Message
 			}
 		}
-		known := slices.DeleteFunc(autoscaler.Status.CurrentMetrics, func(m autoscalingv2.MetricStatus) bool { return m.Type == "" })
+		isUnknown := func(m autoscalingv2.MetricStatus) bool { return m.Type == "" }
+		known := slices.DeleteFunc(autoscaler.Status.CurrentMetrics, isUnknown)
 		if len(known) < len(autoscaler.Spec.Metrics) {
 			return fmt.Sprintf("%d of %d metrics have a value", len(known), len(autoscaler.Spec.Metrics))
 		}
@@ -72,7 +73,8 @@ func (s *Instance) Working(ctx context.Context) error {
 	})
 }
 
-// ReadyPods counts the ready pods that the first HPA's target selects. It fails unless they are as many as the target asks for.
+// ReadyPods counts the ready pods that the first HPA's target selects.
+// It fails unless they are as many as the target asks for.
 func (s *Instance) ReadyPods(ctx context.Context) (int, error) {
 	all, err := s.Autoscalers(ctx)
 	if err != nil {
@@ -80,7 +82,9 @@ func (s *Instance) ReadyPods(ctx context.Context) (int, error) {
 	}
 	ref := all[0].Spec.ScaleTargetRef
 	target := testbed.Ref(ref.APIVersion, ref.Kind, s.Name, ref.Name)
-	target.SetGroupVersionKind(schema.GroupVersionKind{Group: target.GroupVersionKind().Group, Version: "v1", Kind: ref.Kind})
+	if strings.HasPrefix(ref.APIVersion, "apps/") {
+		target.SetAPIVersion("apps/v1") // the controller reads only the group
+	}
 	scale, err := s.Cluster.Get(ctx, target, "scale")
 	if err != nil {
 		return 0, err
@@ -91,11 +95,12 @@ func (s *Instance) ReadyPods(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	ready := len(slices.DeleteFunc(s.Cluster.Kubelet.Pods(s.Name), func(pod *corev1.Pod) bool {
-		return !selector.Matches(labels.Set(pod.Labels)) || !slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-		})
-	}))
+	ready := 0
+	for _, pod := range s.Cluster.Kubelet.Pods(s.Name) {
+		if selector.Matches(labels.Set(pod.Labels)) && testbed.StateOf(pod) == testbed.Ready {
+			ready++
+		}
+	}
 	if ready != int(wanted) {
 		return ready, fmt.Errorf("%s %s asks for %d pods and has %d ready", ref.Kind, ref.Name, wanted, ready)
 	}

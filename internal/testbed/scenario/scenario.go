@@ -39,7 +39,7 @@ type Scenario struct {
 	// Setup is created first, then Targets, and HPAs once the pods have their status.
 	Setup, Targets, HPAs []testbed.Object
 	Usage                testbed.Usage
-	PodStates            testbed.PodStates
+	Pods                 testbed.PodStates
 	// Answers are what the adapters know, besides queue_length and requests_per_second, which are 10.
 	Answers map[string]testbed.Answer
 	// First runs between Setup and Targets. Then runs after the HPAs' first sync.
@@ -66,7 +66,8 @@ func (f Finding) String() string { return string(f.Reason) + "/" + string(f.Seve
 
 // Repair mends a scenario. Any world but Normal is left first, unless the repair is Printed.
 type Repair struct {
-	// Printed means that hpa-doctor must print a command for the first HPA. Any command that it prints is run, unless Unaided.
+	// Printed means that hpa-doctor must print a command for the first HPA.
+	// Any command that it prints is run, unless Unaided.
 	Printed, Unaided bool
 	// By follows a Printed command. Otherwise it stands in for a command, when none is printed.
 	By Step
@@ -91,7 +92,7 @@ func All() []Scenario {
 		if s.HPAs == nil {
 			s.HPAs = objects{hpa("")}
 		}
-		s.Setup, s.Targets, s.HPAs = placed(s.Name, s.Setup), placed(s.Name, s.Targets), placed(s.Name, s.HPAs)
+		*s = s.In(s.Name)
 	}
 	return all
 }
@@ -108,7 +109,8 @@ func Named(name string) (Scenario, bool) {
 
 // In returns a copy that lives in another namespace.
 func (s Scenario) In(namespace string) Scenario {
-	s.Name, s.Setup, s.Targets, s.HPAs = namespace, placed(namespace, s.Setup), placed(namespace, s.Targets), placed(namespace, s.HPAs)
+	s.Name = namespace
+	s.Setup, s.Targets, s.HPAs = placed(namespace, s.Setup), placed(namespace, s.Targets), placed(namespace, s.HPAs)
 	return s
 }
 
@@ -134,7 +136,8 @@ func (s Scenario) HPANames() []string {
 // Manifests renders the scenario as its owner would keep it: YAML documents in which no target pins spec.replicas.
 func (s Scenario) Manifests() string {
 	var documents []string
-	for _, object := range slices.Concat(objects{testbed.Ref("v1", "Namespace", "", s.Name)}, s.Setup, s.Targets, s.HPAs) {
+	namespace := testbed.Ref("v1", "Namespace", "", s.Name)
+	for _, object := range slices.Concat(objects{namespace}, s.Setup, s.Targets, s.HPAs) {
 		object = object.DeepCopy()
 		unstructured.RemoveNestedField(object.Object, "spec", "replicas")
 		documents = append(documents, string(must(yaml.Marshal(object.Object))))

@@ -19,7 +19,8 @@ func TestEveryLiveReasonIsBrokenAndMended(t *testing.T) {
 			continue
 		}
 		shown := Finding{spec.Reason, spec.Severity}
-		if !slices.ContainsFunc(all, func(s Scenario) bool { return s.HasRepair() && slices.Contains(s.Expect, shown) }) {
+		repairs := func(s Scenario) bool { return s.HasRepair() && slices.Contains(s.Expect, shown) }
+		if !slices.ContainsFunc(all, repairs) {
 			t.Errorf("no scenario shows %s and repairs it", shown)
 		}
 	}
@@ -53,7 +54,7 @@ func TestManifestsHoldEveryObjectAndPinNoReplicas(t *testing.T) {
 		}
 		for _, object := range parsed {
 			if testbed.Namespaced(object) && object.GetNamespace() != s.Name {
-				t.Errorf("%s: %s %s is in namespace %q", s.Name, object.GetKind(), object.GetName(), object.GetNamespace())
+				t.Errorf("%s: its %s is in namespace %q", s.Name, object.GetKind(), object.GetNamespace())
 			}
 			if spec, _ := object.Object["spec"].(map[string]any); spec["replicas"] != nil {
 				t.Errorf("%s: %s %s pins replicas", s.Name, object.GetKind(), object.GetName())

@@ -88,7 +88,11 @@ func patchNamespace(metadata string) Step {
 	}
 }
 
-var restartPods = patch(theDeployment, `spec: {template: {metadata: {annotations: {kubectl.kubernetes.io/restartedAt: now}}}}`)
+func patchTemplate(template string) Step {
+	return patch(theDeployment, "spec: {template: {"+template+"}}")
+}
+
+var restartPods = patchTemplate("metadata: {annotations: {kubectl.kubernetes.io/restartedAt: now}}")
 
 func use(usage testbed.Usage) Step {
 	return func(_ context.Context, s *Instance) error {
@@ -97,14 +101,19 @@ func use(usage testbed.Usage) Step {
 	}
 }
 
-func fate(fate testbed.PodStates) Step {
+func podsAre(states testbed.PodStates) Step {
 	return func(_ context.Context, s *Instance) error {
-		s.Cluster.Kubelet.SetPodStates(s.Name, fate)
+		s.Cluster.Kubelet.SetPodStates(s.Name, states)
 		return nil
 	}
 }
 
-var podsRecover = fate(testbed.PodStates{})
+var podsRecover = podsAre(testbed.PodStates{})
+
+// beyondTwo leaves the usual two pods ready, and puts any more in a state.
+func beyondTwo(state testbed.PodState) testbed.PodStates {
+	return testbed.PodStates{Healthy: 2, Rest: state}
+}
 
 func answer(metric, value string) Step {
 	return func(_ context.Context, s *Instance) error {
@@ -137,12 +146,13 @@ func until(holds func(*Instance, context.Context) error) Step {
 // keep has a named actor repeat a step in the background, with a pause of so many syncs of the controller.
 // Like a real controller, the actor tries again after an error.
 func keep(actor string, syncs float64, step Step) Step {
-	return steps(dismiss(actor), func(ctx context.Context, s *Instance) error {
+	return steps(stop(actor), func(ctx context.Context, s *Instance) error {
 		ctx, cancel := context.WithCancel(ctx)
 		ended := make(chan struct{})
+		pause := time.Duration(syncs * float64(s.Cluster.SyncPeriod()))
 		go func() {
 			defer close(ended)
-			wait.UntilWithContext(ctx, func(ctx context.Context) { _ = step(ctx, s) }, time.Duration(syncs*float64(s.Cluster.SyncPeriod())))
+			wait.UntilWithContext(ctx, func(ctx context.Context) { _ = step(ctx, s) }, pause)
 		}()
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
@@ -151,7 +161,7 @@ func keep(actor string, syncs float64, step Step) Step {
 	})
 }
 
-func dismiss(actor string) Step {
+func stop(actor string) Step {
 	return func(_ context.Context, s *Instance) error {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()

@@ -72,7 +72,9 @@ func allowAdapters(ctx context.Context, cluster *testbed.Cluster, allow bool) er
 	})
 	if allow {
 		role.Rules = append(role.Rules, rbacv1.PolicyRule{
-			APIGroups: []string{string(testbed.CustomAPI), string(testbed.ExternalAPI)}, Resources: []string{"*"}, Verbs: []string{"get", "list"},
+			APIGroups: []string{string(testbed.CustomAPI), string(testbed.ExternalAPI)},
+			Resources: []string{"*"},
+			Verbs:     []string{"get", "list"},
 		})
 	}
 	_, err = roles.Update(ctx, role, metav1.UpdateOptions{})
