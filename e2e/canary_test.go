@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/testbed"
 	"hpa-doctor/internal/testbed/scenario"
 )
@@ -17,82 +18,99 @@ import (
 // On a starved machine the controllers really do stall for longer than the tests'
 // grace period, and hpa-doctor is right to say so. The canary tells such an alarm
 // from a false one: it times, over and over, how long an HPA takes to move a pod.
-var canary beats
+var canary moves
 
-// slowestBeat leaves a second for the pod, after the wait for the controller's next sync.
-const slowestBeat = syncPeriod + time.Second
+// slowestMove leaves a second for the pod, after the wait for the controller's next sync.
+const slowestMove = syncPeriod + time.Second
 
-type beats struct {
+// causedByLag holds the reasons that say no more than that a controller or a kubelet is late.
+var causedByLag = []reason.Reason{
+	reason.NeverReconciled, reason.ControllerStalled,
+	reason.ReplicasNotFollowing, reason.NoReadyPods, reason.PodsNotReady,
+}
+
+type moves struct {
 	mutex sync.Mutex
-	all   []beat
+	all   []move
 }
 
-type beat struct{ began, ended time.Time }
+// move is one change of the canary's count. Until it is done, ended keeps up with the clock.
+type move struct{ began, ended time.Time }
 
-// take runs until the test ends. It must not run while a test stops the control plane on purpose.
-func (b *beats) start(t *testing.T, r rig) {
-	part, _ := scenario.Named("steady")
-	ctx, instance := t.Context(), r.instance(t, part.In(fmt.Sprint("canary-", namespaces.Add(1))))
-	testbed.Check(t, instance.Prepare(ctx))
-	testbed.Check(t, r.Create(ctx, instance.HPAs...))
-	var beating sync.WaitGroup
-	since := time.Now()
-	t.Cleanup(func() {
-		beating.Wait()
+func (m move) took() time.Duration { return m.ended.Sub(m.began).Round(100 * time.Millisecond) }
+
+// start runs the canary until the test ends. It must not run while a test stops or slows a controller on purpose.
+func (m *moves) start(t *testing.T, r rig) {
+	steady, _ := scenario.Named("steady")
+	instance := r.instance(t, steady.In(fmt.Sprint("canary-", namespaces.Add(1))))
+	testbed.Check(t, instance.Prepare(t.Context()))
+	testbed.Check(t, r.Create(t.Context(), instance.HPAs...))
+	var running sync.WaitGroup
+	running.Go(func() {
 		var times []time.Duration
-		for _, one := range b.all {
-			if one.began.After(since) {
-				times = append(times, one.ended.Sub(one.began).Round(100*time.Millisecond))
-			}
+		for pods := 1; t.Context().Err() == nil; pods = 3 - pods {
+			times = append(times, m.moveTo(t.Context(), instance, pods))
 		}
-		t.Log("the canary:", times)
+		t.Log("the canary's moves took", times)
 	})
-	beating.Go(func() {
-		for pods := 1; ctx.Err() == nil; pods = 3 - pods {
-			b.mutex.Lock()
-			b.all = append(b.all, beat{began: time.Now()})
-			b.mutex.Unlock()
-			// The controller enforces the range without reading metrics, so this works in any world.
-			bounds := fmt.Sprintf("spec: {minReplicas: %d, maxReplicas: %[1]d}", pods)
-			_ = testbed.Poll(ctx, *waitLimit, func() error { return r.Patch(ctx, "testbed", instance.HPAs[0], bounds) })
-			_ = wait.PollUntilContextCancel(ctx, 50*time.Millisecond, false, func(context.Context) (bool, error) {
-				b.mutex.Lock()
-				defer b.mutex.Unlock()
-				b.all[len(b.all)-1].ended = time.Now()
-				all := r.Kubelet.Pods(instance.Name)
-				return len(all) == pods && len(all[0].Status.Conditions) > 0 && len(all[pods-1].Status.Conditions) > 0, nil
-			})
-		}
-	})
+	t.Cleanup(running.Wait)
 }
 
-// blame fails the test for a wrong answer, unless the control plane lagged in the time that led up to it.
-func (b *beats) blame(t *testing.T, at time.Time, wrong error) {
-	t.Helper()
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	i := slices.IndexFunc(b.all, func(one beat) bool {
-		return one.ended.Sub(one.began) > slowestBeat && one.began.Before(at) && one.ended.After(at.Add(-grace-syncPeriod))
+func (m *moves) moveTo(ctx context.Context, instance *scenario.Instance, pods int) (took time.Duration) {
+	m.mutex.Lock()
+	m.all = append(m.all, move{time.Now(), time.Now()})
+	m.mutex.Unlock()
+	// The controller enforces the range without reading metrics, so this works in any world.
+	bounds := fmt.Sprintf("spec: {minReplicas: %d, maxReplicas: %[1]d}", pods)
+	pin := func() error { return instance.Cluster.Patch(ctx, "testbed", instance.HPAs[0], bounds) }
+	_ = testbed.Poll(ctx, *waitLimit, pin) // a failure shows as a slow move
+	_ = wait.PollUntilContextCancel(ctx, 50*time.Millisecond, false, func(context.Context) (bool, error) {
+		m.mutex.Lock()
+		defer m.mutex.Unlock()
+		last := &m.all[len(m.all)-1]
+		last.ended = time.Now()
+		took = last.took()
+		all := instance.Cluster.Kubelet.Pods(instance.Name)
+		return len(all) == pods && testbed.StateOf(all[0]) != "" && testbed.StateOf(all[pods-1]) != "", nil
 	})
-	if i < 0 {
-		t.Errorf("at %s %v", at.Format(time.TimeOnly), wrong)
-		return
+	return took
+}
+
+// excuse returns the slow move that explains a sighting, if lag can cause its reason at all.
+func (m *moves) excuse(seen sighting) (move, bool) {
+	if !slices.Contains(causedByLag, seen.finding.Reason) {
+		return move{}, false
 	}
-	t.Logf("not judged, because the controllers took %s over one pod: %v", b.all[i].ended.Sub(b.all[i].began).Round(time.Millisecond), wrong)
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, one := range m.all {
+		ledUpToIt := one.began.Before(seen.at) && one.ended.After(seen.at.Add(-grace-syncPeriod))
+		if ledUpToIt && one.took() > slowestMove {
+			return one, true
+		}
+	}
+	return move{}, false
 }
 
-// holds is testbed.Consistently with the canary's allowance.
-func holds(t *testing.T, span time.Duration, try func() error) {
-	t.Helper()
-	var at time.Time
-	var wrong error
-	testbed.Consistently(t, span, func() error {
-		if wrong == nil {
-			at, wrong = time.Now(), try()
+func TestLagExcusesOnlyWhatItCanCause(t *testing.T) {
+	start := time.Now()
+	second := func(n int) time.Time { return start.Add(time.Duration(n) * time.Second) }
+	history := moves{all: []move{{second(0), second(2)}, {second(2), second(10)}, {second(10), second(12)}}}
+	for _, test := range []struct {
+		reason reason.Reason
+		at     int
+		want   bool
+	}{
+		{reason.ControllerStalled, 9, true},
+		{reason.ReplicasNotFollowing, 15, true},
+		{reason.ControllerStalled, 1, false},
+		{reason.ControllerStalled, 30, false},
+		{reason.TargetNotFound, 9, false},
+		{reason.Unrecognized, 9, false},
+	} {
+		seen := sighting{finding: scenario.Finding{Reason: test.reason}, at: second(test.at)}
+		if _, got := history.excuse(seen); got != test.want {
+			t.Errorf("%s at second %d is excused: %t, want %t", test.reason, test.at, got, test.want)
 		}
-		return nil
-	})
-	if wrong != nil {
-		canary.blame(t, at, wrong)
 	}
 }

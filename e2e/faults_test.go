@@ -32,14 +32,17 @@ func TestFaults(t *testing.T) {
 func (r rig) discoveryHalfFails(t *testing.T) {
 	// No other fault's test uses custom metrics.
 	testbed.Check(t, r.Metrics.SetState(t.Context(), testbed.Down, testbed.CustomAPI))
-	t.Cleanup(func() { testbed.Check(t, r.Metrics.SetState(context.Background(), testbed.Serving, testbed.CustomAPI)) })
+	t.Cleanup(func() {
+		testbed.Check(t, r.Metrics.SetState(context.Background(), testbed.Serving, testbed.CustomAPI))
+	})
 	instances := r.play(t, "discovery", "steady", "custom-target", "removed-group", "camel-k", "custom-adapter-down")
 	w := observe(t, "the exporter", r.exporter(t))
 	eventually(t, func() error {
 		return errors.Join(w.shows(instances...), w.sees(func(v view) error {
 			const metric = "hpa_doctor_metrics_api_available"
 			down, present := v.page.Sum(metric, "api_group", string(testbed.CustomAPI))
-			if up, _ := v.page.Sum(metric, "api_group", string(testbed.ResourceAPI)); !present || down != 0 || up != 1 {
+			up, _ := v.page.Sum(metric, "api_group", string(testbed.ResourceAPI))
+			if !present || down != 0 || up != 1 {
 				return fmt.Errorf("%s is %v", metric, v.page[metric])
 			}
 			return nil
@@ -115,7 +118,9 @@ func (r rig) hpaIsMadeAnew(t *testing.T) {
 }
 
 func (r rig) checkPanics(t *testing.T) {
-	r.binary = testbed.RequireBinary(t, "faultinjection")
+	binary, err := testbed.BinaryWith("e2e/testdata/panicking_check.go", "internal/diagnose")
+	testbed.Check(t, err)
+	r.binary = binary
 	w := observe(t, "the exporter", r.exporter(t))
 	instances := r.play(t, "panic", "steady", "k3s", "steady")
 	bystanders, victim := instances[:2], instances[2]
@@ -141,8 +146,7 @@ func (r rig) checkPanics(t *testing.T) {
 func (r rig) podContentsStayUnserved(t *testing.T) {
 	const marker = "do-not-repeat-this"
 	ctx, w := t.Context(), observe(t, "the exporter", r.exporter(t, "--log.level=debug"))
-	part, _ := scenario.Named("k3s")
-	instance := r.play(t, "contents", part.Name)[0]
+	instance := r.play(t, "contents", "k3s")[0]
 	testbed.Check(t, r.Patch(ctx, "testbed", instance.Targets[0], strings.ReplaceAll(`
 metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"password": "SECRET"}'}}
 spec:

@@ -31,7 +31,8 @@ var (
 var (
 	shared      *testbed.Cluster
 	startShared = sync.OnceValue(func() (err error) {
-		if shared, err = testbed.Start(context.Background(), testbed.Options{SyncPeriod: syncPeriod}); err != nil {
+		shared, err = testbed.Start(context.Background(), testbed.Options{SyncPeriod: syncPeriod})
+		if err != nil {
 			return err
 		}
 		return scenario.Install(context.Background(), shared)
@@ -74,16 +75,16 @@ func (r rig) exporterAs(t *testing.T, account testbed.Account, args ...string) *
 	return testbed.NewExporter(t, r.binary, append(append(args, "--kubeconfig="+account.Kubeconfig), quick...)...)
 }
 
-// play instances scenarios of the normal world, each in a new namespace that begins with prefix.
+// play sets up scenarios of the normal world, each in a new namespace that begins with prefix.
 func (r rig) play(t *testing.T, prefix string, names ...string) []*scenario.Instance {
 	t.Helper()
 	instances := make([]*scenario.Instance, len(names))
 	for i, name := range names {
-		part, found := scenario.Named(name)
+		s, found := scenario.Named(name)
 		if !found {
 			t.Fatalf("no scenario is named %s", name)
 		}
-		instances[i] = r.instance(t, part.In(fmt.Sprintf("%s-%s-%d", prefix, name, namespaces.Add(1))))
+		instances[i] = r.instance(t, s.In(fmt.Sprintf("%s-%s-%d", prefix, name, namespaces.Add(1))))
 	}
 	var group errgroup.Group
 	for _, instance := range instances {
@@ -105,37 +106,11 @@ func eventually(t *testing.T, try func() error) {
 	testbed.Eventually(t, *waitLimit, try)
 }
 
-// together runs subtests all at once. They mostly wait, so t.Parallel's limit of one for each core would waste minutes.
+// together runs subtests all at once. They mostly wait, so t.Parallel's limit would waste minutes.
 func together(t *testing.T, tests map[string]func(*testing.T)) {
 	var group sync.WaitGroup
 	for name, test := range tests {
 		group.Go(func() { t.Run(name, test) })
 	}
 	group.Wait()
-}
-
-// gate holds subtests until each has arrived or ended, and then does one thing for them all.
-type gate struct {
-	expected sync.WaitGroup
-	action   func() error
-}
-
-func newGate(action func() error) *gate { return &gate{action: sync.OnceValue(action)} }
-
-// ticket is one subtest's place at a gate.
-type ticket struct {
-	gate *gate
-	// release lets the others go on without this subtest.
-	release func()
-}
-
-func (g *gate) ticket() ticket {
-	g.expected.Add(1)
-	return ticket{g, sync.OnceFunc(g.expected.Done)}
-}
-
-func (k ticket) pass() error {
-	k.release()
-	k.gate.expected.Wait()
-	return k.gate.action()
 }

@@ -38,47 +38,50 @@ type sighting struct {
 const lookEvery = grace / 8
 
 func observe(t *testing.T, role string, exporter *testbed.Exporter) *observer {
-	w := &observer{Exporter: exporter, role: role, err: errors.New("it has not been read yet"), ever: map[string][]sighting{}}
+	o := &observer{Exporter: exporter, role: role, ever: map[string][]sighting{}}
+	o.err = errors.New("it has not been read yet")
 	var looking sync.WaitGroup
-	looking.Go(func() { wait.UntilWithContext(t.Context(), w.look, lookEvery) })
+	looking.Go(func() { wait.UntilWithContext(t.Context(), o.look, lookEvery) })
 	t.Cleanup(looking.Wait)
-	return w
+	return o
 }
 
-func (w *observer) look(ctx context.Context) {
-	reports, reportsErr := w.Reports(ctx)
-	page, pageErr := w.Scrape(ctx)
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	previous := w.latest
-	w.latest, w.err = view{map[string][]report.Report{}, page}, errors.Join(reportsErr, pageErr)
+func (o *observer) look(ctx context.Context) {
+	reports, reportsErr := o.Reports(ctx)
+	page, pageErr := o.Scrape(ctx)
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	previous := o.latest
+	o.latest, o.err = view{map[string][]report.Report{}, page}, errors.Join(reportsErr, pageErr)
 	for _, r := range reports {
-		w.latest.reports[r.Namespace] = append(w.latest.reports[r.Namespace], r)
+		o.latest.reports[r.Namespace] = append(o.latest.reports[r.Namespace], r)
+		before, _ := previous.find(r.Namespace, r.Name)
 		for _, problem := range r.Problems {
-			if before, err := previous.find(r.Namespace, r.Name); err != nil || !slices.Contains(findingsOf(before), findingOf(problem)) {
-				w.ever[r.Namespace] = append(w.ever[r.Namespace], sighting{findingOf(problem), time.Now(), problem.Message})
+			seen := sighting{scenario.FindingOf(problem), time.Now(), problem.Message}
+			if !slices.Contains(findingsOf(before), seen.finding) {
+				o.ever[r.Namespace] = append(o.ever[r.Namespace], seen)
 			}
 		}
 	}
 }
 
 // sees applies a judgement to the latest view.
-func (w *observer) sees(judge func(view) error) error {
-	w.mutex.Lock()
-	latest, err := w.latest, w.err
-	w.mutex.Unlock()
+func (o *observer) sees(judge func(view) error) error {
+	o.mutex.Lock()
+	latest, err := o.latest, o.err
+	o.mutex.Unlock()
 	if err == nil {
 		err = judge(latest)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", w.role, err)
+		return fmt.Errorf("%s: %o", o.role, err)
 	}
 	return nil
 }
 
 // shows returns nil when the scenarios' HPAs show just what they should.
-func (w *observer) shows(instances ...*scenario.Instance) error {
-	return w.sees(func(v view) error {
+func (o *observer) shows(instances ...*scenario.Instance) error {
+	return o.sees(func(v view) error {
 		for _, instance := range instances {
 			if err := v.matches(instance.Scenario); err != nil {
 				return err
@@ -89,13 +92,19 @@ func (w *observer) shows(instances ...*scenario.Instance) error {
 }
 
 // assertNoFalseAlarms fails for what was ever shown in a scenario's namespace and should not have been.
-func (w *observer) assertNoFalseAlarms(t *testing.T, s scenario.Scenario) {
+func (o *observer) assertNoFalseAlarms(t *testing.T, s scenario.Scenario) {
 	t.Helper()
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	for _, seen := range w.ever[s.Name] {
-		if isFalseAlarm(s, seen.finding) {
-			canary.blame(t, seen.at, fmt.Errorf("%s showed %s in %s: %s", w.role, seen.finding, s.Name, seen.message))
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	for _, seen := range o.ever[s.Name] {
+		if !s.IsFalseAlarm(seen.finding) {
+			continue
+		}
+		text := fmt.Sprintf("at %s %s showed %s: %s", seen.at.Format(time.TimeOnly), o.role, seen.finding, seen.message)
+		if slow, excused := canary.excuse(seen); excused {
+			t.Logf("not judged, because the controllers took %s over one pod: %s", slow.took(), text)
+		} else {
+			t.Errorf("in %s %s", s.Name, text)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -28,18 +27,18 @@ func TestScenarios(t *testing.T) {
 // batchSize is how many scenarios a two-core machine keeps in step with the sync period.
 const batchSize = 64
 
-// show is a batch of scenarios of one world, played side by side.
-type show struct {
+// batch is scenarios of one world that play side by side.
+type batch struct {
 	rig
 	early, late *observer
 }
 
 // barriers are the points at which a scenario waits for its batch.
-type barriers struct{ prepared, begun, seen ticket }
+type barriers struct{ prepared, begun, seen party }
 
 func playWorld(t *testing.T, r rig, early *observer, world scenario.World) {
-	cast := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return s.World != world })
-	if world != scenario.Normal && len(cast) > batchSize {
+	all := world.Scenarios()
+	if world != scenario.Normal && len(all) > batchSize {
 		t.Fatal("a world that has to be left again must fit one batch")
 	}
 	if world != scenario.ControllerDown {
@@ -47,12 +46,12 @@ func playWorld(t *testing.T, r rig, early *observer, world scenario.World) {
 	}
 	leave := sync.OnceValue(func() error { return world.Leave(t.Context(), r.Cluster) })
 	var playing sync.WaitGroup
-	for batch := range slices.Chunk(cast, batchSize) {
-		s := &show{rig: r, early: early}
-		ended := make(chan struct{}, len(batch))
-		for i, at := range s.barriersFor(t, batch, leave) {
+	for scenarios := range slices.Chunk(all, batchSize) {
+		b := &batch{rig: r, early: early}
+		ended := make(chan struct{}, len(scenarios))
+		for i, at := range b.barriersFor(t, scenarios, leave) {
 			playing.Go(func() {
-				t.Run(batch[i].Name, func(t *testing.T) { s.play(t, batch[i], at) })
+				t.Run(scenarios[i].Name, func(t *testing.T) { b.play(t, scenarios[i], at) })
 				at.prepared.release()
 				at.begun.release()
 				at.seen.release()
@@ -60,7 +59,7 @@ func playWorld(t *testing.T, r rig, early *observer, world scenario.World) {
 			})
 		}
 		// The next batch does not wait for the stragglers.
-		for range len(batch) * 2 / 3 {
+		for range len(scenarios) * 2 / 3 {
 			<-ended
 		}
 	}
@@ -68,91 +67,101 @@ func playWorld(t *testing.T, r rig, early *observer, world scenario.World) {
 	testbed.Check(t, leave())
 }
 
-func (s *show) barriersFor(t *testing.T, batch []scenario.Scenario, leaveWorld func() error) []barriers {
-	account, err := s.ExporterAccount(t.Context())
+func (b *batch) barriersFor(t *testing.T, scenarios []scenario.Scenario, leaveWorld func() error) []barriers {
+	account, err := b.ExporterAccount(t.Context())
 	testbed.Check(t, err)
-	prepared := newGate(func() error { return batch[0].World.Enter(t.Context(), s.Cluster) })
-	begun := newGate(func() error {
-		s.late = observe(t, "the late exporter", s.exporterAs(t, account))
-		return s.late.AwaitReady(t.Context())
+	prepared := newBarrier(func() error { return scenarios[0].World.Enter(t.Context(), b.Cluster) })
+	begun := newBarrier(func() error {
+		b.late = observe(t, "the late exporter", b.exporterAs(t, account))
+		return b.late.AwaitReady(t.Context())
 	})
-	seen := newGate(func() error {
-		if slices.ContainsFunc(batch, func(part scenario.Scenario) bool { return part.Repair.Printed }) {
+	seen := newBarrier(func() error {
+		if slices.ContainsFunc(scenarios, func(s scenario.Scenario) bool { return s.Repair.Printed }) {
 			return nil // the printed commands have to mend this world
 		}
 		return leaveWorld()
 	})
-	all := make([]barriers, len(batch))
+	all := make([]barriers, len(scenarios))
 	for i := range all {
-		all[i] = barriers{prepared.ticket(), begun.ticket(), seen.ticket()}
+		all[i] = barriers{prepared.join(), begun.join(), seen.join()}
 	}
 	return all
 }
 
-func (s *show) play(t *testing.T, part scenario.Scenario, at barriers) {
-	if s.Minor < part.Since {
-		t.Skipf("it needs Kubernetes 1.%d", part.Since)
+func (b *batch) play(t *testing.T, s scenario.Scenario, at barriers) {
+	if b.Minor < s.Since {
+		t.Skipf("it needs Kubernetes 1.%d", s.Since)
 	}
-	ctx, instance, broken := t.Context(), s.instance(t, part), len(part.Alarms()) > 0
+	ctx, instance, broken := t.Context(), b.instance(t, s), len(s.Alarms()) > 0
 	testbed.Check(t, instance.Prepare(ctx))
-	testbed.Check(t, at.prepared.pass())
-	if !broken {
-		at.begun.release() // some healthy stories are long, and hold no fault for the late exporter to miss
+	testbed.Check(t, at.prepared.wait())
+	if !broken || s.NeedsHistory {
+		at.begun.release() // these can be long, and hold no fault for the late exporter to find
 	}
 	testbed.Check(t, instance.Begin(ctx))
-	testbed.Check(t, at.begun.pass())
+	testbed.Check(t, at.begun.wait())
 
-	both := func(judge func(view) error) func() error {
-		return func() error { return errors.Join(s.early.sees(judge), s.late.sees(judge)) }
+	observers := []*observer{b.early, b.late}
+	if s.NeedsHistory {
+		observers = observers[:1]
+	}
+	allSee := func(judge func(view, scenario.Scenario) error) func() error {
+		return func() (err error) {
+			for _, o := range observers {
+				err = errors.Join(err, o.sees(func(v view) error { return judge(v, s) }))
+			}
+			return err
+		}
 	}
 	judgeHistory := sync.OnceFunc(func() {
-		s.early.assertNoFalseAlarms(t, part)
-		s.late.assertNoFalseAlarms(t, part)
+		for _, o := range observers {
+			o.assertNoFalseAlarms(t, s)
+		}
 	})
 	defer judgeHistory()
 
-	matches := both(func(v view) error { return v.matches(part) })
-	eventually(t, matches)
-	eventually(t, both(func(v view) error { return v.explains(part) }))
-	if broken {
-		holds(t, syncPeriod, matches)
-	} else {
-		holds(t, grace+syncPeriod, matches)
+	eventually(t, allSee(view.matches))
+	eventually(t, allSee(view.explains))
+	span := syncPeriod
+	if !broken {
+		span += grace
 	}
-	if len(part.Expect) == 0 {
+	// Nothing excuses an expected problem that vanishes. What else shows meanwhile is in the history.
+	testbed.Consistently(t, span, allSee(view.hasExpected))
+	if len(s.Expect) == 0 {
 		eventually(t, func() error { return instance.Working(ctx) }) // or else it is no healthy scenario
 	}
-	if !part.HasRepair() {
+	if !s.HasRepair() {
 		return
 	}
 
 	var diagnosis report.Report
-	testbed.Check(t, s.early.sees(func(v view) (err error) {
-		diagnosis, err = v.find(part.Name, part.HPANames()[0])
+	testbed.Check(t, b.early.sees(func(v view) (err error) {
+		diagnosis, err = v.find(s.Name, s.HPANames()[0])
 		return err
 	}))
-	if part.World != scenario.Normal {
-		testbed.Check(t, at.seen.pass())
+	if s.World != scenario.Normal {
+		testbed.Check(t, at.seen.wait())
 	}
 	repair(t, instance, diagnosis)
 	eventually(t, func() error { return instance.Recovered(ctx) })
-	eventually(t, both(func(v view) error { return v.isClearOf(part) }))
+	eventually(t, allSee(view.isClearOf))
 	judgeHistory() // before the surge, which ends at maxReplicas
-	if part.Repair.Settles == 0 {
+	if s.Repair.Settles == 0 {
 		testbed.Check(t, instance.Surge(ctx))
 	}
 }
 
 // instance returns an instance that is stopped as the test ends. A failed test also gets the controller's side.
-func (r rig) instance(t *testing.T, part scenario.Scenario) *scenario.Instance {
-	instance := scenario.NewInstance(r.Cluster, part)
+func (r rig) instance(t *testing.T, s scenario.Scenario) *scenario.Instance {
+	instance := scenario.NewInstance(r.Cluster, s)
 	t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), *waitLimit)
 		defer cancel()
 		if t.Failed() {
 			autoscalers, _ := instance.Autoscalers(ctx)
 			for _, autoscaler := range autoscalers {
-				t.Logf("%s The status of %s: %+v", part.About, autoscaler.Name, autoscaler.Status.Conditions)
+				t.Logf("%s The status of %s: %+v", s.About, autoscaler.Name, autoscaler.Status.Conditions)
 			}
 		}
 		if err := instance.Stop(ctx); err != nil {
@@ -162,30 +171,16 @@ func (r rig) instance(t *testing.T, part scenario.Scenario) *scenario.Instance {
 	return instance
 }
 
-var namesAnHPA = regexp.MustCompile(`(?i)\s(hpa|horizontalpodautoscalers?)[\s./]`)
-
 // repair runs the very text that the exporter printed, and does the rest by other means.
 func repair(t *testing.T, instance *scenario.Instance, diagnosis report.Report) {
-	ownedByKEDA, ran := diagnosis.OwnerKind == "ScaledObject", false
-	for _, problem := range diagnosis.Problems {
-		if problem.Command == "" || instance.Repair.Unaided || !slices.Contains(instance.Expect, findingOf(problem)) {
-			continue
+	if instance.Repair.Printed {
+		for _, command := range instance.Commands(diagnosis) {
+			t.Log("$", command)
+			_, err := instance.Cluster.Shell(t.Context(), command)
+			testbed.Check(t, err)
 		}
-		if ownedByKEDA && namesAnHPA.MatchString(problem.Command) {
-			t.Fatalf("KEDA would undo this command: %s", problem.Command)
-		}
-		t.Log("$", problem.Command)
-		_, err := instance.Cluster.Shell(t.Context(), problem.Command)
-		testbed.Check(t, err)
-		ran = true
 	}
-	if instance.Repair.Printed && !ran {
-		t.Fatalf("no command is printed for %s", describe(diagnosis))
-	}
-	// A command that the scenario did not count on has to work alone, but for KEDA's part.
-	if instance.Repair.Printed || !ran || ownedByKEDA {
-		testbed.Check(t, instance.RunRepair(t.Context()))
-	}
+	testbed.Check(t, instance.RunRepair(t.Context()))
 }
 
 // assertOnlyReads goes through the audit log, which also holds the attempts that RBAC refused.
@@ -194,7 +189,8 @@ func assertOnlyReads(t *testing.T, r rig) {
 	testbed.Check(t, err)
 	requests, err := r.Requests(account)
 	testbed.Check(t, err)
-	if !slices.ContainsFunc(requests, func(request testbed.Request) bool { return request.Resource == "horizontalpodautoscalers" }) {
+	readsHPAs := func(request testbed.Request) bool { return request.Resource == "horizontalpodautoscalers" }
+	if !slices.ContainsFunc(requests, readsHPAs) {
 		t.Fatalf("the audit log shows no read of HPAs among the exporter's %d requests", len(requests))
 	}
 	for _, request := range requests {

@@ -1,10 +1,10 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
@@ -18,20 +18,11 @@ type view struct {
 	page    testbed.Page
 }
 
-func findingOf(problem report.Problem) scenario.Finding {
-	return scenario.Finding{Reason: problem.Reason, Severity: problem.Severity}
-}
-
 func findingsOf(r report.Report) (findings []scenario.Finding) {
 	for _, problem := range r.Problems {
-		findings = append(findings, findingOf(problem))
+		findings = append(findings, scenario.FindingOf(problem))
 	}
 	return findings
-}
-
-func isFalseAlarm(s scenario.Scenario, finding scenario.Finding) bool {
-	harmless := finding.Severity == reason.Info && finding.Reason != reason.DiagnosisFailed
-	return !harmless && !slices.Contains(s.Expect, finding) && !slices.Contains(s.Allow, finding.Reason)
 }
 
 func (v view) find(namespace, name string) (report.Report, error) {
@@ -43,41 +34,35 @@ func (v view) find(namespace, name string) (report.Report, error) {
 	return report.Report{}, fmt.Errorf("%s/%s has no report", namespace, name)
 }
 
-func (v view) matches(s scenario.Scenario) error {
+// eachHPA applies a judgement to the report of each of a scenario's HPAs.
+func (v view) eachHPA(s scenario.Scenario, judge func(report.Report) error) error {
 	for _, name := range s.HPANames() {
 		r, err := v.find(s.Name, name)
 		if err != nil {
 			return err
 		}
-		shown := findingsOf(r)
-		lacks := slices.ContainsFunc(s.Expect, func(f scenario.Finding) bool { return !slices.Contains(shown, f) })
-		if lacks || slices.ContainsFunc(shown, func(f scenario.Finding) bool { return isFalseAlarm(s, f) }) {
-			return fmt.Errorf("want %v on %s", s.Expect, describe(r))
+		if err := judge(r); err != nil {
+			return fmt.Errorf("%w, for %s", err, describe(r))
 		}
 	}
 	return nil
 }
 
+// matches returns nil when a scenario's HPAs show what they should, and no other alarm.
+func (v view) matches(s scenario.Scenario) error {
+	return v.eachHPA(s, func(r report.Report) error {
+		if slices.ContainsFunc(findingsOf(r), s.IsFalseAlarm) {
+			return fmt.Errorf("want only %v", s.Expect)
+		}
+		return s.CheckFindings(r)
+	})
+}
+
+func (v view) hasExpected(s scenario.Scenario) error { return v.eachHPA(s, s.CheckFindings) }
+
 // explains checks the words and the metrics that go with a scenario's problems.
 func (v view) explains(s scenario.Scenario) error {
-	for _, r := range v.reports[s.Name] {
-		var words strings.Builder
-		for _, problem := range r.Problems {
-			if problem.Culprit == "" || problem.Message == "" || problem.Fix == "" || problem.Since == nil || !strings.HasSuffix(problem.Fix, problem.Command) {
-				return fmt.Errorf("a problem is incomplete: %+v", problem)
-			}
-			words.WriteString(problem.Message + " " + problem.Fix + " ")
-		}
-		for _, name := range s.Names {
-			if name != r.Name && !strings.Contains(words.String(), name) {
-				return fmt.Errorf("no message or fix names %q: %s", name, words.String())
-			}
-		}
-		if err := v.pageAgrees(r, s.Gauges); err != nil {
-			return fmt.Errorf("%w, for %s", err, describe(r))
-		}
-	}
-	return nil
+	return v.eachHPA(s, func(r report.Report) error { return errors.Join(s.CheckWords(r), v.pageAgrees(r, s.Gauges)) })
 }
 
 func (v view) pageAgrees(r report.Report, gauges map[string]report.Optional[float64]) error {
@@ -88,18 +73,19 @@ func (v view) pageAgrees(r report.Report, gauges map[string]report.Optional[floa
 	}
 	maps.Copy(want, gauges)
 	for gauge, value := range want {
-		if sum, present := v.page.Sum("hpa_doctor_"+gauge, labels...); sum != value.Value || present != value.Known {
-			return fmt.Errorf("hpa_doctor_%s is %v (present: %t), want %v (present: %t)", gauge, sum, present, value.Value, value.Known)
+		var got report.Optional[float64]
+		got.Value, got.Known = v.page.Sum("hpa_doctor_"+gauge, labels...)
+		if got != value {
+			return fmt.Errorf("hpa_doctor_%s is %+v, want %+v", gauge, got, value)
 		}
 	}
-	series := v.page.Select("hpa_doctor_problem", labels...)
 	for _, problem := range r.Problems {
-		series = slices.DeleteFunc(series, func(s testbed.Series) bool { return s.Labels["reason"] == string(problem.Reason) })
-		if sum, _ := v.page.Sum("hpa_doctor_problem", append(labels, "reason", string(problem.Reason), "severity", string(problem.Severity))...); sum != 1 {
-			return fmt.Errorf("hpa_doctor_problem lacks %s", findingOf(problem))
+		own := append(labels, "reason", string(problem.Reason), "severity", string(problem.Severity))
+		if sum, _ := v.page.Sum("hpa_doctor_problem", own...); sum != 1 {
+			return fmt.Errorf("hpa_doctor_problem lacks %s", scenario.FindingOf(problem))
 		}
 	}
-	if len(series) > 0 {
+	if series := v.page.Select("hpa_doctor_problem", labels...); len(series) > len(r.Problems) {
 		return fmt.Errorf("hpa_doctor_problem has more than the report: %v", series)
 	}
 	return nil
@@ -113,7 +99,7 @@ func (v view) isClearOf(s scenario.Scenario) error {
 	}
 	for _, r := range reports {
 		for _, problem := range r.Problems {
-			if problem.Severity != reason.Info || slices.Contains(s.Expect, findingOf(problem)) {
+			if problem.Severity != reason.Info || slices.Contains(s.Expect, scenario.FindingOf(problem)) {
 				return fmt.Errorf("after the repair, %s", describe(r))
 			}
 		}
@@ -144,10 +130,10 @@ func (v view) allSourcesUp() error {
 func describe(r report.Report) string {
 	text := fmt.Sprintf("%s/%s, which has %d problems", r.Namespace, r.Name, len(r.Problems))
 	for _, problem := range r.Problems {
-		text += fmt.Sprintf("\n  %s: %s", findingOf(problem), problem.Message)
+		text += fmt.Sprintf("\n  %s: %s", scenario.FindingOf(problem), problem.Message)
 	}
 	for _, problem := range r.Pending {
-		text += fmt.Sprintf("\n  pending %s: %s", findingOf(problem), problem.Message)
+		text += fmt.Sprintf("\n  pending %s: %s", scenario.FindingOf(problem), problem.Message)
 	}
 	if len(r.Unchecked) > 0 {
 		text += fmt.Sprintf("\n  unchecked: %v", r.Unchecked)

@@ -2,20 +2,17 @@ package recording_test
 
 import (
 	"os"
-	"slices"
-	"strings"
 	"testing"
 
 	"hpa-doctor/internal/engine"
-	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/recording"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/testbed/scenario"
 )
 
-// TestReplay holds the checks against what a real control plane did with each scenario, and needs no control plane itself.
-func TestReplay(t *testing.T) {
-	file, err := os.Open("testdata/scenarios.json.gz")
+func read(t *testing.T, path string) []recording.Recording {
+	t.Helper()
+	file, err := os.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,13 +21,19 @@ func TestReplay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	last, alarms := map[string][]*report.Report{}, map[string][]report.Problem{}
-	for i := range recordings {
+	return recordings
+}
+
+// TestReplay holds the checks against what a real control plane did with each scenario. It needs none itself.
+func TestReplay(t *testing.T) {
+	final, shown := map[string][]*report.Report{}, map[string][]report.Problem{} // by namespace
+	for _, part := range read(t, "testdata/scenarios.json.gz") {
 		seen := map[*report.Report]bool{}
-		fleet, err := recordings[i].Replay(engine.Options{}, func(fleet *report.Fleet) {
+		fleet, err := part.Replay(engine.Options{}, func(fleet *report.Fleet) {
 			for _, r := range fleet.HPAs {
 				if !seen[r] {
-					seen[r], alarms[r.Namespace] = true, append(alarms[r.Namespace], r.Problems...)
+					seen[r] = true
+					shown[r.Namespace] = append(shown[r.Namespace], r.Problems...)
 				}
 			}
 		})
@@ -38,40 +41,27 @@ func TestReplay(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, r := range fleet.HPAs {
-			last[r.Namespace] = append(last[r.Namespace], r)
+			final[r.Namespace] = append(final[r.Namespace], r)
 		}
 	}
 	for _, s := range scenario.All() {
 		t.Run(s.Name, func(t *testing.T) {
-			if len(last[s.Name]) == 0 {
+			if len(final[s.Name]) == 0 {
 				t.Fatal("it is not in the recording: run make record")
 			}
-			for _, p := range alarms[s.Name] {
-				if p.Severity != reason.Info && !slices.Contains(s.Allow, p.Reason) && !slices.Contains(s.Expect, scenario.Finding{Reason: p.Reason, Severity: p.Severity}) {
-					t.Fatalf("false alarm %s/%s: %s", p.Reason, p.Severity, p.Message)
+			for _, p := range shown[s.Name] {
+				if s.IsFalseAlarm(scenario.FindingOf(p)) {
+					t.Fatalf("false alarm %s: %s", scenario.FindingOf(p), p.Message)
 				}
 			}
-			for _, r := range last[s.Name] {
-				checkEnd(t, s, r)
+			for _, r := range final[s.Name] {
+				if err := s.CheckFindings(*r); err != nil {
+					t.Fatalf("%s: %v: problems %+v, pending %+v", r.Name, err, r.Problems, r.Pending)
+				}
+				if err := s.CheckWords(*r); err != nil {
+					t.Error(err)
+				}
 			}
 		})
-	}
-}
-
-func checkEnd(t *testing.T, s scenario.Scenario, r *report.Report) {
-	t.Helper()
-	text := r.Name
-	for _, p := range r.Problems {
-		text += " " + p.Message + " " + p.Fix
-	}
-	for _, want := range s.Expect {
-		if !slices.ContainsFunc(r.Problems, func(p report.Problem) bool { return p.Reason == want.Reason && p.Severity == want.Severity }) {
-			t.Errorf("%s ends without %s: problems %+v, pending %+v", r.Name, want, r.Problems, r.Pending)
-		}
-	}
-	for _, name := range s.Names {
-		if !strings.Contains(text, name) {
-			t.Errorf("%q is not named in: %s", name, text)
-		}
 	}
 }

@@ -2,12 +2,12 @@ package testbed
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 )
@@ -26,36 +26,37 @@ func Root() (string, error) {
 	return "", err
 }
 
-var builds sync.Map // build tags to func() (string, error)
-
-// Binary returns the path of an hpa-doctor built from this checkout, once for each
-// set of build tags. With no tags, HPA_DOCTOR_BINARY names one to use instead.
-func Binary(tags ...string) (string, error) {
-	if path := os.Getenv("HPA_DOCTOR_BINARY"); path != "" && len(tags) == 0 {
+// Binary returns the path of an hpa-doctor built from this checkout, or the one that HPA_DOCTOR_BINARY names.
+var Binary = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("HPA_DOCTOR_BINARY"); path != "" {
 		return filepath.Abs(path)
 	}
-	list := strings.Join(tags, ",")
-	once, _ := builds.LoadOrStore(list, sync.OnceValues(func() (string, error) { return build(list) }))
-	return once.(func() (string, error))()
-}
+	return build(nil)
+})
 
 // RequireBinary is Binary for tests.
-func RequireBinary(t testing.TB, tags ...string) string {
+func RequireBinary(t testing.TB) string {
 	t.Helper()
-	path, err := Binary(tags...)
+	path, err := Binary()
 	Check(t, err)
 	return path
 }
 
-func build(tags string) (string, error) {
+// BinaryWith builds an hpa-doctor in which a package has one more file. Both paths start at Root.
+func BinaryWith(file, packageDir string) (string, error) {
+	return build(map[string]string{filepath.Join(packageDir, filepath.Base(file)): file})
+}
+
+// build takes a map from paths to the files that stand in for them, as go build -overlay does.
+func build(overlay map[string]string) (string, error) {
 	root, err := Root()
 	if err != nil {
 		return "", err
 	}
 	// With the test's own race setting, the packages are in the build cache already.
 	// With a lasting path, go build links once for all the test packages.
-	flags := []string{fmt.Sprintf("-race=%t", raceDetector), "-tags=" + tags, "-buildvcs=false"}
-	dir, err := cachePath("builds", fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, root, flags))))
+	flags := []string{fmt.Sprintf("-race=%t", raceDetector), "-buildvcs=false"}
+	dir, err := cachePath("builds", fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, root, flags, overlay))))
 	if err != nil {
 		return "", err
 	}
@@ -64,6 +65,13 @@ func build(tags string) (string, error) {
 		return "", err
 	}
 	defer unlock()
+	if overlay != nil {
+		text, _ := json.Marshal(map[string]any{"Replace": overlay}) // strings always encode
+		if err := os.WriteFile(dir+".json", text, 0o644); err != nil {
+			return "", err
+		}
+		flags = append(flags, "-overlay="+dir+".json")
+	}
 	path := filepath.Join(dir, "hpa-doctor")
 	cmd := exec.Command("go", append(append([]string{"build"}, flags...), "-o", path, "./cmd/hpa-doctor")...)
 	cmd.Dir = root

@@ -178,7 +178,7 @@ func outages() []Scenario {
 			World:   Down,
 			Targets: objects{deployment("web", noRequests)},
 			Expect:  critical(reason.MetricsAPIUnavailable, reason.MissingRequests),
-			Repair:  Repair{By: applyAs("kubectl", deployment("web"))},
+			Repair:  Repair{Unaided: true, By: applyAs("kubectl", deployment("web"))},
 		},
 		{
 			Name:    "parked-during-outage",

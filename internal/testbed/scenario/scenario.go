@@ -30,6 +30,8 @@ type Scenario struct {
 	Founding bool
 	// Offline means that Manifests alone show the warnings and criticals in Expect, or that there are none.
 	Offline bool
+	// NeedsHistory means that only an exporter that saw it happen can judge it.
+	NeedsHistory bool
 	// Since is the least minor version of Kubernetes that it needs.
 	Since int
 	// World is the state of the whole cluster. With Beforehand, the HPA works for a while before that sets in.
@@ -48,28 +50,20 @@ type Scenario struct {
 	// Expect is what each of the HPAs must show. No other warning or critical may ever show, but for those in Allow.
 	Expect []Finding
 	Allow  []reason.Reason
-	// Names must each appear in a message or a fix.
-	Names []string
+	// Names must each appear in a message or a fix, and Never must not.
+	Names, Never []string
 	// Gauges maps a metric, less its prefix, to the sum of the HPA's series. Unknown means absent.
 	Gauges map[string]report.Optional[float64]
 
 	Repair Repair
 }
 
-// Finding is a problem without its words.
-type Finding struct {
-	Reason   reason.Reason
-	Severity reason.Severity
-}
-
-func (f Finding) String() string { return string(f.Reason) + "/" + string(f.Severity) }
-
 // Repair mends a scenario. Any world but Normal is left first, unless the repair is Printed.
 type Repair struct {
-	// Printed means that hpa-doctor must print a command for the first HPA.
-	// Any command that it prints is run, unless Unaided.
+	// Printed means that hpa-doctor must print a command for the first HPA, which is then run.
+	// Unaided means that it prints one which is not run. With neither, it must print none.
 	Printed, Unaided bool
-	// By follows a Printed command. Otherwise it stands in for a command, when none is printed.
+	// By follows a Printed command, or else does what the advice says.
 	By Step
 	// Settles is how many ready pods the target then ends at. Where that would prove nothing it is 0,
 	// and the proof is that the HPA answers a surge of load.
@@ -114,11 +108,6 @@ func (s Scenario) In(namespace string) Scenario {
 	return s
 }
 
-// Alarms returns the warnings and criticals in Expect. A healthy scenario has none.
-func (s Scenario) Alarms() []Finding {
-	return slices.DeleteFunc(slices.Clone(s.Expect), func(f Finding) bool { return f.Severity == reason.Info })
-}
-
 // HasRepair says whether there is anything to mend.
 func (s Scenario) HasRepair() bool {
 	return s.Repair.Printed || s.Repair.By != nil || s.World != Normal && len(s.Expect) > 0
@@ -144,20 +133,3 @@ func (s Scenario) Manifests() string {
 	}
 	return strings.Join(documents, "---\n")
 }
-
-type gauges = map[string]report.Optional[float64]
-
-var absent report.Optional[float64]
-
-func is(value float64) report.Optional[float64] { return report.Some(value) }
-
-func critical(reasons ...reason.Reason) []Finding {
-	findings := make([]Finding, len(reasons))
-	for i, r := range reasons {
-		findings[i] = Finding{r, reason.Critical}
-	}
-	return findings
-}
-
-func warning(r reason.Reason) []Finding { return []Finding{{r, reason.Warning}} }
-func info(r reason.Reason) []Finding    { return []Finding{{r, reason.Info}} }

@@ -30,6 +30,11 @@ const (
 // Worlds lists every world, Normal first.
 func Worlds() []World { return []World{Normal, Unregistered, Down, Silent, Forbidden, ControllerDown} }
 
+// Scenarios lists those that play in w.
+func (w World) Scenarios() []Scenario {
+	return slices.DeleteFunc(All(), func(s Scenario) bool { return s.World != w })
+}
+
 // Enter takes a cluster from Normal to w.
 func (w World) Enter(ctx context.Context, cluster *testbed.Cluster) error {
 	switch w {

@@ -1,10 +1,8 @@
-//go:build faultinjection
-
 package diagnose
 
 import "strings"
 
-// The end-to-end suite builds this in to see a real process survive a panicking check.
+// TestFaults overlays this file on internal/diagnose, to see a real process survive a panicking check.
 func init() {
 	checks = append([]check{func(v *facts) []finding {
 		if strings.HasPrefix(v.HPA.Name, "panic-") {
