@@ -74,50 +74,40 @@ func (r *Result) undefinedKinds() string {
 	return "the scale and pods of " + strings.Join(slices.Sorted(maps.Keys(kinds)), ", ") + " targets. Pass the CRD too."
 }
 
-func lacksTarget(hpa *report.Report) bool {
-	return slices.ContainsFunc(hpa.Problems, func(p report.Problem) bool { return p.Reason == reason.TargetNotInInput })
+// statusWords says how the summary counts each status.
+var statusWords = [report.NumStatuses]span{
+	report.StatusBroken:    {red, "broken"},
+	report.StatusImpaired:  {yellow, "impaired"},
+	report.StatusUnchecked: {plain, "with no problem in what could be checked"},
+	report.StatusPending:   {yellow, "too young to tell"},
+	report.StatusInfo:      {plain, "with info only"},
+	report.StatusHealthy:   {green, "healthy"},
 }
 
 func (t *text) summary() {
-	var broken, impaired, young, partly, fine int
-	for _, hpa := range t.HPAs {
-		switch {
-		case hpa.Worst() == reason.Critical:
-			broken++
-		case hpa.Worst() == reason.Warning:
-			impaired++
-		case len(youngProblems(hpa)) > 0:
-			young++
-		case lacksTarget(hpa) || len(hpa.Unchecked) > 0:
-			partly++
-		default:
-			fine++
-		}
+	inputErrors := len(t.InputErrors())
+	opening := count(len(t.HPAs), "HPA") + " in " + t.Scope
+	switch {
+	case len(t.HPAs) > 0:
+	case inputErrors > 0:
+		opening = "No HPA could be checked"
+	default:
+		opening = "No HPA in " + t.Scope
 	}
-	healthy := "healthy"
+	words := statusWords
 	if t.Input != nil {
-		healthy = "with no problem that files can show"
+		words[report.StatusHealthy].text = "with no problem that files can show"
 	}
-	spans := []span{{text: fmt.Sprintf("%s in %s", count(len(t.HPAs), "HPA"), t.Scope)}}
-	if len(t.HPAs) == 0 {
-		if spans[0].text = "No HPA in " + t.Scope; len(t.InputErrors()) > 0 {
-			spans[0].text = "No HPA could be checked"
+	spans, separator := []span{{text: opening}}, ": "
+	for status, n := range report.Count(t.HPAs) {
+		if n > 0 {
+			part := span{words[status].style, fmt.Sprintf("%d %s", n, words[status].text)}
+			spans = append(spans, span{text: separator}, part)
+			separator = ", "
 		}
 	}
-	separator := ": "
-	for _, part := range []struct {
-		n int
-		span
-	}{
-		{broken, span{red, "broken"}}, {impaired, span{yellow, "impaired"}}, {young, span{yellow, "too young to tell"}},
-		{partly, span{plain, "with no problem in what could be checked"}}, {fine, span{green, healthy}},
-	} {
-		if part.n > 0 {
-			spans, separator = append(spans, span{text: separator}, span{part.style, fmt.Sprintf("%d %s", part.n, part.text)}), ", "
-		}
-	}
-	if errs := len(t.InputErrors()); errs > 0 {
-		spans = append(spans, span{text: "; "}, span{red, count(errs, "error") + " in the input"})
+	if inputErrors > 0 {
+		spans = append(spans, span{text: "; "}, span{red, count(inputErrors, "error") + " in the input"})
 	}
 	t.line(append(spans, span{text: "."})...)
 }

@@ -214,3 +214,20 @@ func TestProgress(t *testing.T) {
 		}
 	}
 }
+
+func TestSummaryCountsByTheReportsStatus(t *testing.T) {
+	failed := hpa("a", "failed", problem(reason.DiagnosisFailed, "failed", "A check panicked.", "", "", 0))
+	parked := hpa("a", "parked", problem(reason.ScaledToZero, "parked", "At zero.", "", "", 0))
+	young := hpa("a", "young")
+	young.Pending = parked.Problems
+	r := &Result{Scope: "namespace a", Now: now, HPAs: []*report.Report{failed, hpa("a", "fine"), parked, young}}
+	got := printed(t, func(w io.Writer) error { return Text(Screen{Writer: w}, r, Detail{}) })
+	for _, want := range []string{
+		"Too young to tell: a/young: ScaledToZero",
+		": 1 with no problem in what could be checked, 1 too young to tell, 1 with info only, 1 healthy.",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is missing from:\n%s", want, got)
+		}
+	}
+}

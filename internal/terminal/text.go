@@ -22,7 +22,7 @@ type Detail struct {
 // Text prints a table of the problems, worst first; each one's cause, evidence and fix; and a line on the rest.
 func Text(screen Screen, r *Result, detail Detail) error {
 	t := text{page: newPage(screen), Result: r, Detail: detail}
-	findings := findingsOf(r.HPAs, func(hpa *report.Report) []report.Problem { return hpa.Problems })
+	findings := findingsOf(r.HPAs, shownProblems)
 	var brief []finding
 	if i := slices.IndexFunc(findings, func(f finding) bool { return f.Severity == reason.Info }); i >= 0 && !detail.Info {
 		findings, brief = findings[:i], findings[i:]
@@ -50,8 +50,15 @@ type text struct {
 	Detail
 }
 
+func shownProblems(hpa *report.Report) []report.Problem { return hpa.Problems }
+
+// youngProblems leaves out deliberate states, unless one is all that keeps the HPA from counting as healthy.
 func youngProblems(hpa *report.Report) []report.Problem {
-	return slices.DeleteFunc(slices.Clone(hpa.Pending), func(p report.Problem) bool { return p.Severity == reason.Info })
+	young := slices.DeleteFunc(slices.Clone(hpa.Pending), func(p report.Problem) bool { return p.Severity == reason.Info })
+	if len(young) == 0 && hpa.Status() == report.StatusPending {
+		return hpa.Pending
+	}
+	return young
 }
 
 // age is how long the oldest of the findings has lasted, or "".

@@ -37,14 +37,14 @@ func chainOf(hpa *report.Report) []step {
 		}
 		switch {
 		case len(shown) > 0:
-			worst := statusFor(shown[0].Severity)
+			worst := report.StatusOf(shown[0].Severity)
 			s.State, s.Verdict = worst.Key(), worst.Label()
 		case ended:
 			s.State, s.Verdict = idle, "Not reached"
 		case len(waiting) > 0:
-			s.State, s.Verdict = pending.Key(), pending.Label()
+			s.State, s.Verdict = report.StatusPending.Key(), report.StatusPending.Label()
 		case isUnchecked(link, hpa):
-			s.State, s.Verdict = unchecked.Key(), unchecked.Label()
+			s.State, s.Verdict = report.StatusUnchecked.Key(), report.StatusUnchecked.Label()
 		case link == reason.Metrics && metricsWithValue(hpa) < len(hpa.Metrics):
 			s.State, s.Verdict = idle, "No value"
 		case link == reason.Decision && !hpa.Replicas.Desired.Known:
@@ -52,7 +52,7 @@ func chainOf(hpa *report.Report) []step {
 		case link == reason.NewPods && !hpa.Replicas.Desired.Known:
 			s.State, s.Verdict = idle, "Not reached"
 		default:
-			s.State, s.Verdict = healthy.Key(), "OK"
+			s.State, s.Verdict = report.StatusHealthy.Key(), "OK"
 		}
 		if !ended {
 			s.Fact = factOf(link, hpa)
@@ -75,7 +75,7 @@ func problemsOn(link reason.Stage, problems []report.Problem) []report.Problem {
 }
 
 func isUnchecked(link reason.Stage, hpa *report.Report) bool {
-	return hasProblem(hpa, reason.DiagnosisFailed) ||
+	return hpa.Shows(reason.DiagnosisFailed) ||
 		slices.ContainsFunc(hpa.Unchecked, func(source string) bool { return slices.Contains(linksNeeding(source), link) })
 }
 

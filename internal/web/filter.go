@@ -53,7 +53,7 @@ func parseFilter(query url.Values) (filter, error) {
 		}
 	}
 	var keys []string
-	for s := range statusCount {
+	for s := range report.NumStatuses {
 		if f.Status == "" || f.Status == s.Key() {
 			return f, nil
 		}
@@ -90,7 +90,7 @@ func (f filter) matcher() func(*report.Report) bool {
 	words := bytes.Fields(appendLower(nil, f.Search))
 	var text []byte // reused, so that a search of a large fleet makes no garbage
 	return func(hpa *report.Report) bool {
-		if f.Namespace != "" && hpa.Namespace != f.Namespace || f.Reason != "" && !hasProblem(hpa, f.Reason) {
+		if f.Namespace != "" && hpa.Namespace != f.Namespace || f.Reason != "" && !hpa.Shows(f.Reason) {
 			return false
 		}
 		if len(words) > 0 {

@@ -22,13 +22,13 @@ type fleetView struct {
 }
 
 type tab struct {
-	Status status
+	Status report.Status
 	HPAs   int
 }
 
 type row struct {
 	*report.Report
-	Status status
+	Status report.Status
 	Chain  []step
 	// Lead is the problem that the row tells of, and Others are only named.
 	Lead   *report.Problem
@@ -72,13 +72,13 @@ func viewFleet(fleet *report.Fleet, f filter) *fleetView {
 
 	// The fleet is sorted by name, so dealing it out by status orders it without a sort.
 	// HPAs with a cause of their own go first, lest a widespread one bury them.
-	var own, shared [statusCount][]*report.Report
+	var own, shared [report.NumStatuses][]*report.Report
 	matches := f.matcher()
 	for _, hpa := range fleet.HPAs {
 		if !matches(hpa) {
 			continue
 		}
-		s := statusOf(hpa)
+		s := hpa.Status()
 		if lead := view.leadProblem(hpa); lead != nil && view.isWidespread(lead) {
 			shared[s] = append(shared[s], hpa)
 		} else {
@@ -86,10 +86,10 @@ func viewFleet(fleet *report.Fleet, f filter) *fleetView {
 		}
 	}
 	var listed []*report.Report
-	for s := range statusCount {
+	for s := range report.NumStatuses {
 		n := len(own[s]) + len(shared[s])
 		view.Found += n
-		if n > 0 || s == broken || s == impaired || s == healthy || f.Status == s.Key() {
+		if n > 0 || s == report.StatusBroken || s == report.StatusImpaired || s == report.StatusHealthy || f.Status == s.Key() {
 			view.Tabs = append(view.Tabs, tab{s, n})
 		}
 		if f.Status == "" || f.Status == s.Key() {
@@ -114,7 +114,7 @@ func (v *fleetView) offerChosenValues() {
 }
 
 func (v *fleetView) rowOf(hpa *report.Report) row {
-	r := row{Report: hpa, Status: statusOf(hpa), Chain: chainOf(hpa), Lead: v.leadProblem(hpa)}
+	r := row{Report: hpa, Status: hpa.Status(), Chain: chainOf(hpa), Lead: v.leadProblem(hpa)}
 	for i, problem := range hpa.Problems {
 		if problem.Reason == v.Filter.Reason {
 			r.Lead = &hpa.Problems[i]

@@ -11,7 +11,7 @@ import (
 // hpaView is the content of one HPA's page.
 type hpaView struct {
 	*report.Report
-	Status status
+	Status report.Status
 	Chain  []step
 	Cards  []card
 }
@@ -19,7 +19,7 @@ type hpaView struct {
 // card is one problem with all that helps to mend it.
 type card struct {
 	report.Problem
-	Status status
+	Status report.Status
 	// Ignored means that the ignore annotation has lowered the problem to info.
 	Ignored bool
 	Runbook template.HTML
@@ -39,11 +39,11 @@ func (s *site) hpaPage(w http.ResponseWriter, r *http.Request) {
 			". It may have been deleted, or its namespace may belong to another shard or lie outside --namespaces.")
 		return
 	}
-	view := hpaView{Report: hpa, Status: statusOf(hpa), Chain: chainOf(hpa)}
+	view := hpaView{Report: hpa, Status: hpa.Status(), Chain: chainOf(hpa)}
 	for _, problem := range hpa.Problems {
 		view.Cards = append(view.Cards, card{
 			Problem: problem,
-			Status:  statusFor(problem.Severity),
+			Status:  report.StatusOf(problem.Severity),
 			Ignored: problem.Severity == reason.Info && problem.Reason.Spec().Severity != reason.Info,
 			Runbook: renderMarkdown(fillNames(problem.Reason.Runbook(), hpa), p.Root, 1),
 		})

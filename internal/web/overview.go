@@ -18,7 +18,7 @@ const (
 // overview sums up the whole fleet, whatever the filter.
 type overview struct {
 	Total  int
-	counts [statusCount]int
+	counts report.Counts
 	// Reasons counts the HPAs that show each reason, in the catalogue's order.
 	Reasons    []reasonCount
 	Namespaces []string
@@ -33,7 +33,7 @@ type reasonCount struct {
 // widespread is one shared cause that hits many HPAs.
 type widespread struct {
 	reason.Spec
-	Status status
+	Status report.Status
 	HPAs   int
 	// Example is a problem with the most common culprit, which CulpritHPAs HPAs have. It is nil if no two share one.
 	Example     *report.Problem
@@ -41,10 +41,9 @@ type widespread struct {
 }
 
 func overviewOf(fleet *report.Fleet) *overview {
-	o := &overview{Total: len(fleet.HPAs)}
+	o := &overview{Total: len(fleet.HPAs), counts: report.Count(fleet.HPAs)}
 	hits := map[reason.Reason][]*report.Problem{}
 	for i, hpa := range fleet.HPAs {
-		o.counts[statusOf(hpa)]++
 		if i == 0 || fleet.HPAs[i-1].Namespace != hpa.Namespace {
 			o.Namespaces = append(o.Namespaces, hpa.Namespace)
 		}
@@ -70,10 +69,10 @@ func overviewOf(fleet *report.Fleet) *overview {
 }
 
 func widespreadOf(spec reason.Spec, problems []*report.Problem) widespread {
-	w := widespread{Spec: spec, Status: impaired, HPAs: len(problems)}
+	w := widespread{Spec: spec, Status: report.StatusImpaired, HPAs: len(problems)}
 	culprits := map[string]int{}
 	for _, problem := range problems {
-		w.Status = min(w.Status, statusFor(problem.Severity))
+		w.Status = min(w.Status, report.StatusOf(problem.Severity))
 		culprits[problem.Culprit]++
 	}
 	for _, problem := range problems {
@@ -126,21 +125,21 @@ func (o *overview) headline(stale, blind bool) string {
 		}
 	}
 	switch {
-	case o.counts[broken] > 0:
-		return number(o.counts[broken]) + among + verb(o.counts[broken]) + "broken"
-	case o.counts[impaired] > 0:
-		return number(o.counts[impaired]) + among + verb(o.counts[impaired]) + "impaired"
+	case o.counts[report.StatusBroken] > 0:
+		return number(o.counts[report.StatusBroken]) + among + verb(o.counts[report.StatusBroken]) + "broken"
+	case o.counts[report.StatusImpaired] > 0:
+		return number(o.counts[report.StatusImpaired]) + among + verb(o.counts[report.StatusImpaired]) + "impaired"
 	case stale:
 		return "No problem showed when the cluster was last seen"
 	case o.Total == 0 && blind:
 		return "No HPA found in what could be read"
 	case o.Total == 0:
 		return "No HPA found"
-	case blind || o.counts[unchecked] > 0:
+	case blind || o.counts[report.StatusUnchecked] > 0:
 		return "No problem found in what could be checked"
-	case o.counts[pending] > 0:
+	case o.counts[report.StatusPending] > 0:
 		return "No confirmed problem"
-	case o.counts[informed] > 0:
+	case o.counts[report.StatusInfo] > 0:
 		return "No HPA is broken or impaired"
 	case o.Total == 1:
 		return "The one HPA is healthy"
@@ -151,7 +150,7 @@ func (o *overview) headline(stale, blind bool) string {
 
 // segment is one status's stretch of the bar under the headline, in percent.
 type segment struct {
-	Status       status
+	Status       report.Status
 	Start, Width float64
 }
 
@@ -162,7 +161,7 @@ func (o *overview) Bar() []segment {
 	for s, n := range o.counts {
 		if n > 0 {
 			width := max(float64(n), float64(o.Total)/100)
-			bar = append(bar, segment{status(s), sum, width})
+			bar = append(bar, segment{report.Status(s), sum, width})
 			sum += width
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/report"
 )
 
 // alert is one of the alert rules. Its runbook is alerts/NAME.md.
@@ -24,7 +25,7 @@ var alerts = []alert{
 type entry struct{ reason.Spec }
 
 // Status is the worst that the reason makes of an HPA.
-func (e entry) Status() status { return statusFor(e.Severity) }
+func (e entry) Status() report.Status { return report.StatusOf(e.Severity) }
 
 // runbookView is the content of one runbook's page.
 type runbookView struct {
@@ -52,7 +53,7 @@ func (s *site) runbookPage(w http.ResponseWriter, r *http.Request) {
 		p := s.newPage(r, string(spec.Reason), nil)
 		view := runbookView{Meaning: spec.Meaning, Reason: &entry{spec}, Body: renderMarkdown(spec.Reason.Runbook(), p.Root, 0)}
 		for _, hpa := range s.fleet().HPAs {
-			if hasProblem(hpa, spec.Reason) {
+			if hpa.Shows(spec.Reason) {
 				view.HPAs++
 			}
 		}
