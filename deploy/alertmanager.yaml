@@ -4,7 +4,8 @@
 route:
   receiver: tickets
   # One notification for one reason in one namespace, such as two HPAs on the same target.
-  group_by: [cluster, alertname, namespace, reason]
+  # If you set the chart's clusterLabel, put it here in place of cluster.
+  group_by: [cluster, alertname, namespace, reason, incident_id]
   group_wait: 30s
   group_interval: 5m
   repeat_interval: 24h

@@ -1,10 +1,55 @@
 # Prometheus rules for hpa-doctor. They need Prometheus 2.42 or later, and a scrape that
-# keeps the exporter's own namespace label (honor_labels: true).
+# keeps the exporter's own namespace label (honor_labels: true). The alerts that are about
+# no single HPA carry namespace: hpa-doctor; change that if the exporter runs elsewhere.
 # Generated from deploy/chart by `go generate ./deploy/...`. Edit a copy, not this file.
 groups:
   # One group, because each rule reads the results of those above it.
   - name: hpa-doctor
     rules:
+      # Restarted at least twice within half an hour, and not yet five minutes old.
+      - record: hpa_doctor:exporter:crash_looping
+        expr: |
+          group by (cluster, job, instance) (hpa_doctor_build_info)
+          and on (cluster, job, instance) (process_start_time_seconds > time() - 300 and changes(process_start_time_seconds[30m]) > 1)
+      - record: hpa_doctor:exporter:running
+        expr: |
+          group by (cluster, job, instance) (hpa_doctor_build_info) unless on (cluster, job, instance) hpa_doctor:exporter:crash_looping
+      # An exporter with no HPA to show may be loading. It is believed once it has read the pods and is five minutes old.
+      - record: hpa_doctor:exporter:loaded
+        expr: |
+          group by (cluster, job, instance) (hpa_doctor_source_up{source="horizontalpodautoscalers.autoscaling"} == 1)
+          unless on (cluster, job, instance) (
+            (hpa_doctor_source_up{source="pods"} == 0 or process_start_time_seconds > time() - 300)
+            unless on (cluster, job, instance) hpa_doctor_broken
+          )
+      # Gone from a named cluster that had it within a day, gone altogether, or short of a shard.
+      # vector(1) has no labels, so it matches the series that name no cluster.
+      - record: hpa_doctor:cluster:unwatched
+        expr: |
+          group by (cluster) (max_over_time(hpa_doctor_build_info[1d]))
+            unless on (cluster) vector(1)
+            unless on (cluster) hpa_doctor:exporter:running
+          or
+          absent(group(hpa_doctor:exporter:running))
+            unless on () (max_over_time(hpa_doctor_build_info[1d]) unless on (cluster) vector(1))
+          or
+          count by (cluster) (
+            group by (cluster, shard_ordinal) (hpa_doctor_total_shards and on (cluster, job, instance) hpa_doctor:exporter:running)
+          ) < min by (cluster) (hpa_doctor_total_shards)
+      - alert: HPADoctorAbsent
+        expr: |
+          hpa_doctor:cluster:unwatched
+        for: 15m
+        labels:
+          namespace: hpa-doctor
+          severity: critical
+        annotations:
+          runbook_url: http://localhost:19472/runbooks/hpadoctorabsent
+          summary: hpa-doctor is not being scraped, so broken HPAs go unnoticed.
+          description: |-
+            Prometheus gets no metrics from hpa-doctor{{ with $labels.cluster }} in cluster {{ . }}{{ end }}, or from one of its shards.
+            Fix: Get its pods running, then look for its target in Prometheus.
+            Check: kubectl get pods -A -l app.kubernetes.io/name=hpa-doctor
       # One series for each problem that may alert, however many replicas report it: the worst
       # severity wins, then the oldest start. Add a namespace matcher to both selectors to choose who alerts.
       - record: hpa_doctor:reported_problem:since
@@ -16,8 +61,8 @@ groups:
               hpa_doctor_problem_since_timestamp_seconds{severity="warning"}
             )
           )
-      # Silence is not recovery. To the reported problems this adds the last known ones of HPAs
-      # whose exporter is away, and those that a new process may need half an hour to see again.
+      # Silence is not recovery. To the reported problems this adds the last known ones of HPAs whose
+      # exporter is away or loading, and those that a new process may need half an hour to see again.
       - record: hpa_doctor:problem:since
         expr: |
           hpa_doctor:reported_problem:since * on (cluster, namespace, horizontalpodautoscaler) group_left (team)
@@ -29,9 +74,11 @@ groups:
           or on (cluster, namespace, horizontalpodautoscaler, reason) (
             hpa_doctor:problem:since unless on (cluster, namespace, horizontalpodautoscaler) hpa_doctor_broken
             and on (cluster) (
-              max_over_time(hpa_doctor_build_info[1h30s]) unless on (cluster) hpa_doctor_source_up{source="horizontalpodautoscalers.autoscaling"} == 1
+              max_over_time(hpa_doctor_build_info[1h30s]) unless on (cluster) hpa_doctor:exporter:loaded
               or
-              count by (cluster) (group by (cluster, shard_ordinal) (hpa_doctor_total_shards)) < min by (cluster) (hpa_doctor_total_shards)
+              count by (cluster) (
+                group by (cluster, shard_ordinal) (hpa_doctor_total_shards and on (cluster, job, instance) hpa_doctor:exporter:loaded)
+              ) < min by (cluster) (hpa_doctor_total_shards)
             )
           )
           or on (cluster, namespace, horizontalpodautoscaler, reason) (
@@ -41,30 +88,75 @@ groups:
             )
             and on (cluster, namespace, horizontalpodautoscaler) hpa_doctor_broken
           )
-      # A stopped controller gives old and new HPAs different reasons. They count as one: under
-      # the reason that is alerting already, or else the more common.
-      - record: hpa_doctor:shared_problem:count
+      - record: hpa_doctor:ungrouped_problem:since
         expr: |
-          count by (cluster, reason) (hpa_doctor:problem:since{reason=~"NeverReconciled|ControllerStalled|MetricsAPINotRegistered|MetricsAPIUnavailable|MetricsAPIForbidden|PodMetricsMissing|MetricNotFound|MetricQueryFailed|MetricStale|ScalerFailing|PodsUnschedulable", reason!~"NeverReconciled|ControllerStalled"})
-          or
-          count by (cluster) (hpa_doctor:problem:since{reason=~"NeverReconciled|ControllerStalled"})
-          * on (cluster) group_left (reason) group by (cluster, reason) (
-            topk by (cluster) (1,
-              ALERTS{alertname="HPAWidespreadProblem", reason=~"NeverReconciled|ControllerStalled"}
-              or on (cluster) count by (cluster, reason) (hpa_doctor:problem:since{reason=~"NeverReconciled|ControllerStalled"})
+          min by (cluster, namespace, horizontalpodautoscaler, reason, culprit) (
+            hpa_doctor:problem:since{reason=~"NeverReconciled|ControllerStalled|ControllerSlow|MetricsAPINotRegistered|MetricsAPIUnavailable|MetricsAPIForbidden|PodMetricsMissing|MetricNotFound|MetricQueryFailed|MetricStale|SamplesOvercounted|ScalerFailing|ScalerOperatorDown|WrongAdapter|PodsUnschedulable", reason!~"NeverReconciled|ControllerStalled"}
+          )
+          unless on (cluster, namespace, horizontalpodautoscaler, reason) last_over_time(hpa_doctor:incident_member:since[390s])
+      # The newest of those, and the ones that began within five minutes of it. Older ones wait for the next evaluation.
+      - record: hpa_doctor:latest_problem:since
+        expr: |
+          hpa_doctor:ungrouped_problem:since
+          > on (cluster, reason) group_left max by (cluster, reason) (hpa_doctor:ungrouped_problem:since) - 300
+      # Their incident: that of a problem which began within five minutes of them, or else a new one.
+      # Its name holds a rounded time, so that two Prometheus replicas choose the same.
+      - record: hpa_doctor:latest_incident:info
+        expr: |
+          group by (cluster, reason, incident_id) (
+            bottomk by (cluster, reason) (1,
+              abs(
+                last_over_time(hpa_doctor:incident_member:since[390s])
+                - on (cluster, reason) group_left min by (cluster, reason) (hpa_doctor:latest_problem:since)
+              ) < 300
+            )
+          )
+          or on (cluster, reason) label_join(
+            count_values without () ("incident_id",
+              floor(min by (cluster, reason) (hpa_doctor:latest_problem:since) / 300) * 300
+            ),
+            "incident_id", "-", "reason", "incident_id"
+          )
+      # A stopped controller is one incident under several reasons. Any other problem stays where it was, or
+      # joins those with its culprit if that is a component of the whole cluster, or those that began with it.
+      - record: hpa_doctor:incident_member:since
+        expr: |
+          label_replace(
+            min by (cluster, namespace, horizontalpodautoscaler, reason) (hpa_doctor:problem:since{reason=~"NeverReconciled|ControllerStalled"}),
+            "incident_id", "controller", "", ""
+          )
+          or on (cluster, namespace, horizontalpodautoscaler, reason)
+          last_over_time(hpa_doctor:incident_member:since[390s])
+            and on (cluster, namespace, horizontalpodautoscaler, reason) hpa_doctor:problem:since
+          or on (cluster, namespace, horizontalpodautoscaler, reason)
+          hpa_doctor:ungrouped_problem:since{reason=~"NeverReconciled|ControllerStalled|ControllerSlow|MetricsAPINotRegistered|MetricsAPIUnavailable|MetricsAPIForbidden|ScalerOperatorDown|WrongAdapter"}
+            * on (cluster, reason, culprit) group_left (incident_id) group by (cluster, reason, culprit, incident_id) (
+              topk by (cluster, reason, culprit) (1, last_over_time(hpa_doctor:incident_member:since[390s]))
+            )
+          or on (cluster, namespace, horizontalpodautoscaler, reason)
+          hpa_doctor:latest_problem:since * on (cluster, reason) group_left (incident_id) hpa_doctor:latest_incident:info
+      # The HPAs in each incident, under the reason that is alerting already, or else the most common.
+      - record: hpa_doctor:incident_member:count
+        expr: |
+          count by (cluster, incident_id) (hpa_doctor:incident_member:since)
+          * on (cluster, incident_id) group_left (reason) group by (cluster, incident_id, reason) (
+            topk by (cluster, incident_id) (1,
+              ALERTS{alertname="HPAWidespreadProblem"}
+              or on (cluster, incident_id) count by (cluster, incident_id, reason) (hpa_doctor:incident_member:since)
             )
           )
       # Critical when any of the HPAs is, and from then on, so that a partial recovery raises no second alert.
       - alert: HPAWidespreadProblem
         expr: |
-          hpa_doctor:shared_problem:count >= 10
-          and on (cluster, reason) (
-            hpa_doctor:problem:since{severity="critical"}
+          hpa_doctor:incident_member:count >= 10
+          and on (cluster, incident_id) (
+            hpa_doctor:incident_member:since and on (cluster, namespace, horizontalpodautoscaler, reason) hpa_doctor:problem:since{severity="critical"}
             or ALERTS{alertname="HPAWidespreadProblem", severity="critical", alertstate="firing"}
           )
         for: 5m
         keep_firing_for: 5m
         labels:
+          namespace: hpa-doctor
           severity: critical
         annotations:
           runbook_url: http://localhost:19472/runbooks/hpawidespreadproblem
@@ -75,6 +167,8 @@ groups:
             Fix: Start the HPA controller in kube-controller-manager, or ask the cluster's provider to.
             {{- else if eq $labels.reason "ControllerStalled" }} The status no longer follows the spec or the live samples.
             Fix: Restart kube-controller-manager, or ask the cluster's provider to.
+            {{- else if eq $labels.reason "ControllerSlow" }} The controller lives, and a round of all HPAs takes longer than the grace period.
+            Fix: Raise the controller's rate limit, or repair the metrics API that holds up its workers.
             {{- else if eq $labels.reason "MetricsAPINotRegistered" }} No APIService serves the API group that a metric needs.
             Fix: Install metrics-server, or an adapter for custom or external metrics.
             {{- else if eq $labels.reason "MetricsAPIUnavailable" }} The APIService of a metric's API group is not Available.
@@ -89,24 +183,33 @@ groups:
             Fix: Read the adapter's log, and repair its query or its source.
             {{- else if eq $labels.reason "MetricStale" }} The pod samples served are over ten minutes old.
             Fix: Restart metrics-server, and check the nodes' clocks.
-            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject that owns the HPA is not ready, or runs on its fallback.
+            {{- else if eq $labels.reason "SamplesOvercounted" }} The samples hold a container that the pod lacks, with a large share of the pod's total.
+            Fix: Keep the pod's own cgroup out of the adapter's container query.
+            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject is not ready, or runs on its fallback.
             Fix: Repair the trigger's source, address or credentials.
+            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing wakes from zero.
+            Fix: Repair the pods of KEDA's operator.
+            {{- else if eq $labels.reason "WrongAdapter" }} KEDA's metric fails, and another product serves the external metrics API.
+            Fix: Give the external metrics APIService to KEDA, and read the other product through a trigger.
             {{- else if eq $labels.reason "PodsUnschedulable" }} The new pods fit on no node.
             Fix: Add nodes, or relax the pods' requests and constraints.
             {{- end }}
-            {{- $hit := printf "hpa_doctor:problem:since{cluster=%q, reason=%q}" $labels.cluster $labels.reason }}
-            {{- range printf "topk(1, count by (culprit) (%s))" $hit | query }}
+            {{- $incident := printf "cluster=%q, incident_id=%q" $labels.cluster $labels.incident_id }}
+            {{- $members := printf "hpa_doctor:incident_member:since{%s}" $incident }}
+            {{- $problems := printf "hpa_doctor:problem:since and on (cluster, namespace, horizontalpodautoscaler, reason) %s" $members }}
+            {{- range printf "topk(1, count by (culprit) (%s))" $problems | query }}
             Most common culprit: {{ .Labels.culprit }} ({{ .Value }} of them)
             {{- end }}
             Check: hpa-doctor check -A
             Runbook: http://localhost:19472/runbooks/{{ $labels.reason }}
       - alert: HPAWidespreadProblem
         expr: |
-          hpa_doctor:shared_problem:count >= 10
-          unless on (cluster, reason) ALERTS{alertname="HPAWidespreadProblem", severity="critical"}
+          hpa_doctor:incident_member:count >= 10
+          unless on (cluster, incident_id) ALERTS{alertname="HPAWidespreadProblem", severity="critical"}
         for: 5m
         keep_firing_for: 5m
         labels:
+          namespace: hpa-doctor
           severity: warning
         annotations:
           runbook_url: http://localhost:19472/runbooks/hpawidespreadproblem
@@ -117,6 +220,8 @@ groups:
             Fix: Start the HPA controller in kube-controller-manager, or ask the cluster's provider to.
             {{- else if eq $labels.reason "ControllerStalled" }} The status no longer follows the spec or the live samples.
             Fix: Restart kube-controller-manager, or ask the cluster's provider to.
+            {{- else if eq $labels.reason "ControllerSlow" }} The controller lives, and a round of all HPAs takes longer than the grace period.
+            Fix: Raise the controller's rate limit, or repair the metrics API that holds up its workers.
             {{- else if eq $labels.reason "MetricsAPINotRegistered" }} No APIService serves the API group that a metric needs.
             Fix: Install metrics-server, or an adapter for custom or external metrics.
             {{- else if eq $labels.reason "MetricsAPIUnavailable" }} The APIService of a metric's API group is not Available.
@@ -131,13 +236,21 @@ groups:
             Fix: Read the adapter's log, and repair its query or its source.
             {{- else if eq $labels.reason "MetricStale" }} The pod samples served are over ten minutes old.
             Fix: Restart metrics-server, and check the nodes' clocks.
-            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject that owns the HPA is not ready, or runs on its fallback.
+            {{- else if eq $labels.reason "SamplesOvercounted" }} The samples hold a container that the pod lacks, with a large share of the pod's total.
+            Fix: Keep the pod's own cgroup out of the adapter's container query.
+            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject is not ready, or runs on its fallback.
             Fix: Repair the trigger's source, address or credentials.
+            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing wakes from zero.
+            Fix: Repair the pods of KEDA's operator.
+            {{- else if eq $labels.reason "WrongAdapter" }} KEDA's metric fails, and another product serves the external metrics API.
+            Fix: Give the external metrics APIService to KEDA, and read the other product through a trigger.
             {{- else if eq $labels.reason "PodsUnschedulable" }} The new pods fit on no node.
             Fix: Add nodes, or relax the pods' requests and constraints.
             {{- end }}
-            {{- $hit := printf "hpa_doctor:problem:since{cluster=%q, reason=%q}" $labels.cluster $labels.reason }}
-            {{- range printf "topk(1, count by (culprit) (%s))" $hit | query }}
+            {{- $incident := printf "cluster=%q, incident_id=%q" $labels.cluster $labels.incident_id }}
+            {{- $members := printf "hpa_doctor:incident_member:since{%s}" $incident }}
+            {{- $problems := printf "hpa_doctor:problem:since and on (cluster, namespace, horizontalpodautoscaler, reason) %s" $members }}
+            {{- range printf "topk(1, count by (culprit) (%s))" $problems | query }}
             Most common culprit: {{ .Labels.culprit }} ({{ .Value }} of them)
             {{- end }}
             Check: hpa-doctor check -A
@@ -148,16 +261,12 @@ groups:
         expr: |
           min without (culprit) (hpa_doctor:problem:since)
           unless on (cluster, namespace, horizontalpodautoscaler, reason) (
-            hpa_doctor:problem:since and on (cluster, reason) ALERTS{alertname="HPAWidespreadProblem", alertstate="firing"}
-            or hpa_doctor:problem:since{reason=~"NeverReconciled|ControllerStalled"} and on (cluster) ALERTS{alertname="HPAWidespreadProblem", alertstate="firing", reason=~"NeverReconciled|ControllerStalled"}
+            hpa_doctor:incident_member:since
+            and on (cluster, incident_id) ALERTS{alertname="HPAWidespreadProblem", alertstate="firing"}
           )
           unless on (cluster, namespace, horizontalpodautoscaler, reason) (
-            (
-              hpa_doctor:problem:since and on (cluster, reason) ALERTS{alertname="HPAWidespreadProblem", alertstate="pending"}
-              or hpa_doctor:problem:since{reason=~"NeverReconciled|ControllerStalled"} and on (cluster) ALERTS{alertname="HPAWidespreadProblem", alertstate="pending", reason=~"NeverReconciled|ControllerStalled"}
-            )
-            unless on (cluster, namespace, horizontalpodautoscaler, reason)
-            hpa_doctor:problem:since offset 900s
+            hpa_doctor:incident_member:since unless hpa_doctor:incident_member:since offset 900s
+            and on (cluster, incident_id) ALERTS{alertname="HPAWidespreadProblem", alertstate="pending"}
           )
       - alert: HPABroken
         expr: |
@@ -170,8 +279,10 @@ groups:
           runbook_url: http://localhost:19472/runbooks/hpabroken
           summary: An HPA cannot add the capacity that load asks for.
           description: |-
+            {{- $place := printf "cluster=%q, namespace=%q" $labels.cluster $labels.namespace }}
+            {{- $hpa := printf "%s, horizontalpodautoscaler=%q" $place $labels.horizontalpodautoscaler -}}
             HPA {{ $labels.namespace }}/{{ $labels.horizontalpodautoscaler }}{{ with $labels.cluster }} in cluster {{ . }}{{ end }} is broken: {{ $labels.reason }}
-            {{- range printf "hpa_doctor:problem:since{cluster=%q, namespace=%q, horizontalpodautoscaler=%q, reason=%q}" $labels.cluster $labels.namespace $labels.horizontalpodautoscaler $labels.reason | query }}
+            {{- range printf "hpa_doctor:problem:since{%s, reason=%q}" $hpa $labels.reason | query }}
             {{- with .Labels.culprit }} (culprit: {{ . }}){{ end }}
             {{- end }}.
             {{- if eq $labels.reason "NeverReconciled" }} No controller has ever written this HPA's status.
@@ -183,7 +294,7 @@ groups:
             {{- else if eq $labels.reason "TargetNotScalable" }} The target's kind has no scale subresource.
             Fix: Target a kind that can be scaled, or add the scale subresource to the CRD.
             {{- else if eq $labels.reason "TargetNotFound" }} The target's kind is served and the object is absent.
-            Fix: Point scaleTargetRef at the workload that exists, or delete the HPA.
+            Fix: Point scaleTargetRef at the workload that exists, or delete the autoscaler.
             {{- else if eq $labels.reason "ScaleReplicasUnset" }} The scale subresource fails because the replicas field is unset.
             Fix: Set the target's replicas once, with kubectl scale.
             {{- else if eq $labels.reason "ScaleSelectorInvalid" }} The scale subresource gives no selector, or one that does not parse.
@@ -208,8 +319,12 @@ groups:
             Fix: Correct the metric's name and selector, or the adapter's rule for it.
             {{- else if eq $labels.reason "MetricQueryFailed" }} The adapter answers with an error.
             Fix: Read the adapter's log, and repair its query or its source.
-            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject that owns the HPA is not ready, or runs on its fallback.
+            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject is not ready, or runs on its fallback.
             Fix: Repair the trigger's source, address or credentials.
+            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing wakes from zero.
+            Fix: Repair the pods of KEDA's operator.
+            {{- else if eq $labels.reason "WrongAdapter" }} KEDA's metric fails, and another product serves the external metrics API.
+            Fix: Give the external metrics APIService to KEDA, and read the other product through a trigger.
             {{- else if eq $labels.reason "ScaleUpdateRejected" }} Writes to the scale subresource are refused.
             Fix: Exempt the HPA controller from the policy or webhook that refuses it.
             {{- else if eq $labels.reason "ReplicasOverwritten" }} Another writer keeps undoing the HPA's replica count.
@@ -220,6 +335,9 @@ groups:
             Fix: Change the pod template to satisfy the admission rule.
             {{- else if eq $labels.reason "Unrecognized" }} The controller reports a failure that no check explains.
             Fix: Read the controller's words with kubectl describe hpa.
+            {{- end }}
+            {{- if printf "hpa_doctor_info{%s, owner_kind='ScaledObject'}" $hpa | query }}
+            Owner: A KEDA ScaledObject. The HPA may not exist, and any change to it belongs in the ScaledObject.
             {{- end }}
             Check: hpa-doctor check {{ $labels.horizontalpodautoscaler }} -n {{ $labels.namespace }}
             Runbook: http://localhost:19472/runbooks/{{ $labels.reason }}
@@ -237,8 +355,10 @@ groups:
           runbook_url: http://localhost:19472/runbooks/hpabroken
           summary: An HPA cannot add the capacity that load asks for.
           description: |-
+            {{- $place := printf "cluster=%q, namespace=%q" $labels.cluster $labels.namespace }}
+            {{- $hpa := printf "%s, horizontalpodautoscaler=%q" $place $labels.horizontalpodautoscaler -}}
             HPA {{ $labels.namespace }}/{{ $labels.horizontalpodautoscaler }}{{ with $labels.cluster }} in cluster {{ . }}{{ end }} is broken: {{ $labels.reason }}
-            {{- range printf "hpa_doctor:problem:since{cluster=%q, namespace=%q, horizontalpodautoscaler=%q, reason=%q}" $labels.cluster $labels.namespace $labels.horizontalpodautoscaler $labels.reason | query }}
+            {{- range printf "hpa_doctor:problem:since{%s, reason=%q}" $hpa $labels.reason | query }}
             {{- with .Labels.culprit }} (culprit: {{ . }}){{ end }}
             {{- end }}.
             {{- if eq $labels.reason "NoReadyPods" }} No pod is ready, so the calculation has nothing to work on.
@@ -247,6 +367,9 @@ groups:
             Fix: Add nodes, or relax the pods' requests and constraints.
             {{- else if eq $labels.reason "ReplicasNotFollowing" }} The target's replicas were raised and no pods follow.
             Fix: Repair the controller or operator that manages the target.
+            {{- end }}
+            {{- if printf "hpa_doctor_info{%s, owner_kind='ScaledObject'}" $hpa | query }}
+            Owner: A KEDA ScaledObject. The HPA may not exist, and any change to it belongs in the ScaledObject.
             {{- end }}
             Check: hpa-doctor check {{ $labels.horizontalpodautoscaler }} -n {{ $labels.namespace }}
             Runbook: http://localhost:19472/runbooks/{{ $labels.reason }}
@@ -266,11 +389,15 @@ groups:
           runbook_url: http://localhost:19472/runbooks/hpaimpaired
           summary: An HPA works, but is impaired or at risk.
           description: |-
+            {{- $place := printf "cluster=%q, namespace=%q" $labels.cluster $labels.namespace }}
+            {{- $hpa := printf "%s, horizontalpodautoscaler=%q" $place $labels.horizontalpodautoscaler -}}
             HPA {{ $labels.namespace }}/{{ $labels.horizontalpodautoscaler }}{{ with $labels.cluster }} in cluster {{ . }}{{ end }} is impaired: {{ $labels.reason }}
-            {{- range printf "hpa_doctor:problem:since{cluster=%q, namespace=%q, horizontalpodautoscaler=%q, reason=%q}" $labels.cluster $labels.namespace $labels.horizontalpodautoscaler $labels.reason | query }}
+            {{- range printf "hpa_doctor:problem:since{%s, reason=%q}" $hpa $labels.reason | query }}
             {{- with .Labels.culprit }} (culprit: {{ . }}){{ end }}
             {{- end }}.
-            {{- if eq $labels.reason "SelectorOverlap" }} The target's selector also matches pods of another workload or HPA.
+            {{- if eq $labels.reason "ControllerSlow" }} The controller lives, and a round of all HPAs takes longer than the grace period.
+            Fix: Raise the controller's rate limit, or repair the metrics API that holds up its workers.
+            {{- else if eq $labels.reason "SelectorOverlap" }} The target's selector also matches pods of another workload or HPA.
             Fix: Give each workload a selector that matches only its own pods.
             {{- else if eq $labels.reason "MissingRequests" }} A utilization target needs a resource request that a container lacks.
             Fix: Set the request on every container of every selected pod.
@@ -290,14 +417,32 @@ groups:
             Fix: Read the adapter's log, and repair its query or its source.
             {{- else if eq $labels.reason "MetricStale" }} The pod samples served are over ten minutes old.
             Fix: Restart metrics-server, and check the nodes' clocks.
+            {{- else if eq $labels.reason "SamplesOvercounted" }} The samples hold a container that the pod lacks, with a large share of the pod's total.
+            Fix: Keep the pod's own cgroup out of the adapter's container query.
             {{- else if eq $labels.reason "MetricValueInvalid" }} A metric's value is an overflow or infinity in disguise.
             Fix: Guard the adapter's query against division by zero.
-            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject that owns the HPA is not ready, or runs on its fallback.
+            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject is not ready, or runs on its fallback.
             Fix: Repair the trigger's source, address or credentials.
+            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing wakes from zero.
+            Fix: Repair the pods of KEDA's operator.
+            {{- else if eq $labels.reason "WrongAdapter" }} KEDA's metric fails, and another product serves the external metrics API.
+            Fix: Give the external metrics APIService to KEDA, and read the other product through a trigger.
+            {{- else if eq $labels.reason "ScalerOutOfSync" }} The HPA's bounds or metrics are not those that its ScaledObject asks for.
+            Fix: Have KEDA make the HPA anew, and read its operator's log.
             {{- else if eq $labels.reason "MaxedOut" }} Load asks for more than maxReplicas.
             Fix: Raise maxReplicas, or lower the load.
             {{- else if eq $labels.reason "ScaleUpDisabled" }} Load asks for more replicas and behavior forbids scaling up.
             Fix: Remove selectPolicy: Disabled from behavior.scaleUp.
+            {{- else if eq $labels.reason "ScaleUpThrottled" }} At the pace that behavior allows, reaching what load needs takes over 15 grace periods.
+            Fix: Let the policies of behavior.scaleUp add more pods in each period.
+            {{- else if eq $labels.reason "MemoryHoldsReplicas" }} Memory that does not fall as pods are added holds the count up.
+            Fix: Scale on another metric, or raise the memory request or target above idle use.
+            {{- else if eq $labels.reason "LoadUneven" }} The same pods sit at their CPU limit while others idle, so the mean hides them.
+            Fix: Spread the load over the pods, or raise their CPU limit.
+            {{- else if eq $labels.reason "ContainerSaturated" }} One container sits at its CPU limit in most pods, and the pod's sum hides it.
+            Fix: Scale on that container, with a ContainerResource metric.
+            {{- else if eq $labels.reason "RolloutInflatesCount" }} A rollout's extra pods feed back into the count while every metric is at or under its target.
+            Fix: Finish the rollout, or keep its extra pods out of the scale's count.
             {{- else if eq $labels.reason "Flapping" }} The HPA keeps reversing direction.
             Fix: Lengthen the scale-down stabilization window.
             {{- else if eq $labels.reason "ThresholdUnitSuspect" }} A target quantity's unit is almost surely a slip.
@@ -308,35 +453,23 @@ groups:
             Fix: Take that resource out of the VPA's control.
             {{- else if eq $labels.reason "PodsNotReady" }} Some pods work and the added ones never become ready.
             Fix: Read the unready pods' events and logs.
+            {{- else if eq $labels.reason "VolumeNotShareable" }} All replicas mount one claim that only one pod or one node can have.
+            Fix: Give each replica its own claim, or use a ReadWriteMany volume.
             {{- else if eq $labels.reason "Unrecognized" }} The controller reports a failure that no check explains.
             Fix: Read the controller's words with kubectl describe hpa.
+            {{- end }}
+            {{- if printf "hpa_doctor_info{%s, owner_kind='ScaledObject'}" $hpa | query }}
+            Owner: A KEDA ScaledObject. The HPA may not exist, and any change to it belongs in the ScaledObject.
             {{- end }}
             Check: hpa-doctor check {{ $labels.horizontalpodautoscaler }} -n {{ $labels.namespace }}
             Runbook: http://localhost:19472/runbooks/{{ $labels.reason }}
           status_url: http://localhost:19472/hpas/{{ $labels.namespace }}/{{ $labels.horizontalpodautoscaler }}
-      # Gone from a cluster that had it within a day, gone altogether, or short of a shard.
-      - alert: HPADoctorAbsent
-        expr: |
-          group by (cluster) (max_over_time(hpa_doctor_build_info{cluster!=""}[1d])) unless on (cluster) hpa_doctor_build_info
-          or
-          absent(hpa_doctor_build_info) unless on () max_over_time(hpa_doctor_build_info{cluster!=""}[1d])
-          or
-          count by (cluster) (group by (cluster, shard_ordinal) (hpa_doctor_total_shards)) < min by (cluster) (hpa_doctor_total_shards)
-        for: 15m
-        labels:
-          severity: critical
-        annotations:
-          runbook_url: http://localhost:19472/runbooks/hpadoctorabsent
-          summary: hpa-doctor is not being scraped, so broken HPAs go unnoticed.
-          description: |-
-            Prometheus gets no metrics from hpa-doctor{{ with $labels.cluster }} in cluster {{ . }}{{ end }}, or from one of its shards.
-            Fix: Get its pods running, then look for its target in Prometheus.
-            Check: kubectl get pods -A -l app.kubernetes.io/name=hpa-doctor
       # The HPAs' source speaks for all the others, which fall with it when the API server is
       # out of reach. Pod samples are missed in silence while an alert blames their API.
+      # Failed scrapes change nothing for ten minutes, and a crash loop is left to HPADoctorAbsent.
       - record: hpa_doctor:unexplained_source:up
         expr: |
-          min by (cluster, source) (hpa_doctor_source_up) == 0
+          min by (cluster, source) (hpa_doctor_source_up unless on (cluster, job, instance) hpa_doctor:exporter:crash_looping) == 0
           unless on (cluster, source) (
             hpa_doctor_source_up{source!="horizontalpodautoscalers.autoscaling"}
             and on (cluster) hpa_doctor_source_up{source="horizontalpodautoscalers.autoscaling"} == 0
@@ -346,12 +479,19 @@ groups:
             and on (cluster) hpa_doctor_metrics_api_available{api_group="metrics.k8s.io"} == 0
             and on (cluster) ALERTS{alertname=~"HPABroken|HPAImpaired|HPAWidespreadProblem", reason=~"MetricsAPINotRegistered|MetricsAPIUnavailable"}
           )
+          or on (cluster, source) (
+            hpa_doctor:unexplained_source:up
+            and on (cluster) hpa_doctor:cluster:unwatched
+            and on (cluster, source) min_over_time(hpa_doctor_source_up[10m30s]) == 0
+            unless on (cluster) hpa_doctor:exporter:crash_looping
+          )
       - alert: HPADoctorBlind
         expr: |
           hpa_doctor:unexplained_source:up{source=~"horizontalpodautoscalers\\.autoscaling|pods"}
         for: 15m
         keep_firing_for: 5m
         labels:
+          namespace: hpa-doctor
           severity: critical
         annotations:
           runbook_url: http://localhost:19472/runbooks/hpadoctorblind
@@ -367,6 +507,7 @@ groups:
         for: 15m
         keep_firing_for: 5m
         labels:
+          namespace: hpa-doctor
           severity: warning
         annotations:
           runbook_url: http://localhost:19472/runbooks/hpadoctorblind

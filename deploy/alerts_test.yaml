@@ -1,4 +1,5 @@
 # Each alert's words, firing and not: promtool test rules deploy/alerts_test.yaml
+# alerts_test.go has those of HPAWidespreadProblem, which takes many series.
 # incidents_test.go plays whole incidents through promtool, and counts the pages.
 rule_files: [alerts.yaml]
 evaluation_interval: 1m
@@ -7,7 +8,10 @@ tests:
   - name: HPABroken
     interval: 1m
     input_series:
-      - series: hpa_doctor_problem_since_timestamp_seconds{cluster="eu", namespace="shop", horizontalpodautoscaler="web", reason="MissingRequests", severity="critical", culprit="proxy"}
+      - series: >-
+          hpa_doctor_problem_since_timestamp_seconds{
+          cluster="eu", namespace="shop", horizontalpodautoscaler="web",
+          reason="MissingRequests", severity="critical", culprit="proxy"}
         values: 0x30
       - series: hpa_doctor_info{cluster="eu", namespace="shop", horizontalpodautoscaler="web", label_team="payments"}
         values: 1x30
@@ -16,7 +20,9 @@ tests:
       - alertname: HPABroken
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {cluster: eu, namespace: shop, horizontalpodautoscaler: web, reason: MissingRequests, severity: critical, team: payments}
+          - exp_labels:
+              {cluster: eu, namespace: shop, horizontalpodautoscaler: web,
+               reason: MissingRequests, severity: critical, team: payments}
             exp_annotations:
               summary: An HPA cannot add the capacity that load asks for.
               description: |-
@@ -30,7 +36,10 @@ tests:
   - name: HPAImpaired, with a culprit that has to stay text
     interval: 1m
     input_series:
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web", reason="MetricNotFound", severity="warning", culprit="queue \"{{ $value }}\"; $(date)"}
+      - series: >-
+          hpa_doctor_problem_since_timestamp_seconds{
+          namespace="shop", horizontalpodautoscaler="web",
+          reason="MetricNotFound", severity="warning", culprit="queue \"{{ $value }}\"; $(date)"}
         values: 0x40
     alert_rule_test:
       - {alertname: HPAImpaired, eval_time: 29m}
@@ -49,45 +58,32 @@ tests:
               runbook_url: http://localhost:19472/runbooks/hpaimpaired
               status_url: http://localhost:19472/hpas/shop/web
 
-  - name: HPAWidespreadProblem
+  - name: HPABroken, for a ScaledObject with no HPA
     interval: 1m
     input_series:
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web-0", reason="MetricsAPIUnavailable", severity="critical", culprit="v1beta1.metrics.k8s.io"}
+      - series: >-
+          hpa_doctor_problem_since_timestamp_seconds{
+          namespace="shop", horizontalpodautoscaler="keda-hpa-mail",
+          reason="ScalerFailing", severity="critical", culprit="mail"}
         values: 0x30
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web-1", reason="MetricsAPIUnavailable", severity="critical", culprit="v1beta1.metrics.k8s.io"}
-        values: 0x30
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web-2", reason="MetricsAPIUnavailable", severity="critical", culprit="v1beta1.metrics.k8s.io"}
-        values: 0x30
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web-3", reason="MetricsAPIUnavailable", severity="critical", culprit="v1beta1.metrics.k8s.io"}
-        values: 0x30
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web-4", reason="MetricsAPIUnavailable", severity="critical", culprit="v1beta1.metrics.k8s.io"}
-        values: 0x30
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web-5", reason="MetricsAPIUnavailable", severity="critical", culprit="v1beta1.metrics.k8s.io"}
-        values: 0x30
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web-6", reason="MetricsAPIUnavailable", severity="critical", culprit="v1beta1.metrics.k8s.io"}
-        values: 0x30
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web-7", reason="MetricsAPIUnavailable", severity="critical", culprit="v1beta1.metrics.k8s.io"}
-        values: 0x30
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web-8", reason="MetricsAPIUnavailable", severity="critical", culprit="v1beta1.metrics.k8s.io"}
-        values: 0x30
-      - series: hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="web-9", reason="MetricsAPIUnavailable", severity="critical", culprit="v1beta1.metrics.k8s.io"}
-        values: 0x30
+      - series: hpa_doctor_info{namespace="shop", horizontalpodautoscaler="keda-hpa-mail", owner_kind="ScaledObject"}
+        values: 1x30
     alert_rule_test:
-      - {alertname: HPAWidespreadProblem, eval_time: 4m}
-      - {alertname: HPABroken, eval_time: 25m}
-      - alertname: HPAWidespreadProblem
+      - alertname: HPABroken
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {reason: MetricsAPIUnavailable, severity: critical}
+          - exp_labels:
+              {namespace: shop, horizontalpodautoscaler: keda-hpa-mail, reason: ScalerFailing, severity: critical}
             exp_annotations:
-              summary: One cause keeps many HPAs from scaling as they should.
+              summary: An HPA cannot add the capacity that load asks for.
               description: |-
-                10 HPAs have MetricsAPIUnavailable. The APIService of a metric's API group is not Available.
-                Fix: Repair the pods and the Service behind the APIService.
-                Most common culprit: v1beta1.metrics.k8s.io (10 of them)
-                Check: hpa-doctor check -A
-                Runbook: http://localhost:19472/runbooks/MetricsAPIUnavailable
-              runbook_url: http://localhost:19472/runbooks/hpawidespreadproblem
+                HPA shop/keda-hpa-mail is broken: ScalerFailing (culprit: mail). The KEDA ScaledObject is not ready, or runs on its fallback.
+                Fix: Repair the trigger's source, address or credentials.
+                Owner: A KEDA ScaledObject. The HPA may not exist, and any change to it belongs in the ScaledObject.
+                Check: hpa-doctor check keda-hpa-mail -n shop
+                Runbook: http://localhost:19472/runbooks/ScalerFailing
+              runbook_url: http://localhost:19472/runbooks/hpabroken
+              status_url: http://localhost:19472/hpas/shop/keda-hpa-mail
 
   - name: HPADoctorAbsent
     interval: 1m
@@ -100,7 +96,7 @@ tests:
       - alertname: HPADoctorAbsent
         eval_time: 35m
         exp_alerts:
-          - exp_labels: {severity: critical}
+          - exp_labels: {namespace: hpa-doctor, severity: critical}
             exp_annotations:
               summary: hpa-doctor is not being scraped, so broken HPAs go unnoticed.
               description: |-
@@ -121,7 +117,7 @@ tests:
       - alertname: HPADoctorBlind
         eval_time: 15m
         exp_alerts:
-          - exp_labels: {source: pods, severity: critical}
+          - exp_labels: {namespace: hpa-doctor, source: pods, severity: critical}
             exp_annotations:
               summary: hpa-doctor cannot read something that it needs, so problems may go unnoticed.
               description: |-

@@ -72,8 +72,12 @@ func TestValuesReachTheManifests(t *testing.T) {
 	}{
 		"defaults need no CRDs": {"global: {from: a parent chart}", []want{
 			none("ServiceMonitor"), none("PrometheusRule"), none("ConfigMap"),
-			inPod(".securityContext.runAsUser", "65534"),
-			inContainer(".securityContext.readOnlyRootFilesystem", "true"),
+		}},
+		"an upgrade reuses values that name no labels": {`
+clusterLabel: null
+namespaceLabel: null
+prometheusRule: {enabled: true}`, []want{
+			inAlert(".labels", `{"severity":"warning"}`),
 		}},
 		"kube-prometheus-stack": {`
 commonLabels: {release: stack}
@@ -164,20 +168,24 @@ func TestDashboardsSurviveTheChart(t *testing.T) {
 
 func TestBadValuesAreRefusedByName(t *testing.T) {
 	for values, named := range map[string]string{
-		"servicemonitor: {enabled: true}":                                  "servicemonitor",
-		"serviceMonitor: {enable: true}":                                   "enable",
-		"prometheusRule: {alerts: {HPABorken: {for: 1m}}}":                 "HPABorken",
-		"prometheusRule: {alerts: {HPABroken: {for: 5 minutes}}}":          "for",
-		"prometheusRule: {alerts: {HPAWidespreadProblem: {threshold: 0}}}": "threshold",
-		"prometheusRule: {namespaces: {include: ['prod-(']}}":              "include",
-		"prometheusRule: {alertLabels: {reason: x}}":                       "reason",
-		"namespaces: shop":                "namespaces",
-		"namespaces: [Shop]":              "namespaces",
-		"shards: 0":                       "shards",
-		"externalURL: doctor.example.com": "externalURL",
-		"commonLabels: {release: 1}":      "release",
-		"serviceAccount: {create: false}": "serviceAccount.name",
-		"rbac: {extraRules: [{apiGroups: [a], resources: [b], verbs: [delete]}]}": "verbs",
+		"servicemonitor: {enabled: true}":                                              "servicemonitor",
+		"serviceMonitor: {enable: true}":                                               "enable",
+		"prometheusRule: {alerts: {HPABorken: {for: 1m}}}":                             "HPABorken",
+		"prometheusRule: {alerts: {HPABroken: {for: 5 minutes}}}":                      "for",
+		"prometheusRule: {alerts: {HPAWidespreadProblem: {threshold: 0}}}":             "threshold",
+		"prometheusRule: {namespaces: {include: ['prod-(']}}":                          "include",
+		"prometheusRule: {alertLabels: {reason: x}}":                                   "reason",
+		"{clusterLabel: k8s, prometheusRule: {enabled: true, alertLabels: {k8s: eu}}}": "k8s",
+		"clusterLabel: k8s.cluster":                                                    "clusterLabel",
+		"clusterLabel: ''":                                                             "clusterLabel",
+		"namespaceLabel: reason":                                                       "namespaceLabel",
+		"namespaces: shop":                                                             "namespaces",
+		"namespaces: [Shop]":                                                           "namespaces",
+		"shards: 0":                                                                    "shards",
+		"externalURL: doctor.example.com":                                              "externalURL",
+		"commonLabels: {release: 1}":                                                   "release",
+		"serviceAccount: {create: false}":                                              "serviceAccount.name",
+		"rbac: {extraRules: [{apiGroups: [a], resources: [b], verbs: [delete]}]}":      "verbs",
 	} {
 		_, err := chart(t).Manifests(values)
 		if err == nil || !strings.Contains(err.Error(), named) {

@@ -1,6 +1,8 @@
 package deploy_test
 
 import (
+	"fmt"
+	"strconv"
 	"testing"
 
 	"hpa-doctor/internal/reason"
@@ -11,8 +13,10 @@ import (
 const critical, warning = reason.Critical, reason.Warning
 
 var (
-	noRequests = fault{reason: reason.MissingRequests, culprit: "proxy"}
-	apiDown    = fault{reason: reason.MetricsAPIUnavailable, culprit: "v1beta1.metrics.k8s.io"}
+	noRequests   = fault{reason: reason.MissingRequests, culprit: "proxy"}
+	apiDown      = fault{reason: reason.MetricsAPIUnavailable, culprit: "v1beta1.metrics.k8s.io"}
+	stalled      = fault{reason: reason.ControllerStalled}
+	unreconciled = fault{reason: reason.NeverReconciled}
 )
 
 func TestOneHPAPagesOnce(t *testing.T) {
@@ -32,13 +36,13 @@ func TestOneHPAPagesOnce(t *testing.T) {
 		"the culprit changes": func(tl *timeline) {
 			e := tl.process("", "a", always)
 			e.reports(noRequests, span{10, 12})
-			e.reports(fault{reason: reason.MissingRequests, culprit: "sidecar"}, span{13, 25})
+			e.reports(noRequests.blaming("sidecar"), span{13, 25})
 			e.reports(noRequests, span{26, 40})
 			tl.fires("HPABroken", critical, span{15, 45}, noRequests.labels())
 		},
 		"replicas disagree on severity, culprit and start": func(tl *timeline) {
 			tl.process("", "a", always).reports(noRequests, span{10, 70})
-			tl.process("", "b", always).reports(fault{reason: reason.MissingRequests, culprit: "sidecar"}, span{11, 69})
+			tl.process("", "b", always).reports(noRequests.blaming("sidecar"), span{11, 69})
 			tl.process("", "c", always).reports(noRequests.at(warning), span{10, 70})
 			tl.fires("HPABroken", critical, span{15, 75}, noRequests.labels())
 		},
@@ -119,8 +123,198 @@ func TestRestartsDoNotPageAgain(t *testing.T) {
 	})
 }
 
+func TestAnExporterThatHalfWorksLosesNoPage(t *testing.T) {
+	// restarts replaces the process every six minutes from minute 36, and each is scraped once.
+	restarts := func(tl *timeline, instance func(minute int) string) (processes []exporter) {
+		for minute := 36; minute <= end; minute += 6 {
+			processes = append(processes, tl.process("", instance(minute), span{minute, minute}))
+		}
+		return processes
+	}
+	samePod := func(int) string { return "a" }
+	play(t, shippedRules(t), map[string]func(*timeline){
+		"it crash-loops while loading": func(tl *timeline) {
+			tl.process("", "a", span{0, 30}).reports(noRequests, span{10, end})
+			for _, e := range restarts(tl, samePod) {
+				e.source("pods", always, 0)
+			}
+			tl.fires("HPABroken", critical, span{15, end}, noRequests.labels())
+			tl.fires("HPADoctorAbsent", critical, span{52, end})
+		},
+		"it crash-loops with every source read, before its first diagnosis": func(tl *timeline) {
+			tl.process("", "a", span{0, 30}).reports(noRequests, span{10, end})
+			restarts(tl, samePod)
+			tl.fires("HPABroken", critical, span{15, end}, noRequests.labels())
+			tl.fires("HPADoctorAbsent", critical, span{52, end})
+		},
+		"each pod is evicted while loading": func(tl *timeline) {
+			tl.process("", "a", span{0, 30}).reports(noRequests, span{10, end})
+			for _, e := range restarts(tl, strconv.Itoa) {
+				e.source("pods", always, 0)
+			}
+			tl.fires("HPABroken", critical, span{15, end}, noRequests.labels())
+			tl.fires("HPADoctorBlind", critical, span{51, end}, `source="pods"`)
+		},
+		"one replica crash-loops beside one that works": func(tl *timeline) {
+			tl.process("", "b", always).reports(fault{reason: reason.MissingRequests, deleted: true}, span{10, 60})
+			for _, e := range restarts(tl, samePod) {
+				e.source("pods", always, 0)
+			}
+			tl.fires("HPABroken", critical, span{15, 65}, noRequests.labels())
+		},
+		"three quick restarts and then peace": func(tl *timeline) {
+			for _, life := range []span{{0, 30}, {32, 32}, {34, 34}, {36, end}} {
+				tl.process("", "a", life)
+			}
+		},
+		"it takes ten minutes to list the pods": func(tl *timeline) {
+			tl.process("", "old", span{0, 30}).reports(noRequests, span{10, end})
+			e := tl.process("", "new", span{31, end})
+			e.reports(noRequests, span{43, 60})
+			e.loads(span{31, 40})
+			tl.fires("HPABroken", critical, span{15, 65}, noRequests.labels())
+		},
+		"one shard takes ten minutes, and the other's alert still resolves": func(tl *timeline) {
+			tl.shard("", "a", always, 0, 2).reports(noRequests.nth(1), span{10, 33})
+			tl.shard("", "old", span{0, 30}, 1, 2).reports(noRequests, span{10, end})
+			e := tl.shard("", "new", span{31, end}, 1, 2)
+			e.reports(noRequests, span{43, 60})
+			e.loads(span{31, 40})
+			tl.fires("HPABroken", critical, span{15, 38}, noRequests.nth(1).labels())
+			tl.fires("HPABroken", critical, span{15, 65}, noRequests.labels())
+		},
+		"it is blind, and one scrape in ten fails": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			e.reports(noRequests, span{0, 70})
+			e.source(hpaSource, span{10, 70}, 0)
+			e.failScrapes(span{15, end}, 10)
+			tl.fires("HPABroken", critical, span{5, 75}, noRequests.labels())
+			tl.fires("HPADoctorBlind", critical, span{25, 75}, `source="`+hpaSource+`"`)
+		},
+		"one shard is blind, and one of its scrapes in ten fails": func(tl *timeline) {
+			tl.shard("", "a", always, 0, 2).source("pods", always, 1)
+			e := tl.shard("", "b", always, 1, 2)
+			e.source("pods", span{10, 70}, 0)
+			e.failScrapes(span{15, end}, 10)
+			tl.fires("HPADoctorBlind", critical, span{25, 75}, `source="pods"`)
+		},
+		"it dies while loading, which is one page": func(tl *timeline) {
+			tl.process("", "a", span{0, 2}).source("pods", always, 0)
+			tl.fires("HPADoctorAbsent", critical, span{18, end})
+		},
+	})
+}
+
+func TestAWidespreadAlertStandsForOneIncident(t *testing.T) {
+	noMetric := fault{namespace: "test", reason: reason.MetricNotFound}
+	production := fault{reason: reason.MetricNotFound, culprit: "orders"}
+	// twelve gives as many HPAs a fault, each with a culprit of its own.
+	twelve := func(e exporter, f fault, when span) {
+		for i := range 12 {
+			e.reports(f.nth(i).blaming(fmt.Sprint("culprit-", i)), when)
+		}
+	}
+	play(t, shippedRules(t), map[string]func(*timeline){
+		"a later fault with the same reason pages its own team": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			twelve(e, noMetric, always)
+			e.reports(production, span{60, 80})
+			e.set("hpa_doctor_info", production.identity()+`, label_team="payments"`, always, 1)
+			tl.fires("HPAWidespreadProblem", critical, span{5, end}, noMetric.incident(0))
+			tl.fires("HPABroken", critical, span{65, 85}, production.labels(), `team="payments"`)
+		},
+		"a name that repeats in another namespace is no shared cause": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			twelve(e, noMetric, always)
+			e.reports(production.blaming("culprit-3"), span{60, 80})
+			tl.fires("HPAWidespreadProblem", critical, span{5, end}, noMetric.incident(0))
+			tl.fires("HPABroken", critical, span{65, 85}, production.labels())
+		},
+		"an earlier fault keeps its own alert, and lends the incident no severity": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			e.reports(production, span{0, 80})
+			twelve(e, noMetric.at(warning), span{30, 60})
+			tl.fires("HPABroken", critical, span{5, 85}, production.labels())
+			tl.fires("HPAWidespreadProblem", warning, span{35, 65}, noMetric.incident(30))
+		},
+		"a second incident with the same reason is a second page": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			twelve(e, noMetric, always)
+			twelve(e, production, span{60, 80})
+			tl.fires("HPAWidespreadProblem", critical, span{5, end}, noMetric.incident(0))
+			tl.fires("HPAWidespreadProblem", critical, span{65, 85}, production.incident(60))
+		},
+		"faults that pile up over an hour stay apart": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			for i := range 12 {
+				e.reports(noMetric.nth(i), span{5 * i, 80})
+				tl.fires("HPABroken", critical, span{5*i + 5, 85}, noMetric.nth(i).labels())
+			}
+		},
+		"a restart that makes all problems the same age merges none": func(tl *timeline) {
+			for _, e := range []exporter{tl.process("", "old", span{0, 50}), tl.process("", "new", span{51, end})} {
+				twelve(e, noMetric, always)
+				e.reports(production, span{30, 80})
+				e.reports(production.nth(1), span{53, 80})
+			}
+			tl.fires("HPAWidespreadProblem", critical, span{5, end}, noMetric.incident(0))
+			tl.fires("HPABroken", critical, span{35, 85}, production.labels())
+			tl.fires("HPABroken", critical, span{58, 85}, production.nth(1).labels())
+		},
+		"a relapse within keep_firing_for is the same incident": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			twelve(e, noMetric, span{10, 40})
+			twelve(e, noMetric, span{46, 60})
+			tl.fires("HPAWidespreadProblem", critical, span{15, 65}, noMetric.incident(10))
+		},
+		"one dead source fails ScaledObjects over three minutes, some onto their fallback": func(tl *timeline) {
+			e, failing := tl.process("", "a", always), fault{reason: reason.ScalerFailing}
+			for i := range 12 {
+				severity := []reason.Severity{critical, warning}[i%2]
+				e.reports(failing.nth(i).blaming(fmt.Sprint("worker-", i)).at(severity), span{14 + i/4, 60})
+			}
+			tl.fires("HPAWidespreadProblem", critical, span{21, 65}, failing.incident(14))
+		},
+		"a dead KEDA operator is one page, for ScaledObjects made later too": func(tl *timeline) {
+			e, dead := tl.process("", "a", always), fault{reason: reason.ScalerOperatorDown, culprit: "keda-operator"}
+			for i := range 12 {
+				e.reports(dead.nth(i), span{10, 70})
+			}
+			e.reports(dead, span{40, 70})
+			tl.fires("HPAWidespreadProblem", critical, span{15, 75}, dead.incident(10))
+		},
+		"one adapter takes two APIs with it, and a third API fails later": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			for i := range 12 {
+				e.reports(apiDown.nth(i).blaming([]string{"custom", "external"}[i%2]), span{10, 70})
+			}
+			e.reports(apiDown, span{40, 70})
+			tl.fires("HPAWidespreadProblem", critical, span{15, 75}, apiDown.incident(10))
+			tl.fires("HPABroken", critical, span{45, 75}, apiDown.labels())
+		},
+		"a slow controller that then stops pages": func(tl *timeline) {
+			e, slow := tl.process("", "a", always), fault{reason: reason.ControllerSlow, severity: warning}
+			twelve(e, slow, span{10, 40})
+			twelve(e, stalled, span{41, 70})
+			tl.fires("HPAWidespreadProblem", warning, span{15, 45}, slow.incident(10))
+			tl.fires("HPAWidespreadProblem", critical, span{46, 75}, stalled.incident(41))
+		},
+		"the rules meet old problems for the first time": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			for i := range 12 {
+				e.reportsSince(apiDown.nth(i), 6*i, span{80, end})
+				e.reportsSince(noMetric.nth(i), 20, span{80, end})
+			}
+			e.reportsSince(production, 60, span{80, end})
+			tl.fires("HPAWidespreadProblem", critical, span{86, end}, apiDown.incident(66))
+			tl.fires("HPAWidespreadProblem", critical, span{86, end}, noMetric.incident(20))
+			tl.fires("HPABroken", critical, span{85, end}, production.labels())
+		},
+	})
+}
+
 func TestASharedCausePagesOnce(t *testing.T) {
-	const shared = `reason="MetricsAPIUnavailable"`
+	shared := apiDown.incident(10)
 	play(t, shippedRules(t), map[string]func(*timeline){
 		"HPAs fall and recover minutes apart, and one has a fault of its own": func(tl *timeline) {
 			e := tl.process("", "a", always)
@@ -154,18 +348,18 @@ func TestASharedCausePagesOnce(t *testing.T) {
 		"a stopped controller is one alert, though new HPAs come to outnumber the stalled": func(tl *timeline) {
 			e := tl.process("", "a", always)
 			for i := range 8 {
-				e.reports(fault{reason: reason.ControllerStalled}.nth(i), span{10, 70})
+				e.reports(stalled.nth(i), span{10, 70})
 			}
 			for i := range 15 {
-				e.reports(fault{reason: reason.NeverReconciled}.nth(100+i), span{10 + 2*i, 70})
+				e.reports(unreconciled.nth(100+i), span{10 + 2*i, 70})
 			}
-			tl.fires("HPAWidespreadProblem", critical, span{17, 75}, `reason="ControllerStalled"`)
+			tl.fires("HPAWidespreadProblem", critical, span{17, 75}, stalled.incident(10))
 		},
 		"a controller that never ran keeps its own reason": func(tl *timeline) {
 			for i := range 10 {
-				tl.process("", "a", always).reports(fault{reason: reason.NeverReconciled}.nth(i), span{10, 70})
+				tl.process("", "a", always).reports(unreconciled.nth(i), span{10, 70})
 			}
-			tl.fires("HPAWidespreadProblem", critical, span{15, 75}, `reason="NeverReconciled"`)
+			tl.fires("HPAWidespreadProblem", critical, span{15, 75}, unreconciled.incident(10))
 		},
 		"replicas and clusters do not add up": func(tl *timeline) {
 			for i := range 5 {
@@ -259,6 +453,10 @@ func TestBlindnessIsOneAlert(t *testing.T) {
 		"the only exporter goes, and it had a cluster label": func(tl *timeline) {
 			tl.process("eu", "a", span{0, 20})
 			tl.fires("HPADoctorAbsent", critical, span{36, end}, `cluster="eu"`)
+		},
+		"a cluster label is added to the scrape": func(tl *timeline) {
+			tl.process("", "a", span{0, 20})
+			tl.process("eu", "a", span{21, end})
 		},
 		"no exporter was ever scraped": func(tl *timeline) {
 			tl.fires("HPADoctorAbsent", critical, span{15, end})

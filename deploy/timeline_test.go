@@ -21,7 +21,13 @@ import (
 // end is the last minute of a timeline.
 const end = 100
 
-const hpaSource = "horizontalpodautoscalers.autoscaling"
+const (
+	sinceMetric  = "hpa_doctor_problem_since_timestamp_seconds"
+	hpaSource    = "horizontalpodautoscalers.autoscaling"
+	ownNamespace = `namespace="hpa-doctor"`
+)
+
+type object = map[string]any
 
 // span is a range of minutes, both ends included.
 type span struct{ from, to int }
@@ -32,6 +38,10 @@ var always = span{0, end}
 type timeline struct {
 	samples map[string]map[int]int // by series, then minute
 	alerts  map[string]span        // by label set
+	// clusterLabel names the cluster on every target.
+	clusterLabel string
+	// overwritesNamespace gives every series the exporter's namespace, and renames the HPA's.
+	overwritesNamespace bool
 }
 
 // exporter is one scraped process.
@@ -49,7 +59,7 @@ func (tl *timeline) process(cluster, instance string, life span) exporter {
 func (tl *timeline) shard(cluster, instance string, life span, ordinal, total int) exporter {
 	e := exporter{tl, fmt.Sprintf("job=%q, instance=%q", "hpa-doctor", instance), life}
 	if cluster != "" {
-		e.labels += fmt.Sprintf(", cluster=%q", cluster)
+		e.labels += fmt.Sprintf(", %s=%q", tl.clusterLabel, cluster)
 	}
 	e.set("hpa_doctor_build_info", "", always, 1)
 	e.set("process_start_time_seconds", "", always, life.from*60)
@@ -59,6 +69,9 @@ func (tl *timeline) shard(cluster, instance string, life span, ordinal, total in
 }
 
 func (e exporter) set(metric, labels string, when span, value int) {
+	if e.overwritesNamespace {
+		labels = ownNamespace + ", " + strings.Replace(labels, "namespace=", "exported_namespace=", 1)
+	}
 	series := fmt.Sprintf("%s{%s, %s}", metric, e.labels, labels)
 	if e.samples[series] == nil {
 		e.samples[series] = map[int]int{}
@@ -72,6 +85,26 @@ func (e exporter) source(name string, when span, up int) {
 	e.set("hpa_doctor_source_up", fmt.Sprintf("source=%q", name), when, up)
 }
 
+// loads is the time in which a process has listed the HPAs and not yet the pods, so it shows no HPA.
+func (e exporter) loads(when span) {
+	for series, values := range e.samples {
+		if strings.Contains(series, e.labels) && strings.Contains(series, "horizontalpodautoscaler=") {
+			maps.DeleteFunc(values, func(minute, _ int) bool { return when.from <= minute && minute <= when.to })
+		}
+	}
+	e.source("pods", always, 1)
+	e.source("pods", when, 0)
+}
+
+// failScrapes loses the scrape of every nth minute in a span. It comes after all else that the process serves.
+func (e exporter) failScrapes(when span, nth int) {
+	for series, values := range e.samples {
+		for minute := when.from; minute <= when.to && strings.Contains(series, e.labels); minute += nth {
+			delete(values, minute)
+		}
+	}
+}
+
 // fault is a problem of one HPA. Unless it says otherwise it is critical, and in the namespace shop.
 type fault struct {
 	namespace, hpa, culprit string
@@ -82,11 +115,16 @@ type fault struct {
 }
 
 func (f fault) identity() string {
-	return fmt.Sprintf("namespace=%q, horizontalpodautoscaler=%q", cmp.Or(f.namespace, "shop"), cmp.Or(f.hpa, "web"))
+	namespace, name := cmp.Or(f.namespace, "shop"), cmp.Or(f.hpa, "web")
+	return fmt.Sprintf("namespace=%q, horizontalpodautoscaler=%q", namespace, name)
 }
 
 // labels are those of the fault's own alert.
 func (f fault) labels() string { return fmt.Sprintf("%s, reason=%q", f.identity(), f.reason) }
+
+func (f fault) seriesLabels() string {
+	return fmt.Sprintf("%s, severity=%q, culprit=%q", f.labels(), cmp.Or(f.severity, reason.Critical), f.culprit)
+}
 
 func (f fault) at(severity reason.Severity) fault {
 	f.severity = severity
@@ -99,30 +137,49 @@ func (f fault) nth(i int) fault {
 	return f
 }
 
-func (e exporter) reports(f fault, when span) {
+// blaming is the same fault with a culprit of its own.
+func (f fault) blaming(culprit string) fault {
+	f.culprit = culprit
+	return f
+}
+
+// incident gives the labels of the widespread alert on an incident that began in a minute.
+func (f fault) incident(began int) string {
+	if f.reason == reason.ControllerStalled || f.reason == reason.NeverReconciled {
+		return fmt.Sprintf(`reason=%q, incident_id="controller"`, f.reason)
+	}
+	return fmt.Sprintf(`reason=%q, incident_id="%[1]s-%d"`, f.reason, began/5*300)
+}
+
+// reports shows a fault from the minute in which it began, or from the start of the process.
+func (e exporter) reports(f fault, when span) { e.reportsSince(f, max(when.from, e.life.from), when) }
+
+func (e exporter) reportsSince(f fault, began int, when span) {
 	exists := always
 	if f.deleted {
 		exists = when
 	}
 	// The rules read only whether this series is there.
 	e.set("hpa_doctor_broken", f.identity(), exists, 0)
-	labels := fmt.Sprintf("%s, severity=%q, culprit=%q", f.labels(), cmp.Or(f.severity, reason.Critical), f.culprit)
-	e.set("hpa_doctor_problem_since_timestamp_seconds", labels, when, max(when.from, e.life.from)*60)
+	e.set(sinceMetric, f.seriesLabels(), when, began*60)
 }
 
 // fires expects an alert to fire without a break throughout a span, and at no other time.
 func (tl *timeline) fires(alert string, severity reason.Severity, when span, labels ...string) {
+	if alert != "HPABroken" && alert != "HPAImpaired" {
+		labels = append(labels, ownNamespace)
+	}
 	tl.alerts[fmt.Sprintf("{alertname=%q, severity=%q, %s}", alert, severity, strings.Join(labels, ", "))] = when
 }
 
 // check has promtool evaluate the rules over the timeline. Any alert that was not expected fails it.
 func (tl *timeline) check(t *testing.T, rules []byte) {
 	t.Helper()
-	type object = map[string]any
 	var inputs, queries []object
 	for _, series := range slices.Sorted(maps.Keys(tl.samples)) {
 		inputs = append(inputs, object{"series": series, "values": seriesValues(tl.samples[series])})
 	}
+	const firingMinutes = `sum without (alertstate) (ALERTS{alertstate="firing"}) * time() / 60`
 	// Matching the first minute, the last and the number of minutes leaves no room for a second page.
 	for function, value := range map[string]func(span) int{
 		"min_over_time":   func(s span) int { return s.from },
@@ -134,7 +191,7 @@ func (tl *timeline) check(t *testing.T, rules []byte) {
 			samples = append(samples, object{"labels": labels, "value": value(when)})
 		}
 		queries = append(queries, object{
-			"expr":      fmt.Sprintf(`%s((sum without (alertstate) (ALERTS{alertstate="firing"}) * time() / 60)[%dm:1m])`, function, end+1),
+			"expr":      fmt.Sprintf("%s((%s)[%dm:1m])", function, firingMinutes, end+1),
 			"eval_time": fmt.Sprintf("%dm", end), "exp_samples": samples,
 		})
 	}
@@ -158,10 +215,12 @@ func seriesValues(samples map[int]int) string {
 	return strings.Join(values, " ")
 }
 
-func promtoolTest(t *testing.T, rules []byte, test map[string]any) {
+func promtoolTest(t *testing.T, rules []byte, test object) {
 	t.Helper()
 	dir := t.TempDir()
-	suite, err := yaml.Marshal(map[string]any{"rule_files": []string{"rules.yaml"}, "evaluation_interval": "1m", "tests": []any{test}})
+	suite, err := yaml.Marshal(object{
+		"rule_files": []string{"rules.yaml"}, "evaluation_interval": "1m", "tests": []object{test},
+	})
 	testbed.Check(t, err)
 	testbed.Check(t, os.WriteFile(filepath.Join(dir, "rules.yaml"), rules, 0o644))
 	testbed.Check(t, os.WriteFile(filepath.Join(dir, "test.yaml"), suite, 0o644))
@@ -184,7 +243,7 @@ func play(t *testing.T, rules []byte, incidents map[string]func(*timeline)) {
 	for name, incident := range incidents {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			tl := &timeline{samples: map[string]map[int]int{}, alerts: map[string]span{}}
+			tl := &timeline{samples: map[string]map[int]int{}, alerts: map[string]span{}, clusterLabel: "cluster"}
 			incident(tl)
 			tl.check(t, rules)
 		})

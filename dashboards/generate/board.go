@@ -11,12 +11,12 @@ const (
 	fleetUID = "hpa-doctor-fleet"
 	hpaUID   = "hpa-doctor-hpa"
 
-	// The chart replaces this text with its externalURL.
-	defaultURL = "http://localhost:19472"
-	doctorURL  = "${doctor_url:raw}"
+	// The chart replaces these three with its values, and the plain files get the defaults.
+	externalURL    = "__external_url__"
+	clusterLabel   = "__cluster_label__"
+	namespaceLabel = "__namespace_label__"
 
-	clusterLabel   = "cluster"
-	namespaceLabel = "namespace"
+	doctorURL = "${doctor_url:raw}"
 	// hpaLabels tell the HPAs of one cluster apart.
 	hpaLabels = namespaceLabel + ", horizontalpodautoscaler"
 
@@ -38,7 +38,7 @@ func newBoard(uid, title, description string) *board {
 		WithVariable(labelVariable("cluster", "Cluster", "hpa_doctor_build_info", clusterLabel)).
 		WithVariable(dashboard.NewConstantVariableBuilder("doctor_url").
 			Description("Where people reach hpa-doctor's status page.").
-			Value(dashboard.StringOrMap{String: new(defaultURL)}))
+			Value(dashboard.StringOrMap{String: new(externalURL)}))
 }
 
 func labelVariable(name, title, selector, label string) *dashboard.QueryVariableBuilder {

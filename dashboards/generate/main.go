@@ -9,12 +9,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 )
 
-// folders are relative to this package. A chart can read no file outside itself.
-var folders = []string{"..", "../../deploy/chart/files/dashboards"}
+// The folders are relative to this package. A chart can read no file outside itself.
+const plainFolder, chartFolder = "..", "../../deploy/chart/files/dashboards"
+
+var defaults = strings.NewReplacer(
+	externalURL, "http://localhost:19472",
+	clusterLabel, "cluster",
+	namespaceLabel, "namespace",
+)
 
 func main() {
 	if err := generate(); err != nil {
@@ -57,9 +64,8 @@ func files() (map[string][]byte, error) {
 		if err := encoder.Encode(built); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		for _, folder := range folders {
-			contents[filepath.Join(folder, name)] = text.Bytes()
-		}
+		contents[filepath.Join(chartFolder, name)] = text.Bytes()
+		contents[filepath.Join(plainFolder, name)] = []byte(defaults.Replace(text.String()))
 	}
 	return contents, nil
 }

@@ -41,7 +41,8 @@ func number(title, description string, value *prometheus.DataqueryBuilder) *stat
 }
 
 func graph(title, description string) *timeseries.PanelBuilder {
-	tooltip := common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending)
+	tooltip := common.NewVizTooltipOptionsBuilder().
+		Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending)
 	return timeseries.NewPanelBuilder().Title(title).Description(description).Datasource(datasource).
 		Span(12).Height(8).LineWidth(2).ShowPoints(common.VisibilityModeNever).
 		Legend(legend().ShowLegend(true)).Tooltip(tooltip)

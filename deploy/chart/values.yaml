@@ -29,6 +29,11 @@ extraArgs: []
 # Where people reach the status page, for the links in alerts and dashboards.
 # Empty means localhost:19472, which works through kubectl port-forward.
 externalURL: ""
+# For the rules and the dashboards: the label that tells clusters apart in Prometheus.
+clusterLabel: cluster
+# And the one that holds an HPA's namespace. It is exported_namespace where Prometheus overwrites
+# namespace with the exporter's own, as on OpenShift and Google Managed Prometheus.
+namespaceLabel: namespace
 
 webConfig:
   # A Secret that turns on TLS or basic auth. It is mounted at /etc/hpa-doctor/web and
@@ -123,7 +128,7 @@ prometheusRule:
       enabled: true
       severity: ""
       for: 5m
-      # How many HPAs with one shared reason make it widespread.
+      # How many HPAs in one incident make it widespread.
       threshold: 10
     HPADoctorAbsent:
       enabled: true

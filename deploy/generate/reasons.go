@@ -30,7 +30,7 @@ func reasonsFile() ([]byte, error) {
 			continue
 		}
 		if text := spec.Meaning + spec.Remedy; strings.Contains(text, "{{") || strings.Contains(text, "\n") {
-			return nil, fmt.Errorf("the texts of %s go into an alert's template: drop the {{ or the newline", spec.Reason)
+			return nil, fmt.Errorf("an alert's template cannot take the {{ or newline in the texts of %s", spec.Reason)
 		}
 		reasons = append(reasons, chartReason{spec.Reason, spec.Meaning, spec.Remedy, traits(spec)})
 	}
@@ -43,14 +43,15 @@ func traits(spec reason.Spec) []string {
 	critical := spec.Severity == reason.Critical
 	var names []string
 	for name, applies := range map[string]bool{
-		"breaks": critical && !spec.WaitsForPods,
-		"waits":  critical && spec.WaitsForPods,
-		"warns":  !critical || spec.MayWarn,
-		"shared": spec.Shared,
+		"breaks":        critical && !spec.WaitsForPods,
+		"waits":         critical && spec.WaitsForPods,
+		"warns":         !critical || spec.MayWarn,
+		"shared":        spec.Shared,
+		"sharedCulprit": spec.SharedCulprit,
 		// A stopped controller is one cause under several names.
-		"controller": spec.Shared && spec.Stage == reason.Controller,
+		"controller": critical && spec.Shared && spec.Stage == reason.Controller,
 		// Only watching over time reveals these, so a new process starts without them.
-		"observed": spec.Reason == reason.ReplicasOverwritten || spec.Reason == reason.Flapping,
+		"recurring": spec.Recurring,
 		// These explain why hpa-doctor gets no pod samples either.
 		"apiDown": spec.Reason == reason.MetricsAPIUnavailable || spec.Reason == reason.MetricsAPINotRegistered,
 	} {

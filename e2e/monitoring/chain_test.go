@@ -12,13 +12,15 @@ import (
 	"hpa-doctor/internal/testbed"
 )
 
-// The grace period and the chart's rules, in seconds where they ship in minutes. wait is every `for`, and keep_firing_for.
+// The grace period and the chart's rules, in seconds where they ship in minutes.
+// wait is every `for`, and keep_firing_for.
 const (
 	shortGrace  = "--grace-period=3s"
 	wait        = 8 * time.Second
 	chainValues = `
 teamLabel: team
 prometheusRule:
+  enabled: true
   keepFiringFor: 8s
   namespaces: {exclude: [test-.*]}
   alerts: {HPABroken: {for: 8s}, HPAImpaired: {for: 8s}, HPAWidespreadProblem: {for: 8s}, HPADoctorBlind: {for: 8s}}`
@@ -33,7 +35,7 @@ var (
 func (r rig) testChain(t *testing.T) {
 	ctx := t.Context()
 	r.create(t, web)
-	testbed.Check(t, r.Patch(ctx, "test", testbed.Ref("v1", "Namespace", "", web.namespace), "metadata: {labels: {team: payments}}"))
+	r.labelNamespace(t, web.namespace, "team: payments")
 	for i := range 49 {
 		r.create(t, workload{"fleet", fmt.Sprint("app-", i), 1, 1, 5})
 	}
@@ -51,20 +53,23 @@ func (r rig) testChain(t *testing.T) {
 		replicas = append(replicas, replica)
 	}
 	alertmanager, pages := r.startAlertmanager(t)
-	alerting := r.startPrometheus(t, fmt.Sprintf("rule_files: [%q]\nalerting: {alertmanagers: [{static_configs: [{targets: [%q]}]}]}",
-		r.rulesFile(t, chainValues), alertmanager))
+	const alertingConfig = "rule_files: [%q]\nalerting: {alertmanagers: [{static_configs: [{targets: [%q]}]}]}"
+	rules := r.rulesFile(t, chainValues)
+	alerting := r.startPrometheus(t, usualLabels, fmt.Sprintf(alertingConfig, rules, alertmanager))
 	alerting.scrape(t, noLabel, replicas...)
-	global := r.startPrometheus(t, "")
+	global := r.startPrometheus(t, renamedLabels, "")
 	global.scrape(t, []string{"eu", "us"}, replicas...)
 
 	t.Log("an HPA breaks, and two replicas give its team one page")
 	r.setResources(t, web, "{}")
 	page := pages.next(t, "payments-on-call firing HPABroken shop web MissingRequests")
-	requireText(t, page["description"], "shop/web", "MissingRequests (culprit: app)", "Fix: "+reason.MissingRequests.Spec().Remedy)
+	requireText(t, page["description"], "shop/web", "MissingRequests (culprit: app)", fix(reason.MissingRequests))
 	r.followPage(t, page, replicas[0], "MissingRequests")
 
-	t.Run("dashboards with no cluster label", func(t *testing.T) { alerting.testDashboards(t, nil) })
-	t.Run("dashboards over two clusters", func(t *testing.T) { global.testDashboards(t, []string{"eu", "us"}) })
+	t.Run("dashboards with no cluster label", func(t *testing.T) { r.testDashboards(t, alerting, nil) })
+	t.Run("dashboards over two clusters, with other label names", func(t *testing.T) {
+		r.testDashboards(t, global, []string{"eu", "us"})
+	})
 
 	t.Log("the exporter is replaced, and nobody hears of it")
 	for _, replica := range replicas {
@@ -81,12 +86,13 @@ func (r rig) testChain(t *testing.T) {
 
 	t.Log("the metrics API goes down under 50 HPAs, which is one page")
 	testbed.Check(t, r.Metrics.SetState(ctx, testbed.Down, testbed.ResourceAPI))
-	page = pages.next(t, "on-call firing HPAWidespreadProblem MetricsAPIUnavailable")
-	requireText(t, page["description"], "50 HPAs have MetricsAPIUnavailable", "v1beta1.metrics.k8s.io (50 of them)", "Fix: "+reason.MetricsAPIUnavailable.Spec().Remedy)
+	page = pages.next(t, "on-call firing HPAWidespreadProblem hpa-doctor MetricsAPIUnavailable")
+	requireText(t, page["description"], "50 HPAs have MetricsAPIUnavailable", "v1beta1.metrics.k8s.io (50 of them)")
+	requireText(t, page["description"], fix(reason.MetricsAPIUnavailable))
 	r.followPage(t, page, successor, "MetricsAPIUnavailable")
 	testbed.Consistently(t, wait/2, pages.quiet)
 	testbed.Check(t, r.Metrics.SetState(ctx, testbed.Serving, testbed.ResourceAPI))
-	pages.next(t, "on-call resolved HPAWidespreadProblem MetricsAPIUnavailable")
+	pages.next(t, "on-call resolved HPAWidespreadProblem hpa-doctor MetricsAPIUnavailable")
 
 	alerts, err := alerting.Alerts(ctx)
 	testbed.Check(t, err)
@@ -100,12 +106,14 @@ func (r rig) testChain(t *testing.T) {
 func (r rig) followPage(t *testing.T, annotations map[string]string, exporter *testbed.Exporter, cause string) {
 	t.Helper()
 	t.Logf("the page:\n%s", annotations["description"])
-	links := regexp.MustCompile(`http://localhost:19472(\S+)`).FindAllStringSubmatch(fmt.Sprintln(annotations["description"], annotations["runbook_url"], annotations["status_url"]), -1)
+	text := fmt.Sprintln(annotations["description"], annotations["runbook_url"], annotations["status_url"])
+	links := regexp.MustCompile(`http://localhost:19472(\S+)`).FindAllStringSubmatch(text, -1)
 	if len(links) < 2 {
 		t.Errorf("the page lacks its runbooks: %v", annotations)
 	}
 	for _, link := range links {
-		if status, _, err := exporter.Get(t.Context(), link[1]); status != http.StatusOK {
+		status, _, err := exporter.Get(t.Context(), link[1])
+		if status != http.StatusOK {
 			t.Errorf("the page's link %s: status %d (%v)", link[0], status, err)
 		}
 	}
@@ -116,6 +124,8 @@ func (r rig) followPage(t *testing.T, annotations map[string]string, exporter *t
 	output, _ := r.Shell(t.Context(), fmt.Sprintf(`'%s' %s %s; echo "exit $?"`, r.binary, command[1], shortGrace))
 	requireText(t, output, cause, "exit 1")
 }
+
+func fix(r reason.Reason) string { return "Fix: " + r.Spec().Remedy }
 
 func requireText(t *testing.T, text string, parts ...string) {
 	t.Helper()

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"hpa-doctor/internal/testbed"
 )
 
@@ -21,7 +23,8 @@ func (r rig) createLastingFaults(t *testing.T) {
 	r.create(t, workload{"test-load", "busy", 3, 1, 3})
 	r.create(t, workload{"test-load", "pinned", 1, 1, 1})
 	testbed.Check(t, r.CreateNamespace(t.Context(), "test-quota"))
-	testbed.Check(t, r.CreateYAML(t.Context(), "test-quota", "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: small}\nspec: {hard: {pods: 2}}"))
+	const quota = "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: small}\nspec: {hard: {pods: 2}}"
+	testbed.Check(t, r.CreateYAML(t.Context(), "test-quota", quota))
 	r.create(t, workload{"test-quota", "capped", 2, 1, 10})
 }
 
@@ -43,12 +46,15 @@ var namespaces = []string{"fleet", "shop", "test-load", "test-quota"}
 
 var views = []view{
 	{
-		file: "fleet.json", options: map[string][]string{"namespace": namespaces},
+		file:    "fleet.json",
+		options: map[string][]string{"namespace": namespaces},
 		panels: map[string]lines{
 			"Broken": {"": 2}, "Impaired": {"": 1}, "HPAs": {"": 53}, "Sources down": {"": 0},
 			"Problems": {
-				"1 critical shop/web MissingRequests app": positive, "1 critical test-quota/capped QuotaExceeded small": positive,
-				"2 warning test-load/busy MaxedOut *": positive, "3 info test-load/pinned FixedReplicas *": positive,
+				"1 critical shop/web MissingRequests app":          positive,
+				"1 critical test-quota/capped QuotaExceeded small": positive,
+				"2 warning test-load/busy MaxedOut *":              positive,
+				"3 info test-load/pinned FixedReplicas *":          positive,
 			},
 			"Problems by reason": {"MissingRequests": 1, "QuotaExceeded": 1, "MaxedOut": 1},
 			"Metrics APIs":       {"metrics.k8s.io": 1, "custom.metrics.k8s.io": 1, "external.metrics.k8s.io": 1},
@@ -63,9 +69,11 @@ var views = []view{
 		options: map[string][]string{"namespace": namespaces, "hpa": {"capped"}},
 		panels: map[string]lines{
 			"State": {"": 2}, "Target": {"Deployment capped": 1}, "Scale subresource": {"": 0},
-			"Problems":                      {"1 critical test-quota/capped QuotaExceeded small": positive},
-			"Problem timeline":              {"QuotaExceeded": 3},
-			"Replicas":                      {"min": 1, "max": 10, "desired": 8, "current": 2, "ready": 2},
+			"Problems":         {"1 critical test-quota/capped QuotaExceeded small": positive},
+			"Problem timeline": {"QuotaExceeded": 3},
+			"Replicas": {
+				"min": 1, "max": 10, "desired": 8, "current": 2, "ready": 2,
+			},
 			"Drift":                         {"drift": 6},
 			"Metrics against their targets": {"0: cpu (Resource)": 4},
 			"Unknown metrics":               {"0: cpu (Resource)": 0},
@@ -76,9 +84,11 @@ var views = []view{
 		options: map[string][]string{"namespace": namespaces, "hpa": {"busy", "pinned"}},
 		panels: map[string]lines{
 			"State": {"": 1}, "Target": {"Deployment busy": 1}, "Scale subresource": {"": 0},
-			"Problems":                      {"2 warning test-load/busy MaxedOut *": positive},
-			"Problem timeline":              {"MaxedOut": 2},
-			"Replicas":                      {"min": 1, "max": 3, "desired": 3, "current": 3, "ready": 3},
+			"Problems":         {"2 warning test-load/busy MaxedOut *": positive},
+			"Problem timeline": {"MaxedOut": 2},
+			"Replicas": {
+				"min": 1, "max": 3, "desired": 3, "current": 3, "ready": 3,
+			},
 			"Drift":                         {"drift": 0},
 			"Metrics against their targets": {"0: cpu (Resource)": 4},
 			"Unknown metrics":               {"0: cpu (Resource)": 0},
@@ -86,13 +96,32 @@ var views = []view{
 	},
 }
 
+// dashboards renders the chart's dashboards, and returns them by file name.
+func (r rig) dashboards(t *testing.T, labels labelNames) map[string]dashboard {
+	const values = "{dashboards: {enabled: true}, clusterLabel: %s, namespaceLabel: %s}"
+	manifests := r.render(t, "dashboards.yaml", fmt.Sprintf(values, labels.cluster, labels.namespace))
+	configMaps, err := testbed.Parse("", manifests)
+	testbed.Check(t, err)
+	boards := map[string]dashboard{}
+	for _, configMap := range configMaps {
+		files, _, err := unstructured.NestedStringMap(configMap.Object, "data")
+		testbed.Check(t, err)
+		for name, content := range files {
+			var board dashboard
+			testbed.Check(t, json.Unmarshal([]byte(content), &board))
+			boards[strings.TrimPrefix(name, "hpa-doctor-")] = board
+		}
+	}
+	return boards
+}
+
 // testDashboards runs while shop/web lacks its request and two replicas are scraped.
-func (p prometheus) testDashboards(t *testing.T, clusters []string) {
+func (r rig) testDashboards(t *testing.T, p prometheus, clusters []string) {
+	boards := r.dashboards(t, p.labels)
 	for _, v := range views {
-		var board dashboard
-		testbed.Check(t, json.Unmarshal([]byte(readFile(t, "../../dashboards/"+v.file)), &board))
+		board := boards[v.file]
 		chosen := p.choose(t, board, v, clusters)
-		panels := slices.DeleteFunc(board.Panels, func(shown panel) bool { return shown.Type == "row" })
+		panels := slices.DeleteFunc(slices.Clone(board.Panels), func(shown panel) bool { return shown.Type == "row" })
 		if len(panels) != len(v.panels) {
 			t.Errorf("%s has %d panels, and the test knows %d", v.file, len(panels), len(v.panels))
 		}

@@ -82,12 +82,14 @@ func (p prometheus) show(ctx context.Context, shown panel, chosen selection) (ma
 		}
 		legend := target.LegendFormat
 		if target.Format == "table" {
-			legend = "{{rank}} {{severity}} {{namespace}}/{{horizontalpodautoscaler}} {{reason}} {{culprit}}"
+			hpa := "{{" + p.labels.namespace + "}}/{{horizontalpodautoscaler}}"
+			legend = "{{rank}} {{severity}} " + hpa + " {{reason}} {{culprit}} {{held_by}}"
 		}
 		for _, sample := range samples {
 			name := legendLabel.ReplaceAllStringFunc(legend, func(label string) string {
 				return string(sample.Metric[model.LabelName(strings.Trim(label, "{}"))])
 			})
+			name = strings.Join(strings.Fields(name), " ")
 			if _, twice := values[name]; twice {
 				return nil, fmt.Errorf("two lines are named %q", name)
 			}
@@ -105,7 +107,8 @@ func (p prometheus) latest(ctx context.Context, query string, instant bool) (mod
 		vector, _ := result.(model.Vector)
 		return vector, err
 	}
-	result, _, _, err := p.QueryRange(ctx, query, promv1.Range{Start: now.Add(-time.Minute), End: now, Step: time.Second})
+	lastMinute := promv1.Range{Start: now.Add(-time.Minute), End: now, Step: time.Second}
+	result, _, _, err := p.QueryRange(ctx, query, lastMinute)
 	matrix, _ := result.(model.Matrix)
 	var edge model.Vector
 	for _, line := range matrix {

@@ -49,7 +49,8 @@ func (r rig) testInstallYAML(t *testing.T) {
 }
 
 func (r rig) allowed(t *testing.T, user string, request authorizationv1.ResourceAttributes) bool {
-	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: &request}}
+	spec := authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: &request}
+	review := &authorizationv1.SubjectAccessReview{Spec: spec}
 	review, err := r.Client.Authorization.SubjectAccessReviews().Create(t.Context(), review, metav1.CreateOptions{})
 	testbed.Check(t, err)
 	return review.Status.Allowed
@@ -63,7 +64,8 @@ func (r rig) awaitPods(t *testing.T, namespace, serviceName string, count int) [
 	selector := metav1.FormatLabelSelector(&metav1.LabelSelector{MatchLabels: service.Spec.Selector})
 	var pods *corev1.PodList
 	testbed.Eventually(t, waitLimit, func() (err error) {
-		if pods, err = r.Client.Core.Pods(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: selector}); err == nil && len(pods.Items) != count {
+		pods, err = r.Client.Core.Pods(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: selector})
+		if err == nil && len(pods.Items) != count {
 			return fmt.Errorf("the Service selects %d pods, want %d", len(pods.Items), count)
 		}
 		return err
@@ -75,7 +77,7 @@ func (r rig) awaitPods(t *testing.T, namespace, serviceName string, count int) [
 func (r rig) testChart(t *testing.T) {
 	ctx := t.Context()
 	testbed.Check(t, r.CreateNamespace(ctx, "monitoring"))
-	testbed.Check(t, r.Patch(ctx, "test", testbed.Ref("v1", "Namespace", "", "monitoring"), "metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}"))
+	r.labelNamespace(t, "monitoring", "pod-security.kubernetes.io/enforce: restricted")
 	r.runHelm(t, "", "install", "doctor", chartDir, "--namespace=monitoring")
 	r.awaitPods(t, "monitoring", "doctor-hpa-doctor", 1)
 
@@ -86,7 +88,7 @@ func (r rig) testChart(t *testing.T) {
 			testbed.Check(t, r.Delete(ctx, testbed.Ref("autoscaling/v2", "HorizontalPodAutoscaler", namespace, "web")))
 		}()
 	}
-	testbed.Check(t, r.Patch(ctx, "test", testbed.Ref("v1", "Namespace", "", "blue"), "metadata: {labels: {example.com/owningTeam: payments}}"))
+	r.labelNamespace(t, "blue", "example.com/owningTeam: payments")
 	r.runHelm(t, `
 namespaces: [blue, green]
 shards: 2
@@ -96,7 +98,8 @@ webConfig: {existingSecret: web}
 serviceMonitor: {enabled: true, scheme: https}
 prometheusRule: {enabled: true}
 dashboards: {enabled: true}`, "upgrade", "doctor", chartDir, "--namespace=monitoring", "--values=-")
-	if r.allowed(t, "system:serviceaccount:monitoring:doctor-hpa-doctor", authorizationv1.ResourceAttributes{Verb: "list", Resource: "pods", Namespace: "unwatched"}) {
+	listUnwatched := authorizationv1.ResourceAttributes{Verb: "list", Resource: "pods", Namespace: "unwatched"}
+	if r.allowed(t, "system:serviceaccount:monitoring:doctor-hpa-doctor", listUnwatched) {
 		t.Error("the account still reads a namespace outside its list")
 	}
 
@@ -112,11 +115,13 @@ dashboards: {enabled: true}`, "upgrade", "doctor", chartDir, "--namespace=monito
 				t.Errorf("with the chart's Roles, %s cannot be read", source.Labels["source"])
 			}
 		}
-		if shards, _ := page.Sum("hpa_doctor_total_shards", "shard_ordinal", pod.Labels["hpa-doctor/shard"]); shards != 2 {
+		shards, _ := page.Sum("hpa_doctor_total_shards", "shard_ordinal", pod.Labels["hpa-doctor/shard"])
+		if shards != 2 {
 			t.Errorf("%s does not report its place among 2 shards: %v", pod.Name, page["hpa_doctor_total_shards"])
 		}
 	}
-	if slices.Sort(seen); !slices.Equal(seen, []string{"blue:payments", "green:"}) {
+	slices.Sort(seen)
+	if !slices.Equal(seen, []string{"blue:payments", "green:"}) {
 		t.Errorf("the shards report namespace:team %v, want blue:payments and green, once each", seen)
 	}
 	rules, err := r.Shell(ctx, "kubectl -n monitoring get prometheusrules -l release=stack -o json")
@@ -135,7 +140,8 @@ func webSecret(t *testing.T) (dir string, client *http.Client) {
 	testbed.Check(t, err)
 	writeFile(t, dir, "tls.crt", string(certificate))
 	writeFile(t, dir, "tls.key", string(key))
-	writeFile(t, dir, "web-config.yaml", fmt.Sprintf("tls_server_config: {cert_file: tls.crt, key_file: tls.key}\nbasic_auth_users: {prometheus: %q}", hash))
+	const config = "tls_server_config: {cert_file: tls.crt, key_file: tls.key}\nbasic_auth_users: {prometheus: %q}"
+	writeFile(t, dir, "web-config.yaml", fmt.Sprintf(config, hash))
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(certificate)
 	return dir, &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}

@@ -35,7 +35,8 @@ func TestMonitoring(t *testing.T) {
 		prometheus: testbed.Require(t, "prometheus", ""),
 	}
 	// Debian renames it.
-	if r.alertmanager, _ = testbed.Find("alertmanager", ""); r.alertmanager == "" {
+	r.alertmanager, _ = testbed.Find("alertmanager", "")
+	if r.alertmanager == "" {
 		r.alertmanager = testbed.Require(t, "prometheus-alertmanager", "")
 	}
 	r.binary = testbed.RequireBinary(t)

@@ -17,32 +17,44 @@ import (
 	"hpa-doctor/internal/testbed"
 )
 
+// labelNames are what a Prometheus calls the cluster and an HPA's namespace.
+type labelNames struct{ cluster, namespace string }
+
+var (
+	usualLabels = labelNames{"cluster", "namespace"}
+	// renamedLabels are those of a Prometheus that overwrites namespace.
+	renamedLabels = labelNames{"k8s_cluster", "exported_namespace"}
+)
+
 // prometheus is a running Prometheus that scrapes and evaluates every second.
 type prometheus struct {
 	promv1.API
-	dir string
+	dir    string
+	labels labelNames
 }
 
 // startPrometheus takes more lines of configuration.
-func (r rig) startPrometheus(t *testing.T, more string) prometheus {
+func (r rig) startPrometheus(t *testing.T, labels labelNames, more string) prometheus {
 	dir, address := t.TempDir(), freeAddress(t)
-	config := writeFile(t, dir, "prometheus.yaml", `
+	honorLabels := labels.namespace == "namespace"
+	config := writeFile(t, dir, "prometheus.yaml", fmt.Sprintf(`
 global: {scrape_interval: 1s, evaluation_interval: 1s}
-scrape_configs: [{job_name: hpa-doctor, honor_labels: true, file_sd_configs: [{files: [targets.json]}]}]
-`+more)
+scrape_configs: [{job_name: hpa-doctor, honor_labels: %t, file_sd_configs: [{files: [targets.json]}]}]
+%s`, honorLabels, more))
 	spawn(t, r.prometheus, "--config.file="+config, "--storage.tsdb.path="+dir+"/data", "--web.listen-address="+address)
 	client, err := api.NewClient(api.Config{Address: "http://" + address})
 	testbed.Check(t, err)
-	return prometheus{promv1.NewAPI(client), dir}
+	return prometheus{promv1.NewAPI(client), dir, labels}
 }
 
 // scrape sets the targets: every exporter once for each cluster. An empty cluster is no label.
 func (p prometheus) scrape(t *testing.T, clusters []string, exporters ...*testbed.Exporter) {
 	var groups []map[string]any
 	for _, cluster := range clusters {
+		// A ServiceMonitor's targets have a namespace too, which must not be taken for the HPA's.
+		labels := map[string]string{"namespace": "hpa-doctor", p.labels.cluster: cluster}
 		for _, exporter := range exporters {
-			// A ServiceMonitor's targets have a namespace too, which must not displace the HPA's.
-			groups = append(groups, map[string]any{"targets": []string{exporter.Address}, "labels": map[string]string{"namespace": "hpa-doctor", "cluster": cluster}})
+			groups = append(groups, map[string]any{"targets": []string{exporter.Address}, "labels": labels})
 		}
 	}
 	text, err := json.Marshal(groups)
@@ -50,11 +62,15 @@ func (p prometheus) scrape(t *testing.T, clusters []string, exporters ...*testbe
 	writeFile(t, p.dir, "targets.json", string(text))
 }
 
+// render returns one of the chart's templates, for the namespace hpa-doctor.
+func (r rig) render(t *testing.T, template, values string) string {
+	return r.runHelm(t, values, "template", chartDir, "-n=hpa-doctor", "--values=-", "--show-only=templates/"+template)
+}
+
 // rulesFile renders the chart's rules into a file.
 func (r rig) rulesFile(t *testing.T, values string) string {
 	var rule struct{ Spec json.RawMessage }
-	manifest := r.runHelm(t, values, "template", chartDir, "--values=-", "--set=prometheusRule.enabled=true", "--show-only=templates/prometheusrule.yaml")
-	testbed.Check(t, yaml.Unmarshal([]byte(manifest), &rule))
+	testbed.Check(t, yaml.Unmarshal([]byte(r.render(t, "prometheusrule.yaml", values)), &rule))
 	return writeFile(t, t.TempDir(), "rules.yaml", string(rule.Spec))
 }
 
@@ -132,7 +148,9 @@ func (r rig) startAlertmanager(t *testing.T) (address string, _ *pager) {
 	t.Cleanup(webhook.Close)
 	config := readFile(t, deployDir+"/alertmanager.yaml")
 	for shipped, here := range map[string]string{
-		"http://localhost:5001": webhook.URL, "group_wait: 30s": "group_wait: 1s", "group_interval: 5m": "group_interval: 1s",
+		"http://localhost:5001": webhook.URL,
+		"group_wait: 30s":       "group_wait: 1s",
+		"group_interval: 5m":    "group_interval: 1s",
 	} {
 		if !strings.Contains(config, shipped) {
 			t.Fatalf("alertmanager.yaml no longer has %q", shipped)
@@ -140,7 +158,8 @@ func (r rig) startAlertmanager(t *testing.T) (address string, _ *pager) {
 		config = strings.ReplaceAll(config, shipped, here)
 	}
 	dir, address := t.TempDir(), freeAddress(t)
-	spawn(t, r.alertmanager, "--config.file="+writeFile(t, dir, "alertmanager.yaml", config), "--storage.path="+dir,
+	path := writeFile(t, dir, "alertmanager.yaml", config)
+	spawn(t, r.alertmanager, "--config.file="+path, "--storage.path="+dir,
 		"--web.listen-address="+address, "--cluster.listen-address=")
 	return address, pages
 }

@@ -38,6 +38,13 @@ spec:
 `, w.name, w.replicas, w.min, w.max)))
 }
 
+// labelNamespace takes the labels as YAML.
+func (r rig) labelNamespace(t *testing.T, name, labels string) {
+	t.Helper()
+	namespace := testbed.Ref("v1", "Namespace", "", name)
+	testbed.Check(t, r.Patch(t.Context(), "test", namespace, "metadata: {labels: {"+labels+"}}"))
+}
+
 // setResources rolls out new resources for a workload's container.
 func (r rig) setResources(t *testing.T, w workload, resources string) {
 	t.Helper()

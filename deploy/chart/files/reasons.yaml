@@ -7,6 +7,7 @@
   - breaks
   - controller
   - shared
+  - sharedCulprit
 - meaning: The status no longer follows the spec or the live samples.
   name: ControllerStalled
   remedy: Restart kube-controller-manager, or ask the cluster's provider to.
@@ -14,6 +15,16 @@
   - breaks
   - controller
   - shared
+  - sharedCulprit
+- meaning: The controller lives, and a round of all HPAs takes longer than the grace
+    period.
+  name: ControllerSlow
+  remedy: Raise the controller's rate limit, or repair the metrics API that holds
+    up its workers.
+  traits:
+  - shared
+  - sharedCulprit
+  - warns
 - meaning: The group and kind in scaleTargetRef resolve to nothing.
   name: TargetKindUnknown
   remedy: Correct apiVersion and kind in scaleTargetRef, or install the CRD.
@@ -26,7 +37,7 @@
   - breaks
 - meaning: The target's kind is served and the object is absent.
   name: TargetNotFound
-  remedy: Point scaleTargetRef at the workload that exists, or delete the HPA.
+  remedy: Point scaleTargetRef at the workload that exists, or delete the autoscaler.
   traits:
   - breaks
 - meaning: The scale subresource fails because the replicas field is unset.
@@ -74,6 +85,7 @@
   - apiDown
   - breaks
   - shared
+  - sharedCulprit
   - warns
 - meaning: The APIService of a metric's API group is not Available.
   name: MetricsAPIUnavailable
@@ -82,6 +94,7 @@
   - apiDown
   - breaks
   - shared
+  - sharedCulprit
   - warns
 - meaning: The HPA controller's identity may not read a metrics API.
   name: MetricsAPIForbidden
@@ -89,6 +102,7 @@
   traits:
   - breaks
   - shared
+  - sharedCulprit
   - warns
 - meaning: Pods are ready and the metrics API is up, but it has no sample for them.
   name: PodMetricsMissing
@@ -117,17 +131,46 @@
   traits:
   - shared
   - warns
+- meaning: The samples hold a container that the pod lacks, with a large share of
+    the pod's total.
+  name: SamplesOvercounted
+  remedy: Keep the pod's own cgroup out of the adapter's container query.
+  traits:
+  - shared
+  - warns
 - meaning: A metric's value is an overflow or infinity in disguise.
   name: MetricValueInvalid
   remedy: Guard the adapter's query against division by zero.
   traits:
   - warns
-- meaning: The KEDA ScaledObject that owns the HPA is not ready, or runs on its fallback.
+- meaning: The KEDA ScaledObject is not ready, or runs on its fallback.
   name: ScalerFailing
   remedy: Repair the trigger's source, address or credentials.
   traits:
   - breaks
   - shared
+  - warns
+- meaning: KEDA's operator is down, so no trigger is read and nothing wakes from zero.
+  name: ScalerOperatorDown
+  remedy: Repair the pods of KEDA's operator.
+  traits:
+  - breaks
+  - shared
+  - sharedCulprit
+  - warns
+- meaning: KEDA's metric fails, and another product serves the external metrics API.
+  name: WrongAdapter
+  remedy: Give the external metrics APIService to KEDA, and read the other product
+    through a trigger.
+  traits:
+  - breaks
+  - shared
+  - sharedCulprit
+  - warns
+- meaning: The HPA's bounds or metrics are not those that its ScaledObject asks for.
+  name: ScalerOutOfSync
+  remedy: Have KEDA make the HPA anew, and read its operator's log.
+  traits:
   - warns
 - meaning: Writes to the scale subresource are refused.
   name: ScaleUpdateRejected
@@ -139,7 +182,7 @@
   remedy: Stop the other writer from setting spec.replicas.
   traits:
   - breaks
-  - observed
+  - recurring
 - meaning: Load asks for more than maxReplicas.
   name: MaxedOut
   remedy: Raise maxReplicas, or lower the load.
@@ -150,11 +193,41 @@
   remedy: 'Remove selectPolicy: Disabled from behavior.scaleUp.'
   traits:
   - warns
+- meaning: At the pace that behavior allows, reaching what load needs takes over 15
+    grace periods.
+  name: ScaleUpThrottled
+  remedy: Let the policies of behavior.scaleUp add more pods in each period.
+  traits:
+  - warns
+- meaning: Memory that does not fall as pods are added holds the count up.
+  name: MemoryHoldsReplicas
+  remedy: Scale on another metric, or raise the memory request or target above idle
+    use.
+  traits:
+  - warns
+- meaning: The same pods sit at their CPU limit while others idle, so the mean hides
+    them.
+  name: LoadUneven
+  remedy: Spread the load over the pods, or raise their CPU limit.
+  traits:
+  - warns
+- meaning: One container sits at its CPU limit in most pods, and the pod's sum hides
+    it.
+  name: ContainerSaturated
+  remedy: Scale on that container, with a ContainerResource metric.
+  traits:
+  - warns
+- meaning: A rollout's extra pods feed back into the count while every metric is at
+    or under its target.
+  name: RolloutInflatesCount
+  remedy: Finish the rollout, or keep its extra pods out of the scale's count.
+  traits:
+  - warns
 - meaning: The HPA keeps reversing direction.
   name: Flapping
   remedy: Lengthen the scale-down stabilization window.
   traits:
-  - observed
+  - recurring
   - warns
 - meaning: A target quantity's unit is almost surely a slip.
   name: ThresholdUnitSuspect
@@ -197,6 +270,11 @@
   remedy: Repair the controller or operator that manages the target.
   traits:
   - waits
+- meaning: All replicas mount one claim that only one pod or one node can have.
+  name: VolumeNotShareable
+  remedy: Give each replica its own claim, or use a ReadWriteMany volume.
+  traits:
+  - warns
 - meaning: The controller reports a failure that no check explains.
   name: Unrecognized
   remedy: Read the controller's words with kubectl describe hpa.

@@ -21,23 +21,29 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
   "app.kubernetes.io/version" $root.Chart.AppVersion
   "app.kubernetes.io/managed-by" $root.Release.Service
   "helm.sh/chart" (printf "%s-%s" $root.Chart.Name $root.Chart.Version | replace "+" "_") }}
-{{- merge (include "hpa-doctor.selectorLabels" $root | fromYaml) (last . | default dict) ($root.Values.commonLabels | default dict) $standard | toYaml }}
+{{- $selector := include "hpa-doctor.selectorLabels" $root | fromYaml }}
+{{- merge $selector (last . | default dict) ($root.Values.commonLabels | default dict) $standard | toYaml }}
 {{- end }}
 
 {{- define "hpa-doctor.serviceAccountName" -}}
 {{- if .Values.serviceAccount.create }}
 {{- .Values.serviceAccount.name | default (include "hpa-doctor.fullname" .) }}
 {{- else }}
-{{- required "serviceAccount.create is false: set serviceAccount.name to the account that exists" .Values.serviceAccount.name }}
+{{- $advice := "serviceAccount.create is false: set serviceAccount.name to the account that exists" }}
+{{- required $advice .Values.serviceAccount.name }}
 {{- end }}
 {{- end }}
 
 {{- define "hpa-doctor.image" -}}
 {{- with .Values.image }}
-{{- if .digest }}{{ .repository }}@{{ .digest }}{{ else }}{{ .repository }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}
+{{- .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}
 {{- end }}
 {{- end }}
 
 {{- define "hpa-doctor.externalURL" -}}
 {{ .Values.externalURL | default (printf "%s://localhost:19472" .Values.serviceMonitor.scheme) | trimSuffix "/" }}
 {{- end }}
+
+{{/* The defaults are here too, for an upgrade with --reuse-values from a release that lacks these two. */}}
+{{- define "hpa-doctor.clusterLabel" }}{{ .Values.clusterLabel | default "cluster" }}{{ end }}
+{{- define "hpa-doctor.namespaceLabel" }}{{ .Values.namespaceLabel | default "namespace" }}{{ end }}

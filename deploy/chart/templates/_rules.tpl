@@ -1,7 +1,24 @@
 {{/*
 What the rule templates share. Text in backquotes is for Prometheus to expand, not Helm.
 files/reasons.yaml is generated from the catalogue of reasons.
+The odd 30s in a range keeps samples off its edge, which Prometheus 2 includes and 3 does not.
+No selector may match on the cluster's label, since Google's operator refuses that.
 */}}
+
+{{/* All rules, each after those that it reads. A word in angle brackets stands for the labels that identify it. */}}
+{{- define "hpa-doctor.rules" -}}
+{{- $parts := list }}
+{{- range list "exporter" "problems" "widespread" "individual" "sources" }}
+{{- $parts = append $parts (include (printf "hpa-doctor.rules.%s" .) $) }}
+{{- end }}
+{{- compact $parts | join "\n"
+  | replace "<problem>" "<hpa>, reason"
+  | replace "<hpa>" "<cluster>, <namespace>, horizontalpodautoscaler"
+  | replace "<incident>" "<cluster>, incident_id"
+  | replace "<process>" "<cluster>, job, instance"
+  | replace "<cluster>" (include "hpa-doctor.clusterLabel" .)
+  | replace "<namespace>" (include "hpa-doctor.namespaceLabel" .) }}
+{{- end }}
 
 {{/* Takes (list $ TRAIT): the reasons with that trait, as a regular expression. */}}
 {{- define "hpa-doctor.reasonsWith" -}}
@@ -25,25 +42,30 @@ files/reasons.yaml is generated from the catalogue of reasons.
 {{- end }}
 
 {{- define "hpa-doctor.inCluster" -}}
-{{ `{{ with $labels.cluster }} in cluster {{ . }}{{ end }}` }}
+{{ `{{ with $labels.<cluster> }} in cluster {{ . }}{{ end }}` }}
 {{- end }}
 
 {{- define "hpa-doctor.runbookBaseURL" -}}
-{{ .Values.prometheusRule.runbookBaseURL | default (printf "%s/runbooks" (include "hpa-doctor.externalURL" .)) | trimSuffix "/" }}
+{{- $served := printf "%s/runbooks" (include "hpa-doctor.externalURL" .) }}
+{{- .Values.prometheusRule.runbookBaseURL | default $served | trimSuffix "/" }}
 {{- end }}
 
 {{/* Takes (list $ ALERT FOR LABELS): an alert's timing and labels, and its first annotation. */}}
 {{- define "hpa-doctor.alertFields" -}}
 {{- $root := first . }}
 {{- $rules := $root.Values.prometheusRule }}
-{{- $name := index . 1 -}}
+{{- $name := index . 1 }}
+{{- $added := merge (dict) ((get $rules.alerts $name).labels | default dict) ($rules.alertLabels | default dict) }}
+{{- range list (include "hpa-doctor.clusterLabel" $root) (include "hpa-doctor.namespaceLabel" $root) }}
+{{- if hasKey $added . }}{{ fail (printf "%s cannot be given the label %s, which the rules join on" $name .) }}{{ end }}
+{{- end -}}
 for: {{ index . 2 }}
 {{- /* An exporter that is back needs no time to warm up before it counts as present. */}}
 {{- if and (ne $name "HPADoctorAbsent") (ne (include "hpa-doctor.seconds" $rules.keepFiringFor) "0") }}
 keep_firing_for: {{ $rules.keepFiringFor }}
 {{- end }}
 labels:
-  {{- merge (index . 3) ((get $rules.alerts $name).labels | default dict) ($rules.alertLabels | default dict) | toYaml | nindent 2 }}
+  {{- merge (dict) (index . 3) $added | toYaml | nindent 2 }}
 annotations:
   runbook_url: {{ include "hpa-doctor.runbookBaseURL" $root }}/{{ lower $name }}
 {{- end }}
@@ -56,9 +78,4 @@ annotations:
 {{- $total = add $total (mul (regexFind "[0-9]+" . | atoi) (regexFind "[smhd]" . | get $units)) }}
 {{- end }}
 {{- $total }}
-{{- end }}
-
-{{/* The clusters in which some shards are scraped and others are not. */}}
-{{- define "hpa-doctor.shardMissing" -}}
-count by (cluster) (group by (cluster, shard_ordinal) (hpa_doctor_total_shards)) < min by (cluster) (hpa_doctor_total_shards)
 {{- end }}

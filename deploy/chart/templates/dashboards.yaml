@@ -16,6 +16,10 @@ metadata:
 data:
   {{- /* The sidecar puts the files of all ConfigMaps in one folder, hence the prefix. */}}
   hpa-doctor-{{ $name }}.json: |-
-    {{- $.Files.Get $path | trim | replace "http://localhost:19472" (include "hpa-doctor.externalURL" $) | nindent 4 }}
+    {{- $.Files.Get $path | trim
+      | replace "__external_url__" (include "hpa-doctor.externalURL" $)
+      | replace "__cluster_label__" (include "hpa-doctor.clusterLabel" $)
+      | replace "__namespace_label__" (include "hpa-doctor.namespaceLabel" $)
+      | nindent 4 }}
 {{- end }}
 {{- end }}

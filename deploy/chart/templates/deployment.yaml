@@ -21,7 +21,8 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "hpa-doctor.labels" (list . (merge (dict) $shardLabel (.Values.podLabels | default dict))) | nindent 8 }}
+        {{- $podLabels := merge (dict) $shardLabel (.Values.podLabels | default dict) }}
+        {{- include "hpa-doctor.labels" (list . $podLabels) | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
@@ -88,8 +89,10 @@ spec:
             secretName: {{ quote $secret }}
       {{- end }}
       nodeSelector:
-        {{- merge (dict) (.Values.nodeSelector | default dict) (dict "kubernetes.io/os" "linux") | toYaml | nindent 8 }}
-      {{- range $key, $value := pick .Values "affinity" "imagePullSecrets" "priorityClassName" "tolerations" "topologySpreadConstraints" }}
+        {{- $linux := dict "kubernetes.io/os" "linux" }}
+        {{- merge (dict) (.Values.nodeSelector | default dict) $linux | toYaml | nindent 8 }}
+      {{- $placement := pick .Values "affinity" "priorityClassName" "tolerations" "topologySpreadConstraints" }}
+      {{- range $key, $value := set $placement "imagePullSecrets" .Values.imagePullSecrets }}
       {{- if $value }}
       {{- dict $key $value | toYaml | nindent 6 }}
       {{- end }}

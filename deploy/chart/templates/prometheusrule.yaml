@@ -11,8 +11,5 @@ spec:
     # One group, because each rule reads the results of those above it.
     - name: hpa-doctor
       rules:
-        {{- include "hpa-doctor.rules.problems" . | nindent 8 }}
-        {{- include "hpa-doctor.rules.widespread" . | nindent 8 }}
-        {{- include "hpa-doctor.rules.individual" . | nindent 8 }}
-        {{- include "hpa-doctor.rules.exporter" . | nindent 8 }}
+        {{- include "hpa-doctor.rules" . | nindent 8 }}
 {{- end }}
