@@ -25,6 +25,7 @@ LABEL org.opencontainers.image.title="hpa-doctor" \
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
 COPY --from=build /out/hpa-doctor /usr/local/bin/hpa-doctor
 ENV PATH=/usr/local/bin
+# A number, or the kubelet could not confirm runAsNonRoot.
 USER 65534:65534
 EXPOSE 19472
 ENTRYPOINT ["/usr/local/bin/hpa-doctor"]

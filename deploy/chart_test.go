@@ -73,6 +73,11 @@ func TestValuesReachTheManifests(t *testing.T) {
 		"defaults need no CRDs": {"global: {from: a parent chart}", []want{
 			none("ServiceMonitor"), none("PrometheusRule"), none("ConfigMap"),
 		}},
+		"the pod is restricted, and leaves its ids to OpenShift": {"", []want{
+			inPod(".securityContext", `{"runAsNonRoot":true,"seccompProfile":{"type":"RuntimeDefault"}}`),
+			inContainer(".securityContext",
+				`{"allowPrivilegeEscalation":false,"capabilities":{"drop":["ALL"]},"readOnlyRootFilesystem":true}`),
+		}},
 		"an upgrade reuses values that name no labels": {`
 clusterLabel: null
 namespaceLabel: null

@@ -120,9 +120,7 @@ spec:
       serviceAccountName: hpa-doctor
       automountServiceAccountToken: true
       securityContext:
-        runAsGroup: 65534
         runAsNonRoot: true
-        runAsUser: 65534
         seccompProfile:
           type: RuntimeDefault
       containers:

@@ -65,10 +65,9 @@ resources:
   limits:
     memory: 512Mi
 
+# No uid is fixed, since OpenShift assigns its own. Elsewhere the pod runs as the image's, 65534.
 podSecurityContext:
   runAsNonRoot: true
-  runAsUser: 65534
-  runAsGroup: 65534
   seccompProfile:
     type: RuntimeDefault
 securityContext:
