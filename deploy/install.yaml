@@ -33,7 +33,7 @@ rules:
     resources: [deployments, replicasets, statefulsets]
     verbs: [list, watch]
   - apiGroups: [""]
-    resources: [pods, replicationcontrollers, events, resourcequotas]
+    resources: [pods, replicationcontrollers, events, resourcequotas, persistentvolumeclaims]
     verbs: [list, watch]
   # A namespace's ignore annotation and labels.
   - apiGroups: [""]
