@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"hpa-doctor/internal/reason"
-	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -31,7 +30,8 @@ type facts struct {
 	// live and ready count the target's own pods.
 	live, ready int32
 	// wanted is the replica count that the target has been given.
-	wanted int32
+	wanted   int32
+	decision decision
 	// kubectlFlags make a printed command reach the cluster that the evidence is from.
 	kubectlFlags []string
 }
@@ -51,6 +51,7 @@ func newFacts(e *snapshot.Evidence, kubectlFlags []string) *facts {
 	if v.probedBefore(v.status.LastScale.Time()) {
 		v.wanted = v.status.Desired
 	}
+	v.decide()
 	return v
 }
 
@@ -131,15 +132,6 @@ func (v *facts) ignores(r reason.Reason) bool {
 
 // honoursPodLevel reports whether the controller divides by pod-level requests.
 func (v *facts) honoursPodLevel() bool { return v.Since(34) }
-
-func (v *facts) calculator(toleranceMargin float64) replicas.Calculator {
-	scale := v.Target.Scale
-	scale.Spec = v.wanted
-	return replicas.Calculator{
-		Now: v.Now, Pods: v.Pods, Scale: scale, PodLevel: v.honoursPodLevel(),
-		Tolerance: replicas.ToleranceOf(v.HPA, toleranceMargin),
-	}
-}
 
 // podsChanged is when a selected pod last came, went or changed readiness, as far as those still here tell.
 func (v *facts) podsChanged() time.Time {

@@ -3,6 +3,8 @@ package diagnose
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
@@ -28,15 +30,13 @@ func identify(e *snapshot.Evidence) report.Report {
 
 // measure fills in the figures, leaving out whatever the status only has left over.
 func measure(v *facts, found []finding, r *report.Report) {
-	has := func(reasons ...reason.Reason) bool {
-		return slices.ContainsFunc(found, func(f finding) bool { return slices.Contains(reasons, f.reason) })
-	}
-	unusable := has(reason.TargetKindUnknown, reason.TargetNotScalable, reason.TargetNotFound, reason.ScaleReplicasUnset, reason.ScaleSelectorInvalid)
+	unusable := slices.ContainsFunc(found, func(f finding) bool { return f.reason.Spec().BreaksScale })
 	able, active := v.status.Able, v.status.Active
 	if unusable || able.False() || able.True() || v.state == snapshot.TargetReadable {
 		r.ScaleError = report.Some(unusable || able.False())
 	}
-	if !unusable && able.True() && (active.True() || active.Failed(scalingDisabled) || able.Reason == "SucceededRescale") {
+	decided := active.True() || active.Failed(scalingDisabled) || able.Reason == "SucceededRescale"
+	if able.True() && decided {
 		r.Replicas.Desired = report.Some(v.status.Desired)
 	}
 	// A custom kind that counts replicas and selects no pods scales something else.
@@ -45,41 +45,52 @@ func measure(v *facts, found []finding, r *report.Report) {
 	}
 	r.Metrics = make([]report.Metric, len(v.metrics))
 	for i := range v.metrics {
-		m := &v.metrics[i]
-		r.Metrics[i] = report.Metric{Type: string(m.Type), Name: m.Name, Target: m.Written}
-		if m.Goal == snapshot.Utilization {
-			r.Metrics[i].Target = m.show(m.Target)
-		}
-		if m.value.Known && !unusable {
-			r.Metrics[i].Current = m.show(m.value.Value)
-			if m.Target > 0 && !v.averageIsGarbage(m) {
-				r.Metrics[i].Ratio = report.Some(m.value.Value / m.Target)
-			}
-		}
+		r.Metrics[i] = v.measureMetric(&v.metrics[i])
 	}
-	if has(reason.MissingRequests) {
-		r.MissingRequests = v.countMissingRequests()
+	r.Decision = v.explainDecision()
+	if unusable {
+		r.DropLeftovers()
 	}
+	r.MissingRequests = v.countMissingRequests(found)
+}
+
+func (v *facts) measureMetric(m *metric) report.Metric {
+	measured := report.Metric{Type: string(m.Type), Name: m.Name, Target: m.Written}
+	if m.Goal == snapshot.Utilization {
+		measured.Target = m.show(m.Target)
+	}
+	if m.value.Known {
+		measured.Current = m.show(m.value.Value)
+	}
+	if v.isUsable(m) {
+		measured.Ratio = report.Some(m.value.Value / m.Target)
+	}
+	if m.proposal != nil {
+		v.explainMetric(m, &measured)
+	}
+	return measured
 }
 
 // countMissingRequests counts a pod once for each container and resource, however many metrics need it.
-func (v *facts) countMissingRequests() (counts []report.MissingRequest) {
-	type lack struct{ container, resource, pod string }
-	seen := map[lack]bool{}
+// It is the figure of one reason, and absent without that.
+func (v *facts) countMissingRequests(found []finding) (counts []report.MissingRequest) {
+	if !slices.ContainsFunc(found, func(f finding) bool { return f.reason == reason.MissingRequests }) {
+		return nil
+	}
+	lacking := map[report.MissingRequest]sets.Set[string]{}
 	for i := range v.metrics {
-		m := &v.metrics[i]
-		for _, s := range v.shortfalls(m) {
-			at := slices.IndexFunc(counts, func(c report.MissingRequest) bool { return c.Container == s.container && c.Resource == m.Name })
-			if at < 0 {
-				at, counts = len(counts), append(counts, report.MissingRequest{Container: s.container, Resource: m.Name})
+		for _, s := range v.shortfalls(&v.metrics[i]) {
+			request := report.MissingRequest{Container: s.container, Resource: v.metrics[i].Name}
+			if lacking[request] == nil {
+				lacking[request], counts = sets.New[string](), append(counts, request)
 			}
 			for _, pod := range s.pods {
-				if key := (lack{s.container, m.Name, pod.Name}); !seen[key] {
-					seen[key] = true
-					counts[at].Pods++
-				}
+				lacking[request].Insert(pod.Name)
 			}
 		}
+	}
+	for i, request := range counts {
+		counts[i].Pods = lacking[request].Len()
 	}
 	return counts
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
@@ -18,6 +19,8 @@ type metric struct {
 	position snapshot.Position
 	// value is known when the last sync read the metric.
 	value report.Optional[float64]
+	// proposal is what the value asked for, or nil.
+	proposal *replicas.Proposal
 	// failing means that the last sync tried and failed. message explains it, and may be "".
 	failing bool
 	message string

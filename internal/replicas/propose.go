@@ -1,5 +1,5 @@
-// Package replicas is a second opinion: it works out what the HPA controller
-// should propose and decide, under the controller's default flags.
+// Package replicas is the HPA controller's calculation, under its default flags: what each
+// metric asks for, and what windows, policies and bounds make of that.
 package replicas
 
 import (
@@ -8,196 +8,165 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
-// The defaults of controller flags, which cannot be read from the cluster.
-const (
-	defaultTolerance      = 0.1
-	cpuInitialization     = 5 * time.Minute
-	initialReadinessDelay = 30 * time.Second
-)
-
-// Tolerance is how far the ratio of value to target may stray from 1 without scaling.
-type Tolerance struct{ Down, Up float64 }
-
-// ToleranceOf returns an HPA's tolerance. A side that the HPA leaves to the controller's flag is widened by margin.
-func ToleranceOf(hpa *snapshot.HPA, margin float64) Tolerance {
-	tolerance := Tolerance{defaultTolerance + margin, defaultTolerance + margin}
-	if b := hpa.Behavior; b != nil {
-		if b.ScaleDown != nil && b.ScaleDown.Tolerance != nil {
-			tolerance.Down = b.ScaleDown.Tolerance.AsApproximateFloat64()
-		}
-		if b.ScaleUp != nil && b.ScaleUp.Tolerance != nil {
-			tolerance.Up = b.ScaleUp.Tolerance.AsApproximateFloat64()
-		}
-	}
-	return tolerance
-}
-
-func (t Tolerance) covers(ratio float64) bool { return 1-t.Down <= ratio && ratio <= 1+t.Up }
-
-// Calculator holds what the calculation needs besides a metric's values.
+// Calculator holds what the calculation needs besides a metric's value.
 type Calculator struct {
-	Now       time.Time
-	Pods      []snapshot.SelectedPod
-	Scale     snapshot.Scale
+	Now   time.Time
+	Scale snapshot.Scale
+	Pods  []snapshot.SelectedPod
+	// AssumePods stands in for Pods where they are not known: each replica is then one pod, ready and measured.
+	AssumePods bool
+	// Samples tells FromStatus which pods have a sample. Without it, every running pod is taken to have one.
+	Samples   *snapshot.Samples
+	NewPods   NewPods
 	Tolerance Tolerance
 	// PodLevel means that the controller honours pod-level requests.
 	PodLevel bool
-	// TrustStartingPods counts the CPU of pods that are starting, as other readiness flags would.
-	TrustStartingPods bool
 }
 
-// Proposal is what one metric asks for.
+// Proposal is what one metric asks for, and why.
 type Proposal struct {
-	// Value is what the status should show, in the unit of the metric's target.
-	Value    float64
+	// Value is the metric as the status shows it, in the unit of its target.
+	Value float64
+	// Total is the value before the controller shared it out, for an Object or External AverageValue.
+	Total float64
+	// Share is the ratio to the target times the counted pods: the need before tolerance and rounding.
+	Share    float64
 	Replicas int32
+	// IfMeasured is what it would ask for if every pod were ready and like the counted ones.
+	IfMeasured int32
+	// Hold is Load, Tolerance or UnmeasuredPods. It explains a proposal that is the present count.
+	Hold report.Hold
+	// GrowsAbove and ShrinksBelow are the nearest ratios past which it asks for more or fewer than the present count.
+	GrowsAbove, ShrinksBelow report.Optional[float64]
+
+	Counted int
+	// Unready and Missing are the pods that have no usable value. Ignored ones have failed or are being deleted.
+	Unready, Missing, Ignored []*snapshot.Pod
 }
 
-// usage is one pod's value of a metric, and the start of the window that it covers.
-type usage struct {
-	amount      float64
-	windowStart time.Time
-}
-
-// FromSamples works a resource metric out from pod samples. It fails where the controller would.
-func (c Calculator) FromSamples(m *snapshot.Metric, samples *snapshot.Samples) (Proposal, bool) {
-	return c.perPod(m, func(pod *snapshot.Pod, _ float64) (usage, bool) {
-		sample := samples.Of(pod.Name)
-		if sample == nil {
-			return usage{}, false
-		}
-		amount, ok := sample.Usage(m.Name, m.Container)
-		return usage{amount, sample.Taken.Time().Add(-sample.Window)}, ok
-	})
-}
-
-// FromStatus works a metric out from the value that the controller reported. For
-// a per-pod metric it assumes that every running pod had a sample.
+// FromStatus works a metric out from the value that the controller reported. It fails where the controller would.
 func (c Calculator) FromStatus(m *snapshot.Metric, value float64) (Proposal, bool) {
-	if m.Target <= 0 || m.Goal == snapshot.NoGoal {
-		return Proposal{}, false
-	}
-	ratio := value / m.Target
 	switch {
+	case m.Target <= 0 || m.Goal == snapshot.NoGoal:
+		return Proposal{}, false
 	case m.PerPod():
-		return c.perPod(m, func(pod *snapshot.Pod, request float64) (usage, bool) {
-			amount := value
-			if m.Goal == snapshot.Utilization {
-				amount = value * request / 100
-			}
-			return usage{amount, c.Now}, pod.Phase == corev1.PodRunning && (pod.Ready || pod.Unready.Reason == "")
-		})
+		return c.perPod(m, report.Some(value))
 	case m.Goal == snapshot.AverageValue:
-		return Proposal{value, c.scaled(ratio, int(c.Scale.Status), c.Scale.Status)}, c.Scale.Status > 0
-	case c.Scale.Spec == 0:
-		return Proposal{value, roundUp(ratio)}, true
+		return c.dividedByPods(m, value), c.Scale.Status > 0
 	}
-	ready := 0
-	for _, pod := range c.Pods {
-		if pod.Phase == corev1.PodRunning && pod.Ready {
-			ready++
-		}
-	}
-	return Proposal{value, c.scaled(ratio, ready, c.Scale.Spec)}, len(c.Pods) > 0
+	return c.multipliedByPods(m, value), c.AssumePods || len(c.Pods) > 0 || c.Scale.Spec == 0
 }
 
-func (c Calculator) scaled(ratio float64, pods int, unchanged int32) int32 {
-	if c.Tolerance.covers(ratio) {
-		return unchanged
+// FromSamples works a resource metric out from pod samples alone, as the next sync would.
+func (c Calculator) FromSamples(m *snapshot.Metric, samples *snapshot.Samples) (Proposal, bool) {
+	c.Samples, c.AssumePods = samples, false
+	return c.perPod(m, report.Optional[float64]{})
+}
+
+// dividedByPods is for a total whose target is an amount for each replica.
+func (c Calculator) dividedByPods(m *snapshot.Metric, average float64) Proposal {
+	pods := max(1, c.Scale.Status)
+	total := totalBehind(average, float64(pods))
+	p := Proposal{Value: average, Total: total, Share: total / m.Target, Counted: int(pods)}
+	c.roundUnlessTolerated(&p, total/(m.Target*float64(pods)), pods)
+	return p
+}
+
+// totalBehind undoes the controller's division, which rounds up to a thousandth. Of the totals
+// that give this average it takes the roundest: 16.667 for each of three pods is 50, not 50.001.
+func totalBehind(average, pods float64) float64 {
+	most := average * pods
+	for _, unit := range [...]float64{1000, 100, 10} {
+		if round := math.Floor(most/unit) * unit; round > most-pods {
+			return round
+		}
 	}
-	return roundUp(ratio * float64(pods))
+	return most
+}
+
+// multipliedByPods is for a value whose ratio to the target scales the ready pods.
+func (c Calculator) multipliedByPods(m *snapshot.Metric, value float64) Proposal {
+	ratio, current := value/m.Target, c.Scale.Spec
+	p := Proposal{Value: value, Share: ratio, Hold: report.HeldByLoad}
+	if current == 0 {
+		p.Replicas, p.IfMeasured, p.GrowsAbove = roundUp(ratio), roundUp(ratio), report.Some(0.0)
+		return p
+	}
+	for _, pod := range c.Pods {
+		switch {
+		case pod.Phase == corev1.PodRunning && pod.Ready:
+			p.Counted++
+		case pod.Live():
+			p.Unready = append(p.Unready, pod.Pod)
+		}
+	}
+	if c.AssumePods {
+		p.Counted, p.Unready = int(current), nil
+	}
+	p.Share = ratio * float64(p.Counted)
+	c.roundUnlessTolerated(&p, ratio, current)
+	c.compareWithAllMeasured(&p, ratio, max(p.Counted, min(p.Counted+len(p.Unready), int(current))))
+	return p
+}
+
+// roundUnlessTolerated is the plain case, in which a ratio within the tolerance asks for a count that is given.
+func (c Calculator) roundUnlessTolerated(p *Proposal, ratio float64, tolerated int32) {
+	p.Replicas, p.Hold = roundUp(p.Share), report.HeldByLoad
+	if c.Tolerance.covers(ratio) && p.Replicas != tolerated {
+		p.Replicas, p.Hold = tolerated, report.HeldByTolerance
+	}
+	p.IfMeasured = p.Replicas
+	if p.Counted > 0 {
+		p.GrowsAbove, p.ShrinksBelow = c.turningPoints(ratio, p.Counted, tolerated)
+	}
+}
+
+// turningPoints finds where the proposal leaves the present count. With more or fewer pods counted than
+// replicas, it does so on both sides of the tolerance, and the point on the ratio's own side is the one to tell.
+func (c Calculator) turningPoints(ratio float64, pods int, tolerated int32) (up, down report.Optional[float64]) {
+	current := c.Scale.Spec
+	low, high := c.Tolerance.edges()
+	grows, shrinks := float64(current)/float64(pods), float64(current-1)/float64(pods)
+	switch {
+	case tolerated > current:
+		grows = min(grows, low)
+	case max(grows, ratio) >= low:
+		grows = max(grows, high)
+	}
+	switch {
+	case tolerated < current:
+		shrinks = max(shrinks, high)
+	case min(shrinks, ratio) <= high:
+		shrinks = min(shrinks, low)
+	}
+	return possibleRatio(grows), possibleRatio(shrinks)
+}
+
+func possibleRatio(ratio float64) report.Optional[float64] {
+	if ratio >= 0 && !math.IsInf(ratio, 0) {
+		return report.Some(ratio)
+	}
+	return report.Optional[float64]{}
+}
+
+// compareWithAllMeasured notes what the pods that were not counted have cost.
+func (c Calculator) compareWithAllMeasured(p *Proposal, ratio float64, all int) {
+	if all == p.Counted {
+		return
+	}
+	needed := roundUp(ratio * float64(all))
+	switch {
+	case needed == p.Replicas:
+		p.IfMeasured, p.Hold = needed, report.HeldByLoad
+	case c.Tolerance.covers(ratio):
+		p.IfMeasured, p.Hold = p.Replicas, report.HeldByTolerance
+	default:
+		p.IfMeasured, p.Hold = needed, report.HeldByUnmeasuredPods
+	}
 }
 
 func roundUp(replicas float64) int32 { return int32(max(0, min(math.Ceil(replicas), math.MaxInt32))) }
-
-// group sums a class of pods.
-type group struct {
-	pods           int
-	usage, request float64
-}
-
-func (g group) plus(other group) group {
-	return group{g.pods + other.pods, g.usage + other.usage, g.request + other.request}
-}
-
-// value is the group's utilization in whole percent, or its mean in whole thousandths.
-func (g group) value(goal snapshot.Goal) float64 {
-	const roundingSlack = 1e-6 // the controller works in integers
-	if goal == snapshot.Utilization {
-		return math.Floor(100*g.usage/g.request + roundingSlack)
-	}
-	return math.Floor(g.usage/float64(g.pods) + roundingSlack)
-}
-
-func (c Calculator) perPod(m *snapshot.Metric, usageOf func(pod *snapshot.Pod, request float64) (usage, bool)) (Proposal, bool) {
-	var counted, unready, missing group
-	for _, selected := range c.Pods {
-		pod, one := selected.Pod, group{pods: 1}
-		if m.Goal == snapshot.Utilization {
-			var requested bool
-			if one.request, requested = Request(pod, m, c.PodLevel); !requested {
-				return Proposal{}, false
-			}
-		}
-		switch used, sampled := usageOf(pod, one.request); {
-		case pod.DeleteBy != 0 || pod.Phase == corev1.PodFailed:
-		case pod.Phase == corev1.PodPending:
-			unready = unready.plus(one)
-		case !sampled:
-			missing = missing.plus(one)
-		case m.FromSamples() && m.Name == snapshot.CPU && !c.TrustStartingPods && c.starting(pod, used):
-			unready = unready.plus(one)
-		default:
-			one.usage = used.amount
-			counted = counted.plus(one)
-		}
-	}
-	if counted.pods == 0 || m.Target <= 0 || m.Goal == snapshot.Utilization && counted.request == 0 {
-		return Proposal{}, false
-	}
-	value := counted.value(m.Goal)
-	return Proposal{value, c.dampen(m, value/m.Target, counted, unready, missing)}, true
-}
-
-// starting reports whether a pod's CPU use may be that of its start-up.
-func (c Calculator) starting(pod *snapshot.Pod, used usage) bool {
-	started, changed := pod.Started.Time(), pod.ReadyChanged.Time()
-	switch {
-	case started.IsZero() || changed.IsZero():
-		return true
-	case c.Now.Sub(started) < cpuInitialization:
-		return !pod.Ready || used.windowStart.Before(changed)
-	}
-	return NeverReady(pod)
-}
-
-// NeverReady reports whether an unready pod has been so since its start, by the controller's rule.
-func NeverReady(pod *snapshot.Pod) bool {
-	return !pod.Ready && (pod.Started == 0 || pod.ReadyChanged.Time().Before(pod.Started.Time().Add(initialReadinessDelay)))
-}
-
-// dampen assumes of the pods without a usable sample whatever argues against scaling.
-func (c Calculator) dampen(m *snapshot.Metric, ratio float64, counted, unready, missing group) int32 {
-	current, all := c.Scale.Spec, counted
-	switch {
-	case missing.pods == 0 && (unready.pods == 0 || ratio <= 1):
-		return c.scaled(ratio, counted.pods, current)
-	case ratio > 1:
-		all = all.plus(missing).plus(unready)
-	case ratio < 1 && m.Goal == snapshot.Utilization:
-		missing.usage = missing.request * max(100, m.Target) / 100
-		all = all.plus(missing)
-	case ratio < 1:
-		missing.usage = float64(missing.pods) * m.Target
-		all = all.plus(missing)
-	}
-	damped := all.value(m.Goal) / m.Target
-	proposal := c.scaled(damped, all.pods, current)
-	if (ratio < 1) != (damped < 1) || damped < 1 && proposal > current || damped > 1 && proposal < current {
-		return current
-	}
-	return proposal
-}

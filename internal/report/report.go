@@ -135,6 +135,14 @@ func (r *Report) Worst() reason.Severity {
 	return r.Problems[0].Severity
 }
 
+// DropLeftovers takes out the figures of a status that no longer follows the cluster. It is for before publishing.
+func (r *Report) DropLeftovers() {
+	r.Replicas.Desired, r.Decision = Optional[int32]{}, nil
+	for i, m := range r.Metrics {
+		r.Metrics[i] = Metric{Type: m.Type, Name: m.Name, Target: m.Target}
+	}
+}
+
 // SortProblems puts the worst first, and causes early in the chain before later ones.
 func SortProblems(problems []Problem) {
 	slices.SortFunc(problems, func(a, b Problem) int {
