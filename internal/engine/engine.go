@@ -6,7 +6,6 @@ package engine
 import (
 	"context"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -24,7 +23,10 @@ import (
 type Options struct {
 	// Grace is how long a problem must last before it shows.
 	Grace time.Duration
-	// Confirm, if set, replaces Grace for ControllerStalled, whose age no timestamp can prove.
+	// OneShot is for a run that someone waits for. A run of turns then shows at once, a stall
+	// after OneShotConfirm, and samples that have not had their turn count as unchecked.
+	OneShot bool
+	// Confirm is the former way to ask for OneShot.
 	Confirm time.Duration
 	// Labels lists the labels of an HPA or its namespace that go into its report.
 	Labels []string
@@ -34,15 +36,20 @@ type Options struct {
 	Registerer   prometheus.Registerer
 }
 
+// OneShotConfirm is how long a one-shot run has to watch a status that lags, whose age no timestamp can prove.
+func OneShotConfirm(grace time.Duration) time.Duration { return history.OneShotConfirm(grace) }
+
 // Engine diagnoses one cluster. Step is for one goroutine; Fleet and Alive are for any.
 type Engine struct {
 	cluster *store.Cluster
 	options Options
 
-	states map[snapshot.Key]*hpaState
-	// sorted holds the states by name, or is nil after one came or went.
+	controller *history.Controller
+	states     map[snapshot.Key]*hpaState
+	// sorted holds the states that have a report by name, or is nil after one came or went.
 	sorted []*hpaState
-	// settled is set once a pass has seen the first round of probes. From then on only observation tells a problem's age.
+	// settled is set once a pass has seen the first round of probes.
+	// From then on only observation tells a problem's age.
 	settled bool
 
 	fleet    atomic.Pointer[report.Fleet]
@@ -51,31 +58,23 @@ type Engine struct {
 	panics   prometheus.Counter
 }
 
-// hpaState is one HPA under observation.
-type hpaState struct {
-	key     snapshot.Key
-	uid     string
-	history *history.History
-	usage   history.Usage
-	report  *report.Report
-	due     time.Time
-	uses    [len(snapshot.APIs)]bool
-	suspect bool
-}
-
 // New returns an engine whose fleet is not ready yet.
 func New(cluster *store.Cluster, options Options) *Engine {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
+	options.OneShot = options.OneShot || options.Confirm > 0
 	metrics := promauto.With(options.Registerer)
 	e := &Engine{
-		cluster: cluster, options: options, states: map[snapshot.Key]*hpaState{},
+		cluster: cluster, options: options,
+		controller: history.NewController(options.Grace), states: map[snapshot.Key]*hpaState{},
 		duration: metrics.NewHistogram(prometheus.HistogramOpts{
 			Name: "hpa_doctor_diagnosis_duration_seconds", Help: "Time that one pass over the changed HPAs takes.",
 			Buckets: []float64{0.001, 0.01, 0.1, 1, 10},
 		}),
-		panics: metrics.NewCounter(prometheus.CounterOpts{Name: "hpa_doctor_check_panics_total", Help: "Checks that panicked. Each is a bug in hpa-doctor."}),
+		panics: metrics.NewCounter(prometheus.CounterOpts{
+			Name: "hpa_doctor_check_panics_total", Help: "Checks that panicked. Each is a bug in hpa-doctor.",
+		}),
 	}
 	e.fleet.Store(&report.Fleet{})
 	e.lastStep.Store(time.Now().UnixNano())
@@ -107,56 +106,78 @@ func (e *Engine) Run(ctx context.Context, status func() snapshot.SyncStatus) {
 
 // Step makes one pass. Its only clock is status.AsOf, so no problem ages while the cluster is out of reach.
 func (e *Engine) Step(status snapshot.SyncStatus) {
-	started := time.Now()
+	started, now := time.Now(), status.AsOf
 	e.lastStep.Store(started.UnixNano())
 	before, changes := e.Fleet(), e.cluster.TakeChanges()
-	for _, step := range changes.Steps {
-		if p := e.states[step.HPA.Key]; p != nil && p.uid == step.HPA.UID {
-			p.history.Record(step, status.AsOf)
-		}
-	}
+	e.record(changes.Steps, now)
 	fleet := *before
-	fleet.Sources, fleet.Stale = status.Sources, before.Ready && !status.Current
+	fleet.Sources, fleet.ClockOffset = status.Sources, status.ClockOffset
+	fleet.Stale = before.Ready && !status.Current
 	if !status.Current {
 		e.fleet.Store(&fleet)
 		return
 	}
-	if !before.Ready || before.Stale { // the changes of the blind spell are gone
-		changes.Everything = true
-		for _, hpa := range e.cluster.HPAs() {
-			changes.HPAs[hpa.Key] = struct{}{}
-		}
-		for _, p := range e.states {
-			p.history.Resume()
-		}
+	if !before.Ready || before.Stale {
+		e.catchUp(&changes, before, now)
 	}
-	for key, p := range e.states {
-		if changes.Everything || !p.due.After(status.AsOf) {
+	for key, state := range e.states {
+		if changes.Everything || !state.due.After(now) {
 			changes.HPAs[key] = struct{}{}
 		}
 	}
 	changed := !before.Ready
 	for key := range changes.HPAs {
-		changed = e.examine(key, status.AsOf) || changed
+		changed = e.examine(key, now) || changed
 	}
 	if changed {
 		fleet.HPAs = e.reports()
 	}
 	e.settled = e.settled || status.Probed
-	fleet.Ready, fleet.AsOf, fleet.MetricsAPIs = true, status.AsOf, e.metricsAPIs()
+	fleet.Ready, fleet.AsOf, fleet.MetricsAPIs = true, now, e.metricsAPIs()
 	e.fleet.Store(&fleet)
 	if len(changes.HPAs) > 0 {
 		e.duration.Observe(time.Since(started).Seconds())
 	}
 }
 
+func (e *Engine) record(steps []snapshot.Step, now time.Time) {
+	if now.IsZero() { // the cluster has not told its time yet
+		return
+	}
+	for _, step := range steps {
+		e.stateOf(step.HPA, now).history.Record(step, now)
+	}
+}
+
+// catchUp is for the first pass and the first after a blind spell, whose changes are gone.
+func (e *Engine) catchUp(changes *store.Changes, before *report.Fleet, now time.Time) {
+	changes.Everything = true
+	if before.Stale {
+		for _, state := range e.states {
+			state.history.Resume(now.Sub(before.AsOf), now)
+		}
+	}
+	for _, hpa := range e.cluster.HPAs() {
+		changes.HPAs[hpa.Key] = struct{}{}
+		e.stateOf(hpa, now)
+		if written := statusWritten(hpa); !written.After(now) {
+			e.controller.Wrote(written)
+		}
+	}
+}
+
 func (e *Engine) reports() []*report.Report {
 	if e.sorted == nil {
-		e.sorted = slices.SortedFunc(maps.Values(e.states), func(a, b *hpaState) int { return report.ByName(a.report, b.report) })
+		for _, state := range e.states {
+			if state.report != nil {
+				e.sorted = append(e.sorted, state)
+			}
+		}
+		slices.SortFunc(e.sorted, func(a, b *hpaState) int { return report.ByName(a.report, b.report) })
 	}
 	reports := make([]*report.Report, len(e.sorted))
-	for i, p := range e.sorted {
-		reports[i] = p.report
+	for i, state := range e.sorted {
+		reports[i] = state.report
 	}
 	return reports
 }
@@ -164,9 +185,10 @@ func (e *Engine) reports() []*report.Report {
 func (e *Engine) metricsAPIs() []report.MetricsAPI {
 	var apis []report.MetricsAPI
 	for _, api := range snapshot.APIs {
-		state := e.cluster.API(api)
-		if state.Known && (state.Service != nil || slices.ContainsFunc(e.sorted, func(p *hpaState) bool { return p.uses[api] })) {
-			apis = append(apis, report.MetricsAPI{Group: api.Group(), Available: state.Available()})
+		served := e.cluster.API(api)
+		usesIt := func(state *hpaState) bool { return state.uses[api] }
+		if served.Known && (served.Service != nil || slices.ContainsFunc(e.sorted, usesIt)) {
+			apis = append(apis, report.MetricsAPI{Group: api.Group(), Available: served.Available()})
 		}
 	}
 	return apis

@@ -12,72 +12,126 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
+// hpaState is one autoscaler under observation.
+type hpaState struct {
+	identity string
+	history  *history.History
+	usage    history.Usage
+	// report is nil until the first diagnosis.
+	report   *report.Report
+	due      time.Time
+	uses     [len(snapshot.APIs)]bool
+	suspect  bool
+	panicked bool
+}
+
+// stateOf returns the state of an HPA's autoscaler, and starts a new one for a later autoscaler of the same name.
+func (e *Engine) stateOf(hpa *snapshot.HPA, now time.Time) *hpaState {
+	state := e.states[hpa.Key]
+	if state == nil || state.identity != hpa.Identity() {
+		options := history.Options{Grace: e.options.Grace, OneShot: e.options.OneShot}
+		state = &hpaState{identity: hpa.Identity(), history: history.New(options, e.controller, now)}
+		e.states[hpa.Key], e.sorted = state, nil
+		e.controller.SetHPAs(len(e.states))
+	}
+	return state
+}
+
 // examine diagnoses one HPA, or forgets it if it is gone, and reports whether its report changed.
 func (e *Engine) examine(key snapshot.Key, now time.Time) bool {
-	evidence, p := e.cluster.Evidence(key), e.states[key]
+	evidence := e.cluster.Evidence(key)
 	if evidence == nil {
-		if p != nil {
-			delete(e.states, key)
-			e.sorted = nil
-		}
-		return p != nil
+		return e.forget(key)
 	}
 	if evidence.Unread&snapshot.HPAs != 0 { // its namespace is out of reach, so the last report stands
 		return false
 	}
-	if p == nil || p.uid != evidence.HPA.UID {
-		p = &hpaState{key: key, uid: evidence.HPA.UID, history: history.New(e.options.Grace)}
-		e.states[key], e.sorted = p, nil
-	}
-	evidence.Now, evidence.Past = now, p.history.Past(now)
-	evidence.Grace = e.options.Grace
-	evidence.Usage = p.usage.Observe(evidence, e.options.Grace)
-	d := diagnose.Diagnose(evidence, e.options.KubectlFlags)
-	e.notePanics(p, d.Panics)
+	state := e.stateOf(evidence.HPA, now)
+	d := e.diagnose(state, evidence, now)
+	r := e.judge(state, evidence, &d)
 
-	r := d.Report
-	r.Labels = allowedLabels(evidence, e.options.Labels)
-	r.Problems, r.Pending = p.history.Judge(&d, history.Moment{Now: now, Unread: evidence.Unread, StartingUp: !e.settled, Confirm: e.options.Confirm})
-	if shows(&r, reason.ControllerStalled) {
-		dropLeftovers(&r)
-	}
-
-	p.uses = [len(p.uses)]bool{}
+	state.uses = [len(state.uses)]bool{}
 	for i := range evidence.HPA.Metrics {
-		p.uses[evidence.HPA.Metrics[i].API()] = true
+		state.uses[evidence.HPA.Metrics[i].API()] = true
 	}
-	p.due = p.history.Due(now)
-	if suspect := slices.ContainsFunc(d.Findings, needsProbes); suspect || p.suspect {
-		p.suspect = suspect
+	state.due = state.history.Due(now)
+	suspect := slices.ContainsFunc(d.Findings, needsProbes)
+	if suspect || state.suspect {
+		state.suspect = suspect
 		e.cluster.SetSuspect(key, suspect)
 	}
-	if p.report != nil && reflect.DeepEqual(p.report, &r) {
+	if state.report == nil {
+		e.sorted = nil
+	}
+	if reflect.DeepEqual(state.report, r) { // front ends render a report once, and know it by its address
 		return false
 	}
-	p.report = &r
+	state.report = r
 	return true
 }
 
+func (e *Engine) forget(key snapshot.Key) bool {
+	if e.states[key] == nil {
+		return false
+	}
+	delete(e.states, key)
+	e.sorted = nil
+	e.controller.SetHPAs(len(e.states))
+	return true
+}
+
+// diagnose builds an HPA's report, all but for what takes watching: which findings show, and the timeline.
+func (e *Engine) diagnose(state *hpaState, evidence *snapshot.Evidence, now time.Time) diagnose.Diagnosis {
+	evidence.Now, evidence.Grace, evidence.Past = now, e.options.Grace, state.history.Past(now)
+	evidence.Usage = state.usage.Observe(evidence, e.options.Grace)
+	d := diagnose.Diagnose(evidence, e.options.KubectlFlags)
+	d.Report.Labels = allowedLabels(evidence, e.options.Labels)
+	if e.options.OneShot && awaitsSamples(evidence) {
+		d.Report.Unchecked = append(d.Report.Unchecked, snapshot.PodSamples.Name())
+	}
+
+	e.panics.Add(float64(len(d.Panics)))
+	if len(d.Panics) > 0 && !state.panicked {
+		e.options.Logger.Error("A check panicked. This is a bug in hpa-doctor.",
+			"hpa", evidence.HPA.String(), "panic", d.Panics[0])
+	}
+	state.panicked = len(d.Panics) > 0
+	return d
+}
+
+// judge completes a report from the history, and the history from the report.
+func (e *Engine) judge(state *hpaState, evidence *snapshot.Evidence, d *diagnose.Diagnosis) *report.Report {
+	r, hpa := new(d.Report), evidence.HPA
+	r.Problems, r.Pending = state.history.Judge(d, history.Moment{
+		Now: evidence.Now, Unread: evidence.Unread, StartingUp: !e.settled, StatusWritten: statusWritten(hpa),
+	})
+	if slices.ContainsFunc(r.Problems, func(p report.Problem) bool { return history.Stalls(p.Reason) }) {
+		r.DropLeftovers()
+	}
+	state.history.Decided(hpa, r.Decision, evidence.Now)
+	r.Timeline, r.WatchedSince = state.history.Timeline(e.timelineLimit())
+	return r
+}
+
+// timelineLimit shares a fixed number of events out among the HPAs.
+func (e *Engine) timelineLimit() int {
+	const inAll, mostEach = 48_000, 60
+	return min(inAll/len(e.states), mostEach)
+}
+
+func statusWritten(hpa *snapshot.HPA) time.Time {
+	return max(hpa.StatusWritten, hpa.Status.LastScale).Time()
+}
+
 // needsProbes leaves out deliberate states, of which a cluster may have thousands.
-func needsProbes(f diagnose.Finding) bool { return f.Reason.Spec().Severity != reason.Info }
+func needsProbes(f diagnose.Finding) bool { return f.Severity != reason.Info }
 
-func shows(r *report.Report, wanted reason.Reason) bool {
-	return r != nil && slices.ContainsFunc(r.Problems, func(p report.Problem) bool { return p.Reason == wanted })
-}
-
-// dropLeftovers takes out the figures that come from a status which nobody writes any more.
-func dropLeftovers(r *report.Report) {
-	r.Replicas.Desired = report.Optional[int32]{}
-	for i := range r.Metrics {
-		r.Metrics[i].Current, r.Metrics[i].Ratio = "", report.Optional[float64]{}
-	}
-}
-
-func (e *Engine) notePanics(p *hpaState, panics []string) {
-	e.panics.Add(float64(len(panics)))
-	if len(panics) > 0 && !shows(p.report, reason.DiagnosisFailed) {
-		e.options.Logger.Error("A check panicked. This is a bug in hpa-doctor.", "hpa", p.key.String(), "panic", panics[0])
-	}
+// awaitsSamples reports whether an HPA's pod samples could be read, and have not had their turn.
+func awaitsSamples(e *snapshot.Evidence) bool {
+	usesSamples := slices.ContainsFunc(e.HPA.Metrics, func(m snapshot.Metric) bool { return m.FromSamples() })
+	hasPods := e.Target.Selects && e.Target.Scale.Spec > 0 && !e.HPA.Missing
+	readable := e.Unread&snapshot.PodSamples == 0 && e.APIs[snapshot.ResourceAPI].Available()
+	return usesSamples && hasPods && readable && e.Samples == nil
 }
 
 // allowedLabels prefers the HPA's own label to its namespace's.
@@ -87,12 +141,13 @@ func allowedLabels(e *snapshot.Evidence, allowed []string) (labels map[string]st
 		if !ok && e.Namespace != nil {
 			value, ok = e.Namespace.Labels.Lookup(name)
 		}
-		if ok && labels == nil {
+		if !ok {
+			continue
+		}
+		if labels == nil {
 			labels = map[string]string{}
 		}
-		if ok {
-			labels[name] = value
-		}
+		labels[name] = value
 	}
 	return labels
 }

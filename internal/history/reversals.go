@@ -1,0 +1,101 @@
+package history
+
+import (
+	"cmp"
+	"time"
+
+	"hpa-doctor/internal/snapshot"
+)
+
+// reversals finds fights and flapping. The status of a rescale holds the count that the controller
+// found and the one that it wrote, so a fight shows for every kind of target, watched or not.
+type reversals struct {
+	// set is the count that the HPA last wrote, and direction the sign of that step.
+	set, direction int32
+	rivals         []string
+	fight, flap    *run
+}
+
+// start takes the count from a status that was written before the watch began.
+func (r *reversals) start(status *snapshot.Status) {
+	if status.Able.True() && status.LastScale != 0 {
+		r.set = status.Desired
+	}
+}
+
+func (r *reversals) forgetCount() { r.set, r.direction = 0, 0 }
+
+func (r *reversals) record(step snapshot.Step, grace time.Duration, now time.Time) {
+	found, wrote := step.After.Current, step.After.Desired
+	if found == 0 || !step.Before.Written() { // whoever parks, wakes or pauses the target is not fighting the HPA
+		r.forgetCount()
+	}
+	if found == 0 || !ownRescale(step) {
+		return
+	}
+	direction := int32(cmp.Compare(wrote, found))
+	displaced := r.set != 0 && found != r.set
+	switch {
+	case displaced && direction == int32(cmp.Compare(r.set, found)):
+		r.fight = r.fight.extended(fightRule, grace, now, r.set, found)
+		r.fight.Rivals = r.rivals
+	case !displaced && direction == -r.direction:
+		r.flap = r.flap.extended(flapRule, grace, now, found, wrote)
+	}
+	r.set, r.direction = wrote, direction
+}
+
+// rule says how many turns, within how many grace periods, make a fight or a flap.
+type rule struct{ turns, gracePeriods int }
+
+// At the default grace period the windows are 30 and 10 minutes.
+var (
+	fightRule = rule{turns: 3, gracePeriods: 15}
+	flapRule  = rule{turns: 4, gracePeriods: 5}
+)
+
+const (
+	keptTurns = 5
+	// missedTurns is how many of its usual turns a run may miss before it is over.
+	missedTurns = 3
+)
+
+// run is a series of turns: a rival's reverts, or the HPA's own reversals.
+type run struct {
+	snapshot.Episode
+	recent []time.Time
+	// established is set once the rule is met, and holds while the turns keep coming.
+	established bool
+}
+
+// extended adds a turn. It may be called on nil.
+func (r *run) extended(rule rule, grace time.Duration, now time.Time, from, to int32) *run {
+	const leastGrace = time.Second // so that a grace period of 0 still sees runs
+	window := time.Duration(rule.gracePeriods) * max(grace, leastGrace)
+	if r == nil {
+		r = &run{}
+	}
+	r.established = r.ongoing(now) != nil
+	for !r.established && len(r.recent) > 0 && now.Sub(r.recent[0]) > window {
+		r.recent = r.recent[1:]
+	}
+	r.recent = append(r.recent[max(0, len(r.recent)+1-keptTurns):], now)
+	r.Turns, r.From, r.To = r.Turns+1, from, to
+	if !r.established {
+		r.Began, r.Turns, r.established = r.recent[0], len(r.recent), len(r.recent) >= rule.turns
+	}
+	return r
+}
+
+// ongoing returns the run if it is established and not over. It may be called on nil.
+func (r *run) ongoing(now time.Time) *snapshot.Episode {
+	if r == nil || !r.established {
+		return nil
+	}
+	last := r.recent[len(r.recent)-1]
+	usualGap := last.Sub(r.recent[0]) / time.Duration(len(r.recent)-1)
+	if now.Sub(last) > missedTurns*max(usualGap, time.Second) {
+		return nil
+	}
+	return new(r.Episode)
+}

@@ -1,0 +1,123 @@
+package history
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
+)
+
+// timeline is an autoscaler's recent steps and problems. Published reports share
+// its events, so each change makes a new slice.
+type timeline struct {
+	events []report.Event
+	// since is the moment from which no event is missing.
+	since time.Time
+	// count is the target's replicas as last seen.
+	count report.Optional[int32]
+	// writers changed the count since the status last did.
+	writers []string
+	// unexplained is the HPA's latest step, which waits for the decision that names its cause.
+	unexplained *report.Event
+}
+
+// Timeline returns the newest events, oldest first, and since when they are complete. It forgets those past the limit.
+func (h *History) Timeline(limit int) ([]report.Event, time.Time) {
+	t := &h.timeline
+	if dropped := len(t.events) - limit; dropped > 0 {
+		if last := t.events[dropped-1].At; last.After(t.since) {
+			t.since = last
+		}
+		t.events = slices.Clone(t.events[dropped:])
+	}
+	return t.events, t.since
+}
+
+func eventTime(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
+
+// add keeps the order of time: a problem enters once it shows, and is dated from its start.
+func (t *timeline) add(event report.Event) {
+	event.At = eventTime(event.At)
+	at := len(t.events)
+	for at > 0 && t.events[at-1].At.After(event.At) {
+		at--
+	}
+	t.events = slices.Concat(t.events[:at], []report.Event{event}, t.events[at:])
+}
+
+func scaled(at time.Time, from, to int32, text string) report.Event {
+	return report.Event{At: at, Kind: report.EventScaled, From: report.Some(from), To: report.Some(to), Text: text}
+}
+
+func (t *timeline) record(step snapshot.Step, now time.Time) {
+	before, after := step.Before, step.After
+	t.explain(0, nil)
+	if !t.count.Known && before.Able.True() {
+		t.count = report.Some(countAfter(before))
+	}
+	if after.Able.Failed("FailedGetScale") { // its counts are left over
+		return
+	}
+	if t.count.Known && t.count.Value != after.Current {
+		t.add(t.unseenStep(step, now))
+	}
+	t.count, t.writers = report.Some(after.Current), nil
+	if ownRescale(step) {
+		text := fmt.Sprintf("Scaled from %d to %d", after.Current, after.Desired)
+		if after.Current < step.HPA.Min || after.Current > step.HPA.Max {
+			text += fmt.Sprintf(", into its range of %d to %d", step.HPA.Min, step.HPA.Max)
+		}
+		t.unexplained = new(scaled(after.LastScale.Time(), after.Current, after.Desired, text))
+		t.count = report.Some(after.Desired)
+	}
+}
+
+func countAfter(status *snapshot.Status) int32 {
+	if status.Able.Reason == "SucceededRescale" {
+		return status.Desired
+	}
+	return status.Current
+}
+
+// unseenStep is a change of the count that a sync found. It is dated no later than that sync's own step.
+func (t *timeline) unseenStep(step snapshot.Step, now time.Time) report.Event {
+	from, to := t.count.Value, step.After.Current
+	if ownRescale(step) {
+		now = step.After.LastScale.Time()
+	}
+	who := "The count went"
+	switch {
+	case len(t.writers) > 0:
+		who = "Field manager " + strings.Join(t.writers, ", ") + " scaled it"
+	case step.After.LastScale == step.Before.LastScale:
+		who = "Another writer scaled it"
+	}
+	return scaled(now, from, to, fmt.Sprintf("%s from %d to %d.", who, from, to))
+}
+
+// explain enters the step that waits, with its cause if the decision is of the same sync.
+func (t *timeline) explain(lastScale snapshot.Stamp, decision *report.Decision) {
+	if t.unexplained == nil {
+		return
+	}
+	event := *t.unexplained
+	if decision != nil && decision.HeldBy != report.HeldByUnknown && lastScale.Time().Equal(event.At) {
+		event.Text += ", with " + decision.Load
+	}
+	event.Text += "."
+	t.add(event)
+	t.unexplained = nil
+}
+
+func (t *timeline) began(problem *report.Problem, at time.Time) {
+	text := fmt.Sprintf("%s began (%s).", problem.Reason, problem.Culprit)
+	t.add(report.Event{At: at, Kind: report.EventProblem, Text: text, Reason: problem.Reason, Severity: problem.Severity})
+}
+
+func (t *timeline) cleared(problem *report.Problem, at time.Time) {
+	text := fmt.Sprintf("%s cleared.", problem.Reason)
+	t.add(report.Event{At: at, Kind: report.EventCleared, Text: text, Reason: problem.Reason, Severity: problem.Severity})
+}
