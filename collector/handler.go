@@ -16,7 +16,7 @@ import (
 const (
 	// maxScrapes bounds the memory that scrapes hold, which is about a megabyte each with gzip.
 	maxScrapes = 16
-	// A client that takes no data for this long gives up its place.
+	// A client that takes no data for this long gives up its turn.
 	stallTimeout  = 5 * time.Second
 	scrapeTimeout = time.Minute
 )
@@ -24,11 +24,11 @@ const (
 // Handler serves the collector's metrics, and those of own, in the text format.
 // It gives what promhttp would for a registry that held the collector, at a fraction of the cost.
 func (c *Collector) Handler(own prometheus.Gatherer) http.Handler {
-	hpas, places := &page{families: c.families}, make(chan struct{}, maxScrapes)
+	hpas, inFlight := &page{families: c.families}, make(chan struct{}, maxScrapes)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		select {
-		case places <- struct{}{}:
-			defer func() { <-places }()
+		case inFlight <- struct{}{}:
+			defer func() { <-inFlight }()
 		case <-r.Context().Done():
 			return
 		case <-time.After(stallTimeout + time.Second):
@@ -45,7 +45,7 @@ func (c *Collector) Handler(own prometheus.Gatherer) http.Handler {
 			return
 		}
 		w.Header().Set("Content-Type", string(expfmt.NewFormat(expfmt.TypeTextPlain)))
-		var out io.Writer = &impatient{w, time.Now().Add(scrapeTimeout)}
+		var out io.Writer = &deadlineWriter{w, time.Now().Add(scrapeTimeout)}
 		if acceptsGzip(r) {
 			w.Header().Set("Content-Encoding", "gzip")
 			zipped, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // the level is valid
@@ -69,13 +69,13 @@ func acceptsGzip(r *http.Request) bool {
 	return false
 }
 
-// impatient gives each write a deadline of its own.
-type impatient struct {
+// deadlineWriter gives each write a deadline of its own.
+type deadlineWriter struct {
 	http.ResponseWriter
 	latest time.Time
 }
 
-func (w *impatient) Write(data []byte) (int, error) {
+func (w *deadlineWriter) Write(data []byte) (int, error) {
 	deadline := time.Now().Add(stallTimeout)
 	if deadline.After(w.latest) {
 		deadline = w.latest

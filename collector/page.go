@@ -52,10 +52,11 @@ func (p *page) refresh(reports []*report.Report) ([]*lines, error) {
 			fresh[i], old = old[0], old[1:]
 			continue
 		}
-		var err error
-		if fresh[i], err = p.render(r); err != nil {
+		rendered, err := p.render(r)
+		if err != nil {
 			return nil, err
 		}
+		fresh[i] = rendered
 	}
 	p.rendered = fresh
 	return fresh, nil
@@ -90,7 +91,7 @@ func (p *page) write(to io.Writer, rendered []*lines, stale bool) error {
 	for i, f := range p.families {
 		header := "# HELP " + f.name + " " + f.help + "\n# TYPE " + f.name + " gauge\n"
 		for _, l := range rendered {
-			if series := l.family(i); len(series) > 0 && (f.holds || !stale) {
+			if series := l.family(i); len(series) > 0 && (f.held || !stale) {
 				_, _ = out.WriteString(header) // the error sticks, and the next write returns it
 				if _, err := out.Write(series); err != nil {
 					return err
