@@ -177,7 +177,7 @@ func (c *checkCommand) print(result *terminal.Result) error {
 	case "sarif":
 		return terminal.SARIF(os.Stdout, result, version.Version)
 	}
-	detail := terminal.Detail{Wide: c.output == "wide"}
-	detail.Info = detail.Wide || len(c.names) > 0 || c.failOn == string(reason.Info)
+	detail := terminal.Detail{Wide: c.output == "wide", Explain: len(c.names) > 0}
+	detail.Info = detail.Wide || detail.Explain || c.failOn == string(reason.Info)
 	return terminal.Text(terminal.NewScreen(os.Stdout), result, detail)
 }

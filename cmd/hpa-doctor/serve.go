@@ -112,6 +112,7 @@ func (s *serveCommand) run(ctx context.Context) error {
 // startDiagnosis starts whatever keeps the site's reports coming.
 func (s *serveCommand) startDiagnosis(ctx context.Context, own prometheus.Registerer, site *web.Options) error {
 	options := engine.Options{Grace: s.grace, Labels: s.labels, Logger: s.logger, Registerer: own}
+	options.KubectlFlags = s.cluster.ContextFlag() // a file's path would mean nothing to the page's readers
 	if s.demo {
 		fleet, err := demo.Fleet(time.Now(), options)
 		site.Fleet = func() *report.Fleet { return fleet }

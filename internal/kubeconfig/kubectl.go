@@ -32,8 +32,11 @@ var printable = map[string]func(string) string{
 
 // GivenFlags repeats the command line's own words on the cluster. It reads no kubeconfig.
 func (o *Options) GivenFlags() []string {
-	return slices.Concat(fileFlag(o.Path), contextFlag(o.Overrides.CurrentContext), o.overrideFlags())
+	return slices.Concat(fileFlag(o.Path), o.ContextFlag(), o.overrideFlags())
 }
+
+// ContextFlag repeats --context, if it was given.
+func (o *Options) ContextFlag() []string { return contextFlag(o.Overrides.CurrentContext) }
 
 // resolvedFlags also spells out what came from KUBECONFIG and from current-context, which the next shell may not share.
 func (o *Options) resolvedFlags(config *api.Config, rules *clientcmd.ClientConfigLoadingRules) []string {

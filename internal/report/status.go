@@ -78,6 +78,14 @@ func (r *Report) Shows(wanted reason.Reason) bool {
 	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Reason == wanted })
 }
 
+// HeldBy returns what holds the count, or "" if there is no decision.
+func (r *Report) HeldBy() Hold {
+	if r.Decision == nil {
+		return ""
+	}
+	return r.Decision.HeldBy
+}
+
 // Counts holds how many HPAs have each status.
 type Counts [NumStatuses]int
 
@@ -88,4 +96,13 @@ func Count(reports []*Report) Counts {
 		counts[r.Status()]++
 	}
 	return counts
+}
+
+// Total is how many HPAs there are.
+func (c Counts) Total() int {
+	total := 0
+	for _, n := range c {
+		total += n
+	}
+	return total
 }

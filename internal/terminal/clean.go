@@ -6,17 +6,22 @@ import (
 	"unicode"
 )
 
-// escapeSequence matches a control sequence, or a finished control string such as a title or a link.
-var escapeSequence = regexp.MustCompile("(\x1b\\[|\u009b)[0-?]*[ -/]*[@-~]|(\x1b[\\]PX^_]|\u009d)[^\a\x1b\u009c]*(\a|\x1b\\\\|\u009c)")
+const (
+	controlSequence = "(\x1b\\[|\u009b)[0-?]*[ -/]*[@-~]"
+	// controlString is a finished one, such as a title or a link.
+	controlString = "(\x1b[\\]PX^_]|\u009d)[^\a\x1b\u009c]*(\a|\x1b\\\\|\u009c)"
+)
 
-// acts reports whether a character does something to a terminal, or to the order of the text around it.
-func acts(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) }
+var escapeSequence = regexp.MustCompile(controlSequence + "|" + controlString)
+
+// isControl reports whether a character does something to a terminal, or to the order of the text around it.
+func isControl(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) }
 
 // Clean makes text from a cluster or a file safe to print, on one line.
 func Clean(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
-		case !acts(r):
+		case !isControl(r):
 			return r
 		case unicode.IsSpace(r):
 			return ' '
@@ -29,7 +34,7 @@ func Clean(text string) string {
 // character the command could name another object.
 func cleanCommand(command string) string {
 	return strings.Map(func(r rune) rune {
-		if acts(r) {
+		if isControl(r) {
 			return unicode.ReplacementChar
 		}
 		return r

@@ -11,73 +11,83 @@ import (
 // finding is one problem of one HPA.
 type finding struct {
 	hpa *report.Report
-	report.Problem
+	*report.Problem
 }
 
 // group is findings that are told as one, worst first. The first speaks for all.
 type group []finding
 
-// widespread is how many HPAs make one outage of a shared reason, whatever their fixes. The alerts use the same number.
-const widespread = 10
-
 func findingsOf(hpas []*report.Report, problemsOf func(*report.Report) []report.Problem) []finding {
 	var all []finding
 	for _, hpa := range hpas {
-		for _, problem := range problemsOf(hpa) {
-			all = append(all, finding{hpa, problem})
+		problems := problemsOf(hpa)
+		for i := range problems {
+			all = append(all, finding{hpa, &problems[i]})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b finding) int { return b.Severity.Rank() - a.Severity.Rank() })
 	return all
 }
 
-// groupsOf says a shared cause once. The worst come first, and among them those that hit the most HPAs.
-func groupsOf(findings []finding) []group {
+// groupsOf tells each widespread incident once, and also a shared cause whose culprit and fix are the same.
+// The worst come first, and among them those that hit the most HPAs.
+func groupsOf(findings []finding, incidents []*report.Incident) []group {
 	type cause struct {
+		incident     *report.Incident
 		reason       reason.Reason
 		culprit, fix string
 		info         bool
 	}
-	groups := groupBy(group(findings), func(f finding) (cause, bool) {
-		return cause{f.Reason, f.Culprit, f.Fix, f.Severity == reason.Info}, f.Reason.Spec().Shared
-	})
-	// Lost nodes or a deaf metrics-server get a fix for each HPA, and are one cause all the same.
-	lone := map[reason.Reason]int{}
-	for _, g := range groups {
-		if len(g) == 1 && g[0].Severity != reason.Info {
-			lone[g[0].Reason]++
+	incidentOf := map[*report.Problem]*report.Incident{}
+	for _, incident := range incidents {
+		for _, f := range incident.Findings {
+			incidentOf[f.Problem] = incident
 		}
 	}
-	var merged []group
-	for _, alike := range groupBy(groups, func(g group) (reason.Reason, bool) {
-		return g[0].Reason, len(g) == 1 && g[0].Severity != reason.Info && g[0].Reason.Spec().Shared && lone[g[0].Reason] >= widespread
-	}) {
-		merged = append(merged, slices.Concat(alike...))
+	groups := groupBy(findings, func(f finding) (cause, bool) {
+		if incident := incidentOf[f.Problem]; incident != nil {
+			return cause{incident: incident}, true
+		}
+		same := cause{reason: f.Reason, culprit: f.Culprit, fix: f.Fix, info: f.Severity == reason.Info}
+		return same, f.Reason.Spec().Shared
+	})
+	for _, g := range groups {
+		if incident := incidentOf[g[0].Problem]; incident != nil {
+			g.leadWith(incident.Reason)
+		}
 	}
-	slices.SortStableFunc(merged, func(a, b group) int { return cmp.Or(b[0].Severity.Rank()-a[0].Severity.Rank(), len(b)-len(a)) })
-	return merged
+	slices.SortStableFunc(groups, func(a, b group) int {
+		return cmp.Or(b[0].Severity.Rank()-a[0].Severity.Rank(), len(b)-len(a))
+	})
+	return groups
 }
 
-// groupBy keeps the order. An item whose key does not count stays alone.
-func groupBy[S ~[]T, T any, K comparable](items S, keyOf func(T) (key K, counts bool)) []S {
-	var groups []S
+// groupBy keeps the order. A finding whose key does not count stays alone.
+func groupBy[K comparable](findings []finding, keyOf func(finding) (key K, counts bool)) []group {
+	var groups []group
 	index := map[K]int{}
-	for _, item := range items {
-		key, counts := keyOf(item)
+	for _, f := range findings {
+		key, counts := keyOf(f)
 		if i, seen := index[key]; seen && counts {
-			groups[i] = append(groups[i], item)
+			groups[i] = append(groups[i], f)
 			continue
 		}
 		if counts {
 			index[key] = len(groups)
 		}
-		groups = append(groups, S{item})
+		groups = append(groups, group{f})
 	}
 	return groups
 }
 
 func byReason(findings []finding) []group {
-	return groupBy(group(findings), func(f finding) (reason.Reason, bool) { return f.Reason, true })
+	return groupBy(findings, func(f finding) (reason.Reason, bool) { return f.Reason, true })
+}
+
+// leadWith lets the first finding with that reason speak for the group.
+func (g group) leadWith(r reason.Reason) {
+	i := slices.IndexFunc(g, func(f finding) bool { return f.Reason == r })
+	g[0], g[i] = g[i], g[0]
 }
 
 // subject names the HPA, or counts them.

@@ -59,7 +59,7 @@ func marshal(value any, escape string) ([]byte, error) {
 	}
 	escaped := make([]byte, 0, text.Len())
 	for _, r := range text.String() {
-		if r < 0x7f || !acts(r) {
+		if r < 0x7f || !isControl(r) {
 			escaped = utf8.AppendRune(escaped, r)
 			continue
 		}

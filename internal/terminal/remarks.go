@@ -25,14 +25,14 @@ func Errors(screen Screen, r *Result) error {
 }
 
 // remarks takes a compiler's form, which editors and CI logs turn into links.
-func remarks(screen Screen, r *Result, label span, list []manifest.Remark) error {
+func remarks(screen Screen, r *Result, severity span, list []manifest.Remark) error {
 	p := newPage(screen)
 	for _, remark := range list {
 		place := r.place(remark.Position)
 		if place != "" {
 			place += ": "
 		}
-		p.line(span{bold, place}, label, span{text: remark.Message})
+		p.line(span{bold, place}, severity, span{text: remark.Message})
 	}
 	return p.out.Flush()
 }
@@ -45,7 +45,8 @@ type Progress struct {
 
 // Show tells the stage, and on a terminal a detail that keeps changing.
 func (p *Progress) Show(stage, detail string) {
-	switch line := []rune(Clean(stage + detail)); {
+	line := []rune(Clean(stage + detail))
+	switch {
 	case p.Width > 0:
 		_, _ = p.Write([]byte("\r\x1b[K" + string(line[:min(len(line), p.Width-1)])))
 	case stage != p.stage:

@@ -3,6 +3,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,8 +68,11 @@ func (r *Result) place(at report.Position) string {
 	if at.Line > 0 {
 		place = fmt.Sprintf("%s:%d", at.File, at.Line)
 	}
-	if template := r.template(at); template != "" {
+	if template := cmp.Or(at.Template, r.template(at)); template != "" {
 		place += " (" + template + ")"
+	}
+	if at.Overlay != "" {
+		place += " (overlay " + at.Overlay + ")"
 	}
 	return place
 }

@@ -25,11 +25,13 @@ type Screen struct {
 func NewScreen(w io.Writer) Screen {
 	const narrowest, widest = 40, 120
 	screen := Screen{Writer: w}
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
-		screen.Colour, screen.Width = os.Getenv("NO_COLOR") == "", widest
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
-			screen.Width = min(max(width, narrowest), widest)
-		}
+	file, isFile := w.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+		return screen
+	}
+	screen.Colour, screen.Width = os.Getenv("NO_COLOR") == "", widest
+	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+		screen.Width = min(max(width, narrowest), widest)
 	}
 	return screen
 }
@@ -71,7 +73,8 @@ func (p *page) line(spans ...span) {
 		text = "\n"
 	}
 	for _, s := range spans {
-		if s.text = Clean(s.text); p.Colour && s.style != plain && s.text != "" {
+		s.text = Clean(s.text)
+		if p.Colour && s.style != plain && s.text != "" {
 			s.text = "\x1b[" + string(s.style) + "m" + s.text + "\x1b[0m"
 		}
 		text += s.text
@@ -80,22 +83,23 @@ func (p *page) line(spans ...span) {
 	_, _ = p.out.WriteString(strings.TrimRight(text, " ") + "\n") // Flush reports the error
 }
 
-// paragraph wraps text, and hangs it to the right of its label.
-func (p *page) paragraph(label span, text string) {
-	indent := utf8.RuneCountInString(label.text)
+// paragraph wraps text, and hangs it to the right of its heading.
+func (p *page) paragraph(heading span, text string) {
+	indent := utf8.RuneCountInString(heading.text)
 	row, used := "", indent
 	for word := range strings.FieldsSeq(Clean(text)) {
 		size := utf8.RuneCountInString(word)
 		if p.Width > 0 && row != "" && used+size >= p.Width {
-			p.line(label, span{text: row})
-			label, row, used = span{text: strings.Repeat(" ", indent)}, "", indent
+			p.line(heading, span{text: row})
+			heading, row, used = span{text: strings.Repeat(" ", indent)}, "", indent
 		}
 		row, used = row+word+" ", used+size+1
 	}
-	p.line(label, span{text: row})
+	p.line(heading, span{text: row})
 }
 
-// table aligns columns, which text/tabwriter cannot do around escape sequences. It drops those that are empty below the header.
+// table aligns columns, which text/tabwriter cannot do around escape sequences.
+// It drops those that are empty below the header.
 func (p *page) table(header []string, rows [][]span) {
 	widths := make([]int, len(header))
 	for _, row := range rows {
@@ -114,7 +118,8 @@ func (p *page) table(header []string, rows [][]span) {
 		var spans []span
 		for i, cell := range row {
 			if widths[i] > 0 {
-				spans = append(spans, cell, span{text: strings.Repeat(" ", widths[i]+2-utf8.RuneCountInString(cell.text))})
+				padding := widths[i] + 2 - utf8.RuneCountInString(cell.text)
+				spans = append(spans, cell, span{text: strings.Repeat(" ", padding)})
 			}
 		}
 		p.line(spans...)

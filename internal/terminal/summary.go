@@ -21,14 +21,15 @@ func (t *text) caveats() {
 		if n > 1 {
 			who += fmt.Sprintf(" and %d more", n-1)
 		}
-		t.paragraph(span{faint, "Just scaled: "}, who+". To rule out a fight over the count, or flapping, add --observe 1m.")
+		advice := "To rule out a fight over the count, or flapping, add --observe 1m."
+		t.paragraph(span{faint, "Just scaled: "}, who+". "+advice)
 	}
 }
 
 // unchecked says in one line what the check could not look at, or returns "".
 func (r *Result) unchecked() string {
 	if r.Input != nil {
-		return r.undefinedKinds()
+		return r.uncheckedKinds()
 	}
 	needed := map[string]int{}
 	for _, hpa := range r.HPAs {
@@ -39,7 +40,7 @@ func (r *Result) unchecked() string {
 	var forbidden, parts []string
 	for _, source := range r.Unread {
 		delete(needed, source.Name)
-		if strings.Contains(strings.ToLower(source.Error), "forbidden") {
+		if source.Forbidden {
 			forbidden = append(forbidden, source.Name)
 		} else {
 			parts = append(parts, fmt.Sprintf("%s (%s)", source.Name, strings.TrimSuffix(source.Error, ".")))
@@ -60,8 +61,8 @@ func (r *Result) unchecked() string {
 	return strings.Join(parts, "; ") + ". A problem that only these would show is missed."
 }
 
-// undefinedKinds names the targets that are in the files while their CRD is not.
-func (r *Result) undefinedKinds() string {
+// uncheckedKinds names the kinds of the targets that the files do not show in full.
+func (r *Result) uncheckedKinds() string {
 	kinds := map[string]bool{}
 	for _, hpa := range r.HPAs {
 		if len(hpa.Unchecked) > 0 && hpa.Worst() != reason.Critical {
@@ -71,7 +72,7 @@ func (r *Result) undefinedKinds() string {
 	if len(kinds) == 0 {
 		return ""
 	}
-	return "the scale and pods of " + strings.Join(slices.Sorted(maps.Keys(kinds)), ", ") + " targets. Pass the CRD too."
+	return "the scale and pods of " + strings.Join(slices.Sorted(maps.Keys(kinds)), ", ") + " targets."
 }
 
 // statusWords says how the summary counts each status.
