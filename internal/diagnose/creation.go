@@ -3,14 +3,10 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/snapshot"
@@ -27,7 +23,9 @@ func (v *facts) created() int32 {
 
 // missingPods is how many replicas were asked for and not created.
 func (v *facts) missingPods() int32 {
-	if v.state != snapshot.TargetReadable || v.Offline && (!v.status.Written() || v.Target.Workload == nil || v.Target.Workload.Created == 0) {
+	// In files, only a dump of a live target tells how many pods it has.
+	dumped := v.status.Written() && v.Target.Workload != nil && v.Target.Workload.Created != 0
+	if v.state != snapshot.TargetReadable || v.Offline && !dumped {
 		return 0
 	}
 	return max(0, v.wanted-v.created())
@@ -77,7 +75,8 @@ func (v *facts) refusal() (found refusal, ok bool) {
 		event.Last.Time().Before(v.lastProgress()) || v.Now.Sub(event.Last.Time()) > longestBackoff {
 		return found, false
 	}
-	if name := extract(fullQuota, event.Message); name != "" && v.quotaHasRoom(name, event.Message) && event.Last < v.status.LastScale {
+	name := extract(fullQuota, event.Message)
+	if name != "" && (v.quotaHasRoom(name, event.Message) || v.quotaIsAbsent(name)) && event.Last < v.status.LastScale {
 		return found, false
 	}
 	return refusal{event.Message, latest(event.First.Time(), v.lastProgress())}, true
@@ -86,8 +85,8 @@ func (v *facts) refusal() (found refusal, ok bool) {
 var (
 	fullQuota      = regexp.MustCompile(`exceeded quota: ([^,\s]+)`)
 	demandingQuota = regexp.MustCompile(`failed quota: ([^:\s]+)`)
-	requested      = regexp.MustCompile(`requested: (\S+), used`)
-	admissionRule  = regexp.MustCompile(`ValidatingAdmissionPolicy '([^']+)'|webhook "([^"]+)"|(PodSecurity)|serviceaccount "([^"]+)" not found|User "([^"]+)" cannot`)
+	admissionRule  = regexp.MustCompile(`ValidatingAdmissionPolicy '([^']+)'|webhook "([^"]+)"|(PodSecurity)` +
+		`|serviceaccount "([^"]+)" not found|User "([^"]+)" cannot`)
 )
 
 func podsRefused(v *facts) []finding {
@@ -98,76 +97,38 @@ func podsRefused(v *facts) []finding {
 	if !ok {
 		return nil
 	}
-	lead := fmt.Sprintf("%s should have %s and has %d.", v.targetName(), count(v.wanted, "pod"), v.created())
 	f := finding{
 		reason: reason.QuotaExceeded, scope: creatingPods, culprit: extract(fullQuota, refused.message),
-		needs: snapshot.Pods | snapshot.Events | snapshot.TargetScale, Timing: Timing{Since: refused.since},
+		needs: podsAndScale | snapshot.Events, Timing: Timing{Since: refused.since},
 	}
 	_, cause, _ := strings.Cut(refused.message, "forbidden: ") // what comes before names a new pod at each try
 	cause = quoted(cmp.Or(cause, refused.message))
 	switch demanding := extract(demandingQuota, refused.message); {
+	case f.culprit != "" && v.quotaIsAbsent(f.culprit):
+		f.message = fmt.Sprintf("Quota %s refuses the rest: %s. The namespace has no ResourceQuota of that name.", f.culprit, cause)
+		f.fix = advise("If %s spans namespaces, as a ClusterResourceQuota does, have it raised or free some of it in any of them. "+
+			"If it has just been deleted, the controller tries again within 17 minutes.", f.culprit)
 	case f.culprit != "" && v.quotaHasRoom(f.culprit, refused.message):
-		f.message = fmt.Sprintf("%s ResourceQuota %s refused the rest. It has room now, and the controller is waiting out its back-off of up to 17 minutes.", lead, f.culprit)
+		f.message = fmt.Sprintf("ResourceQuota %s refused the rest. It has room now, and the controller is waiting out "+
+			"its back-off of up to 17 minutes.", f.culprit)
 		f.fix = advise("Wait, or touch the workload to make it try again.").run(v.retry(refused)...)
 	case f.culprit != "":
-		f.message = fmt.Sprintf("%s ResourceQuota %s refuses the rest: %s.", lead, f.culprit, cause)
+		f.message = fmt.Sprintf("ResourceQuota %s refuses the rest: %s.", f.culprit, cause)
 		f.fix = v.quotaFix(f.culprit, refused)
 	case demanding != "":
-		f.culprit, f.message = demanding, fmt.Sprintf("%s ResourceQuota %s refuses pods that leave out what it counts: %s.", lead, demanding, cause)
-		f.fix = v.onTarget(advise("Set those requests and limits in the pod template of %s, or add a LimitRange with defaults for them.", v.targetName()))
+		f.culprit = demanding
+		f.message = fmt.Sprintf("ResourceQuota %s refuses pods that leave out what it counts: %s.", demanding, cause)
+		f.fix = v.onTemplate(advise("Add a LimitRange with defaults for those requests and limits, or set them in the pod "+
+			"template of %s.", v.targetName()))
 	default:
 		rule := extract(admissionRule, refused.message)
 		f.reason, f.culprit = reason.PodCreationDenied, cmp.Or(rule, v.HPA.Target.Name)
-		f.message = fmt.Sprintf("%s The API server refuses the rest: %s.", lead, cause)
-		f.fix = v.onTarget(advise("Change the pod template of %s so that %s admits it, or exempt namespace %s.", v.targetName(), cmp.Or(rule, "the rule"), v.HPA.Namespace))
+		f.message = fmt.Sprintf("The API server refuses the rest: %s.", cause)
+		f.fix = v.onTemplate(advise("Exempt namespace %s from %s, or change the pod template of %s to satisfy it.",
+			v.HPA.Namespace, cmp.Or(rule, "the rule"), v.targetName()))
 	}
+	f.message = fmt.Sprintf("%s should have %s and has %d. %s", v.targetName(), count(v.wanted, "pod"), v.created(), f.message)
 	return []finding{f}
-}
-
-// podNeeds reads from a quota's refusal what one pod asks of the resources that ran out.
-func podNeeds(message string) corev1.ResourceList {
-	needs := corev1.ResourceList{}
-	for pair := range strings.SplitSeq(extract(requested, message), ",") {
-		name, text, _ := strings.Cut(pair, "=")
-		if quantity, err := resource.ParseQuantity(text); err == nil {
-			needs[corev1.ResourceName(name)] = quantity
-		}
-	}
-	return needs
-}
-
-func (v *facts) quotaHasRoom(name, message string) bool {
-	quota, needs := v.quota(name), podNeeds(message)
-	if quota == nil {
-		return v.Unread&snapshot.Quotas == 0 && !v.Offline
-	}
-	for resourceName, need := range needs {
-		need.Add(quota.Used[resourceName])
-		if hard, limited := quota.Hard[resourceName]; limited && need.Cmp(hard) > 0 {
-			return false
-		}
-	}
-	return len(needs) > 0
-}
-
-// quotaFix makes room for maxReplicas: an exact fit would stop the next scale-up, and any rollout.
-func (v *facts) quotaFix(name string, refused refusal) fix {
-	missing := max(v.missingPods(), v.HPA.Max-v.created())
-	quota, needs := v.quota(name), podNeeds(refused.message)
-	if quota == nil || len(needs) == 0 {
-		return advise("Raise ResourceQuota %s by what %s need, which reaches maxReplicas, or free some of it.", name, count(missing, "more pod"))
-	}
-	hard := object{}
-	var figures []string
-	for _, resourceName := range slices.Sorted(maps.Keys(needs)) {
-		total := needs[resourceName]
-		total.Mul(int64(missing))
-		total.Add(quota.Used[resourceName])
-		hard[string(resourceName)], figures = total.String(), append(figures, fmt.Sprintf("%s=%s", resourceName, total.String()))
-	}
-	return advise("Raise ResourceQuota %s to %s, which holds all %d replicas of maxReplicas, or free some of it. Then have the workload try again.", name, list(figures), v.HPA.Max).
-		run(v.patch("resourcequota/"+name, "merge", object{"spec": object{"hard": hard}})).run(v.retry(refused)...).
-		deliveredBy(quota.Delivery, "ResourceQuota "+name)
 }
 
 // retry cuts a controller's back-off short: any change to the workload makes it sync at once.
@@ -175,7 +136,8 @@ func (v *facts) retry(refused refusal) []kubectl {
 	if v.isCustom() {
 		return nil
 	}
-	return []kubectl{v.kubectl("annotate", "--overwrite", v.targetResource(), fmt.Sprintf("hpa-doctor/retry=%d-%d", refused.since.Unix(), v.created()))}
+	mark := fmt.Sprintf("hpa-doctor/retry=%d-%d", refused.since.Unix(), v.created())
+	return []kubectl{v.kubectl("annotate", "--overwrite", v.targetResource(), mark)}
 }
 
 // heldUpByPods reports whether the pods that were created explain why no more are there.
@@ -183,41 +145,62 @@ func (v *facts) heldUpByPods() bool {
 	if v.realPods {
 		return v.waitsForReadiness() && v.ready < v.live || len(v.dyingPods()) > 0
 	}
-	return v.waitsForReadiness() && !v.isCustom() && v.Target.Workload != nil && v.Target.Workload.Ready < v.created()
+	w := v.Target.Workload
+	return v.waitsForReadiness() && !v.isCustom() && w != nil && w.Ready < v.created()
+}
+
+// nextPodDue is when the newest pod has been ready for minReadySeconds, which a StatefulSet waits out.
+func (v *facts) nextPodDue() time.Time {
+	var wait int32
+	for _, w := range v.Target.Makers {
+		if w.OneByOne {
+			wait = max(wait, w.MinReadySeconds)
+		}
+	}
+	lastReady := v.podsChanged()
+	if w := v.Target.Workload; !v.realPods && w != nil {
+		lastReady = w.Written.Time()
+	}
+	if wait == 0 || lastReady.IsZero() {
+		return time.Time{}
+	}
+	return lastReady.Add(time.Duration(wait) * time.Second)
 }
 
 func replicasNotFollowing(v *facts) []finding {
-	if v.missingPods() == 0 || v.heldUpByPods() {
+	if v.missingPods() == 0 || v.heldUpByPods() || v.nextPodDue().After(v.Now) {
 		return nil
 	}
 	f := finding{
-		reason: reason.ReplicasNotFollowing, scope: creatingPods, culprit: v.HPA.Target.Name, needs: snapshot.Pods | snapshot.TargetScale,
-		message: fmt.Sprintf("%s is set to %s and has %d, and nothing reports a failure to create the rest.", v.targetName(), count(v.wanted, "replica"), v.created()),
-		fix:     advise("Check that %s runs its %s controller. %s shows its events.", controllerName, v.Target.Kind.Kind, v.mention(v.kubectl("describe", v.targetResource()))),
-		Timing:  Timing{NotBefore: latest(v.lastProgress(), v.status.LastScale.Time())},
-	}
-	if v.isCustom() {
-		f.fix = advise("Check that the operator for %s runs, watches namespace %s and acts on the replicas field, and read its log.", v.Target.Kind.Qualified(), v.HPA.Namespace)
-	}
-	if w := v.Target.Workload; w != nil && w.Paused && v.created() == 0 {
-		f.fix = v.onTarget(advise("%s is paused, and makes no first ReplicaSet until it is resumed.", v.targetName()), v.kubectl("rollout", "resume", v.targetResource()))
-	}
-	if i := slices.IndexFunc(v.Pods, func(p snapshot.SelectedPod) bool { return p.Own && p.DeleteBy != 0 && p.DeleteBy.Time().Before(v.Now) }); i >= 0 && v.waitsForReadiness() {
-		f.fix = advise("Pod %s is overdue to be deleted and holds up its successor: look at its finalizers and its node.", v.Pods[i].Name)
+		reason: reason.ReplicasNotFollowing, scope: creatingPods, culprit: v.HPA.Target.Name, needs: podsAndScale,
+		message: fmt.Sprintf("%s is set to %s and has %d, and nothing reports a failure to create the rest.",
+			v.targetName(), count(v.wanted, "replica"), v.created()),
+		fix:    v.followingFix(),
+		Timing: Timing{NotBefore: latest(v.lastProgress(), v.status.LastScale.Time(), v.nextPodDue())},
 	}
 	if v.status.Desired == v.wanted && v.status.LastScale != 0 {
-		f.Since = latest(v.status.LastScale.Time(), v.lastProgress())
+		f.Since = f.NotBefore
 	} else {
 		f.ProbedAt = v.Target.ReadAt
 	}
 	return []finding{f}
 }
 
-func (v *facts) quota(name string) *snapshot.Quota {
-	for _, quota := range snapshot.All[*snapshot.Quota](v.Evidence) {
-		if quota.Name == name {
-			return quota
-		}
+func (v *facts) followingFix() fix {
+	lingering := slices.IndexFunc(v.Pods, func(p snapshot.SelectedPod) bool {
+		return p.Own && p.DeleteBy != 0 && p.DeleteBy.Time().Before(v.Now)
+	})
+	switch w := v.Target.Workload; {
+	case lingering >= 0 && v.waitsForReadiness():
+		return advise("Pod %s is overdue to be deleted and holds up its successor: look at its finalizers and its node.",
+			v.Pods[lingering].Name)
+	case w != nil && w.Paused && v.created() == 0:
+		remedy := advise("%s is paused, and makes no first ReplicaSet until it is resumed.", v.targetName())
+		return v.onTarget(remedy, v.kubectl("rollout", "resume", v.targetResource()))
+	case v.isCustom():
+		return advise("Check that the operator for %s runs, watches namespace %s and acts on the replicas field, and read its log.",
+			v.Target.Kind.Qualified(), v.HPA.Namespace)
 	}
-	return nil
+	return advise("Check that %s runs its %s controller. %s shows its events.",
+		controllerName, v.Target.Kind.Kind, v.mention(v.kubectl("describe", v.targetResource())))
 }

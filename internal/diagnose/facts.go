@@ -13,7 +13,7 @@ import (
 const (
 	failedGetScale    = "FailedGetScale"
 	failedUpdateScale = "FailedUpdateScale"
-	scalingDisabled   = "ScalingDisabled"
+	scalingDisabled   = snapshot.ScalingDisabled
 	invalidSelector   = "InvalidSelector"
 	ambiguousSelector = "AmbiguousSelector"
 )
@@ -39,7 +39,8 @@ type facts struct {
 func newFacts(e *snapshot.Evidence, kubectlFlags []string) *facts {
 	v := &facts{Evidence: e, status: &e.HPA.Status, wanted: e.Target.Scale.Spec, kubectlFlags: kubectlFlags}
 	v.state, v.metrics = v.targetState(), readMetrics(e)
-	v.realPods = e.PodsKnown() && !slices.ContainsFunc(e.Pods, func(p snapshot.SelectedPod) bool { return p.Predicted })
+	predicted := slices.ContainsFunc(e.Pods, func(p snapshot.SelectedPod) bool { return p.Predicted })
+	v.realPods = e.PodsKnown() && !predicted
 	for _, pod := range e.Pods {
 		if pod.Own && pod.Live() {
 			v.live++
@@ -60,47 +61,6 @@ func (v *facts) probedBefore(stamp time.Time) bool {
 	return !v.Target.ReadAt.IsZero() && !stamp.IsZero() && v.Target.ReadAt.Before(stamp.Add(time.Second))
 }
 
-func (v *facts) targetState() snapshot.TargetState {
-	able, state := v.status.Able, v.Target.State
-	failing := able.Failed(failedGetScale)
-	overtaken := v.probedBefore(able.Changed.Time()) && failing == (state == snapshot.TargetReadable)
-	// Discovery lags behind a new CRD, which the controller may already be using.
-	overtaken = overtaken || !v.Offline && able.True() && strings.Contains(v.HPA.Target.Group, ".") &&
-		(state == snapshot.TargetKindUnknown || state == snapshot.TargetNotScalable)
-	// Old revisions are not kept, so a ReplicaSet that the controller can read is not absent.
-	overtaken = overtaken || able.True() && state == snapshot.TargetAbsent && v.Target.Kind.Kind == "ReplicaSet"
-	if !overtaken && state != snapshot.TargetUnread && (!v.Offline || state != snapshot.TargetAbsent) {
-		return state
-	}
-	switch {
-	case !failing:
-	case mentions(able.Message, "no matches for kind"):
-		return snapshot.TargetKindUnknown
-	case mentions(able.Message, "spec replicas field"):
-		return snapshot.TargetReplicasUnset
-	case v.controllerMissesTarget() && v.Target.Kind.Scalable:
-		return snapshot.TargetAbsent
-	case v.controllerMissesTarget() && v.Target.Workload != nil:
-		return snapshot.TargetNotScalable // the object is there, so what is not found is its scale
-	}
-	return snapshot.TargetUnread
-}
-
-func (v *facts) controllerMissesTarget() bool {
-	return v.status.Able.Failed(failedGetScale) && mentions(v.status.Able.Message, `"`+v.HPA.Target.Name+`" not found`)
-}
-
-// targetTiming dates a fault of the target.
-func (v *facts) targetTiming(shown snapshot.Condition, failure string) Timing {
-	switch {
-	case shown.Failed(failure):
-		return Timing{Since: shown.Changed.Time()}
-	case !v.status.Written():
-		return Timing{Since: v.HPA.SpecWritten.Time(), ProbedAt: v.Target.ReadAt}
-	}
-	return Timing{ProbedAt: v.Target.ReadAt}
-}
-
 // complains reports whether ScalingActive is false for a reason, and not left over from before the target was lost.
 func (v *facts) complains(failure string) bool {
 	return v.status.Active.Failed(failure) && !v.status.Able.Failed(failedGetScale)
@@ -112,7 +72,10 @@ func (v *facts) statusChanged() time.Time {
 }
 
 // isManifest reports whether the HPA has yet to meet a cluster.
-func (v *facts) isManifest() bool { return v.Offline && v.HPA.Created == 0 && !v.status.Written() }
+func (v *facts) isManifest() bool {
+	scalerHasStatus := v.Scaler != nil && v.Scaler.Ready.Status != ""
+	return v.Offline && v.HPA.Created == 0 && !v.status.Written() && !scalerHasStatus
+}
 
 // targetName is such as "Deployment web".
 func (v *facts) targetName() string {
@@ -127,7 +90,9 @@ func (v *facts) isCustom() bool { return v.Target.Kind.Group != "apps" && v.Targ
 
 func (v *facts) ignores(r reason.Reason) bool {
 	named := func(name string) bool { return strings.EqualFold(name, string(r)) }
-	return slices.ContainsFunc(v.HPA.Ignore, named) || v.Namespace != nil && slices.ContainsFunc(v.Namespace.Ignore, named)
+	return slices.ContainsFunc(v.HPA.Ignore, named) ||
+		v.Scaler != nil && slices.ContainsFunc(v.Scaler.HPA().Ignore, named) ||
+		v.Namespace != nil && slices.ContainsFunc(v.Namespace.Ignore, named)
 }
 
 // honoursPodLevel reports whether the controller divides by pod-level requests.

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,8 @@ const (
 	writingScale
 	creatingPods
 	schedulingPods
+	// waking is KEDA's step from zero. A sleeping target hides every problem but one that stands in its way.
+	waking
 	firstMetric
 
 	everything = ^scope(0)
@@ -28,7 +31,10 @@ const (
 )
 
 // metricScope is the scope of spec.metrics[i]. Metrics past the last bit share it.
-func metricScope(i int) scope { return firstMetric << min(i, 58) }
+func metricScope(i int) scope { return firstMetric << min(i, 57) }
+
+// podsAndScale is what a finding about the target's pods needs.
+const podsAndScale = snapshot.Pods | snapshot.TargetScale
 
 // byMetric is the severity of a metric's failure: critical unless another metric works.
 const byMetric reason.Severity = "metric"
@@ -44,6 +50,8 @@ type finding struct {
 	fix      fix
 	position snapshot.Position
 	needs    snapshot.Source
+	// ends gives this one finding the trait Ends.
+	ends bool
 	Timing
 }
 
@@ -62,13 +70,15 @@ func resolve(v *facts, found []finding) (findings []Finding, symptoms []Symptom)
 			symptoms = append(symptoms, Symptom{f.reason, cause})
 			continue
 		}
-		if f.severity = cmp.Or(f.severity, f.reason.Spec().Severity); f.severity == byMetric {
+		f.severity = cmp.Or(f.severity, f.reason.Spec().Severity)
+		if f.severity == byMetric {
 			f.severity = metricSeverity
 		}
 		causes = append(causes, f)
 	}
 	slices.SortStableFunc(causes, func(a, b finding) int {
-		return cmp.Or(a.reason.Position()-b.reason.Position(), b.severity.Rank()-a.severity.Rank(), strings.Compare(a.culprit, b.culprit))
+		worseFirst := b.severity.Rank() - a.severity.Rank()
+		return cmp.Or(a.reason.Position()-b.reason.Position(), worseFirst, strings.Compare(a.culprit, b.culprit))
 	})
 	for len(causes) > 0 {
 		same := 1
@@ -98,7 +108,9 @@ func causeOf(f finding, found []finding) (reason.Reason, bool) {
 		if cause.MayInform && other.severity == reason.Info {
 			continue
 		}
-		if slices.Contains(cause.Supersedes, f.reason) && other.scope&f.scope != 0 || cause.Stops(spec) {
+		supersedes := slices.Contains(cause.Supersedes, f.reason) && other.scope&f.scope != 0
+		stops := (cause.Ends || other.ends) && cause.Precedes(spec) && f.scope&^other.scope == 0
+		if supersedes || stops {
 			return other.reason, true
 		}
 	}
@@ -109,14 +121,21 @@ func causeOf(f finding, found []finding) (reason.Reason, bool) {
 func merge(v *facts, same []finding) Finding {
 	first := same[0]
 	merged := Finding{Timing: first.Timing, Problem: report.Problem{
-		Reason: first.reason, Severity: first.severity, Culprit: first.culprit, Position: cmp.Or(first.position, v.hpaPosition()),
+		Reason: first.reason, Severity: first.severity, Culprit: first.culprit,
+		Position: cmp.Or(first.position, v.hpaPosition()),
 	}}
 	var messages, advice, commands []string
-	for _, f := range same {
+	told := same[:min(len(same), mostNamed)]
+	for _, f := range told {
 		messages, advice = appendNew(messages, f.message), appendNew(advice, f.fix.advice)
 		for _, c := range f.fix.commands {
 			commands = appendNew(commands, c.line(v.kubectlFlags))
 		}
+	}
+	if untold := len(same) - len(told); untold > 0 {
+		messages, commands = append(messages, fmt.Sprintf("There are %d more like these.", untold)), nil
+	}
+	for _, f := range same {
 		merged.Needs |= f.needs
 		merged.Timing = Timing{
 			Witnessed: f.Witnessed,
@@ -125,7 +144,7 @@ func merge(v *facts, same []finding) Finding {
 			ProbedAt:  slices.MinFunc([]time.Time{merged.Timing.ProbedAt, f.ProbedAt}, time.Time.Compare),
 		}
 	}
-	for _, f := range same {
+	for _, f := range told {
 		advice = appendNew(advice, f.fix.lasting)
 	}
 	merged.Message, merged.Fix = strings.Join(messages, " "), strings.Join(advice, " ")

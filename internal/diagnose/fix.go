@@ -1,9 +1,7 @@
 package diagnose
 
 import (
-	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,11 +23,40 @@ func (f fix) run(commands ...kubectl) fix {
 	return f
 }
 
-// deliveredBy adds where the lasting change belongs.
-func (f fix) deliveredBy(d *snapshot.Delivery, object string) fix {
-	if d == nil {
+// on makes f the fix of one object. A command that the object's owner or a
+// GitOps tool would undo is left out, and the advice says where the change belongs.
+func (f fix) on(object string, owner snapshot.Ref, delivery *snapshot.Delivery, commands ...kubectl) fix {
+	switch {
+	case owner != snapshot.Ref{}:
+		f.lasting = fmt.Sprintf("%s owns %s and undoes edits to it: %s.", owner, object, placeIn(owner))
+	case delivery != nil:
+		f.lasting = placeOf(object, delivery)
+	}
+	if isKept(owner, delivery) {
 		return f
 	}
+	return f.run(commands...)
+}
+
+// isKept reports whether something restores an object by itself. Helm does so only when someone runs it.
+func isKept(owner snapshot.Ref, delivery *snapshot.Delivery) bool {
+	return owner != snapshot.Ref{} || delivery != nil && delivery.Tool != snapshot.Helm
+}
+
+// placeIn says where the well-known owners of an HPA take its settings from.
+func placeIn(owner snapshot.Ref) string {
+	switch owner.Group {
+	case snapshot.KEDAGroup:
+		return "make the change in its replica counts, its triggers or its horizontalPodAutoscalerConfig"
+	case "autoscaling.internal.knative.dev":
+		return "annotate the Knative Service's template with autoscaling.knative.dev/min-scale, max-scale or target"
+	case "flagger.app":
+		return "change the original, which Flagger copies at each promotion, or autoscalerRef.primaryScalerReplicas"
+	}
+	return "make the change there"
+}
+
+func placeOf(object string, d *snapshot.Delivery) string {
 	unit, place := "", "in Git, or the next sync undoes it"
 	if d.Unit != "" {
 		unit = " (" + d.Unit + ")"
@@ -37,125 +64,58 @@ func (f fix) deliveredBy(d *snapshot.Delivery, object string) fix {
 	if d.Tool == snapshot.Helm {
 		place = "in the chart or its values, or the next upgrade undoes it"
 	}
-	f.lasting = fmt.Sprintf("%s manages %s%s: make the lasting change %s.", d.Tool, object, unit, place)
-	return f
+	return fmt.Sprintf("%s manages %s%s: make the lasting change %s.", d.Tool, object, unit, place)
 }
 
-// onHPA is a fix that changes the HPA. KEDA would undo any command at once, so there is none then.
-func (v *facts) onHPA(f fix, commands ...kubectl) fix { return onHPA(v.HPA, v.Scaler, f, commands...) }
+// onHPA is a fix that changes the HPA.
+func (v *facts) onHPA(f fix, commands ...kubectl) fix {
+	if v.throughScaler() {
+		return v.onScaler(f)
+	}
+	return f.on("HPA "+v.HPA.Name, v.HPA.Owner, v.HPA.Delivery, commands...)
+}
 
-func onHPA(hpa *snapshot.HPA, scaler *snapshot.ScaledObject, f fix, commands ...kubectl) fix {
-	if !hpa.OwnedByKEDA() {
-		return f.run(commands...).deliveredBy(hpa.Delivery, "HPA "+hpa.Name)
+// throughScaler reports whether the HPA's settings are those of a ScaledObject that is at hand.
+func (v *facts) throughScaler() bool { return v.Scaler != nil && v.HPA.OwnedByKEDA() }
+
+// onScaler is a fix that changes the ScaledObject.
+func (v *facts) onScaler(f fix, commands ...kubectl) fix {
+	name := "ScaledObject " + v.Scaler.Name
+	f = f.on(name, v.Scaler.Owner, v.Scaler.Delivery, commands...)
+	if !strings.Contains(f.advice, name) {
+		f.advice += " Make the change in " + name + ", since KEDA undoes edits to its HPA."
 	}
-	if scaler != nil {
-		f = f.deliveredBy(scaler.Delivery, "the ScaledObject")
-	}
-	f.lasting = strings.TrimSpace(fmt.Sprintf("KEDA owns HPA %s and undoes edits to it: make the change in ScaledObject %s. %s", hpa.Name, hpa.Owner.Name, f.lasting))
 	return f
 }
 
 // onTarget is a fix that changes the target.
 func (v *facts) onTarget(f fix, commands ...kubectl) fix {
-	f = f.run(commands...)
-	switch w := v.Target.Workload; {
+	w := v.Target.Workload
+	if w == nil {
+		return f.run(commands...)
+	}
+	return f.on(w.String(), w.Owner, w.Delivery, commands...)
+}
+
+// onTemplate is a fix that changes the target's pod template. There is a command only where a rolling update follows.
+func (v *facts) onTemplate(f fix, commands ...kubectl) fix {
+	w := v.Target.Workload
+	switch {
+	case v.isManifest():
 	case w == nil:
-	case w.Owner != snapshot.Ref{}:
-		f.lasting = fmt.Sprintf("%s owns %s: make the lasting change there.", w.Owner, w.Ref)
+		f.advice += " The change restarts its pods."
+	case w.Recreates:
+		f.advice += " Its strategy is Recreate, so the change stops every pod before a new one starts: choose the time."
+		commands = nil
+	case w.KeepsOldPods || w.Paused:
+		f.advice += " It does not replace its pods by itself, so then delete the old ones, a few at a time."
+		commands = nil
+	case w.Partition > 0:
+		f.advice += fmt.Sprintf(" The change restarts its pods, but for those below its partition of %d: lower that too.",
+			w.Partition)
+		commands = nil
 	default:
-		f = f.deliveredBy(w.Delivery, w.String())
+		f.advice += " The change restarts its pods."
 	}
-	return f
-}
-
-// kubectl is the arguments of one kubectl command. Objects are written as
-// kind/name, so that no name can be taken for a flag.
-type kubectl []string
-
-func (v *facts) kubectl(args ...string) kubectl {
-	return append(kubectl(args), "-n", v.HPA.Namespace)
-}
-
-// object is a JSON object in a patch.
-type object = map[string]any
-
-func (v *facts) patch(resource, patchType string, body any) kubectl {
-	text, err := json.Marshal(body)
-	if err != nil {
-		panic(err) // patches hold only strings and numbers
-	}
-	return v.kubectl("patch", resource, "--type="+patchType, "-p", string(text))
-}
-
-func (v *facts) patchHPASpec(spec object) kubectl {
-	return v.patch("hpa/"+v.HPA.Name, "merge", object{"spec": spec})
-}
-
-// patchMetric replaces one field below spec.metrics[i].resource or .containerResource.
-func (v *facts) patchMetric(m *metric, field string, value any) kubectl {
-	source := "resource"
-	if m.Type == snapshot.ContainerMetric {
-		source = "containerResource"
-	}
-	path := fmt.Sprintf("/spec/metrics/%d/%s/%s", m.index, source, field)
-	return v.patch("hpa/"+v.HPA.Name, "json", []object{{"op": "replace", "path": path, "value": value}})
-}
-
-// targetResource is the target as kubectl names it.
-func (v *facts) targetResource() string {
-	if v.Target.Kind.Resource == "" {
-		return strings.TrimSuffix(strings.ToLower(v.HPA.Target.Kind)+"."+v.HPA.Target.Group, ".") + "/" + v.HPA.Target.Name
-	}
-	return v.Target.Kind.Qualified() + "/" + v.HPA.Target.Name
-}
-
-func (v *facts) scaleTo(replicas int32) kubectl {
-	return v.kubectl("scale", v.targetResource(), fmt.Sprintf("--replicas=%d", replicas))
-}
-
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_./:,@-][A-Za-z0-9_./:,@=-]*$`)
-
-// shellWord quotes a word for a POSIX shell, so that it stays text.
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-// line writes the command for a POSIX shell. Among the flags may be a KUBECONFIG, since no flag takes several files.
-func (k kubectl) line(flags []string) string {
-	words := []string{"kubectl"}
-	for _, arg := range k {
-		words = append(words, shellWord(arg))
-	}
-	for _, flag := range flags {
-		if files, isVariable := strings.CutPrefix(flag, "KUBECONFIG="); isVariable {
-			words = slices.Insert(words, 0, "KUBECONFIG="+shellWord(files))
-		} else {
-			words = append(words, shellWord(flag))
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// mention writes a command that advice names as a way to look further.
-func (v *facts) mention(k kubectl) string { return "`" + k.line(v.kubectlFlags) + "`" }
-
-// maxField is the field in which the user sets the maximum.
-func (v *facts) maxField() string {
-	if v.HPA.OwnedByKEDA() {
-		return "maxReplicaCount"
-	}
-	return "maxReplicas"
-}
-
-// setMax is a fix that changes the maximum, wherever that is set.
-func (v *facts) setMax(f fix, replicas int32) fix {
-	return v.onHPA(f, v.patchHPASpec(object{"maxReplicas": replicas}))
-}
-
-// setBehavior is a fix that merges fields into behavior, wherever that is set.
-func (v *facts) setBehavior(f fix, behavior object) fix {
-	return v.onHPA(f, v.patchHPASpec(object{"behavior": behavior}))
+	return v.onTarget(f, commands...)
 }

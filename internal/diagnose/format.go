@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"hpa-doctor/internal/snapshot"
@@ -30,20 +29,32 @@ func extract(pattern *regexp.Regexp, message string) string {
 	return ""
 }
 
-// quoted sets the cluster's own words apart, less the controller's preamble.
-func quoted(message string) string {
-	for _, preamble := range []string{"the HPA was unable to compute the replica count: ", "(combined from similar events): ", "Error creating: "} {
-		message = strings.TrimPrefix(message, preamble)
-	}
-	return "“" + strings.TrimSpace(message) + "”"
+var preambles = []string{
+	"the HPA was unable to compute the replica count: ", "(combined from similar events): ", "Error creating: ",
 }
 
-// list joins names as in "a, b and c".
-func list(names []string) string {
-	if len(names) < 2 {
-		return strings.Join(names, "")
+// quoted sets the cluster's own words apart, less the controller's preamble.
+func quoted(message string) string {
+	for _, preamble := range preambles {
+		message = strings.TrimPrefix(message, preamble)
 	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+	return "“" + strings.Join(strings.Fields(message), " ") + "”"
+}
+
+// mostNamed bounds a message, however many offenders there are.
+const mostNamed = 8
+
+// list joins names as in "a, b and c". Of many, it names a few and counts the rest.
+func list(names []string) string {
+	last := len(names) - 1
+	switch {
+	case len(names) < 2:
+		return strings.Join(names, "")
+	case len(names) > mostNamed:
+		const few = 3
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
 func count[N int | int32](n N, noun string) string {
@@ -63,34 +74,4 @@ func amount(resourceName string, thousandths float64) string {
 		return resource.NewQuantity(int64(math.Round(units/mebibyte))*mebibyte, resource.BinarySI).String()
 	}
 	return resource.NewMilliQuantity(int64(thousandths), resource.DecimalSI).String()
-}
-
-// nearest returns the candidate that name most likely stands for, if one stands out.
-func nearest(name string, candidates []string) (string, bool) {
-	best, bestDistance, tied := "", math.MaxInt, false
-	for _, candidate := range candidates {
-		distance, near := nearness(strings.ToLower(name), strings.ToLower(candidate))
-		switch {
-		case !near || candidate == best:
-		case distance < bestDistance:
-			best, bestDistance, tied = candidate, distance, false
-		case distance == bestDistance:
-			tied = true
-		}
-	}
-	return best, best != "" && !tied
-}
-
-// nearness ranks a slip of the keys before a name that gained or lost a prefix or suffix.
-func nearness(a, b string) (distance int, near bool) {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	const slip = 2
-	if extra := len(b) - len(a); extra <= slip {
-		if distance = levenshtein.ComputeDistance(a, b); distance <= slip && distance < len(a) {
-			return distance, true
-		}
-	}
-	return slip + 1, a != "" && (strings.HasPrefix(b, a+"-") || strings.HasSuffix(b, "-"+a))
 }

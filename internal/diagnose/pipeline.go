@@ -13,7 +13,7 @@ import (
 // adapterOf names what serves a metric's API, and the one name to look at for it.
 func (v *facts) adapterOf(m *metric) (name, culprit string) {
 	if service := v.APIs[m.API()].Service; service != nil && service.Service.Name != "" {
-		return fmt.Sprintf("Service %s, which serves %s", service.Service, m.API().Group()), service.Service.String()
+		return fmt.Sprintf("Service %s (%s)", service.Service, m.API().Group()), service.Service.String()
 	}
 	return "whatever serves " + m.API().Group(), m.API().Group()
 }
@@ -32,12 +32,20 @@ var adapterSuggestions = [...]string{
 	snapshot.ExternalAPI: "Install an adapter that serves external.metrics.k8s.io, such as KEDA or prometheus-adapter with external rules.",
 }
 
+// needsNoAdapter reports whether GKE's controller reads the metric by itself.
+func needsNoAdapter(m *metric) bool {
+	return strings.HasPrefix(m.Name, "autoscaling.googleapis.com|") || strings.HasPrefix(m.Name, "autoscaling.gke.io|")
+}
+
 // metricsAPIDown goes by the APIService, and by the controller's words only where that cannot be read.
 func metricsAPIDown(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		api, said := v.APIs[m.API()], m.complaint()
-		f := finding{severity: byMetric, culprit: m.API().Group(), needs: snapshot.APIServices, Timing: Timing{Since: m.since}}
+		f := finding{severity: byMetric, scope: waking, culprit: m.API().Group(), needs: snapshot.APIServices}
+		f.Since = m.since
 		switch {
+		case m.value.Known || needsNoAdapter(m): // a platform's controller may have a pipeline of its own
+			return nil
 		case api.Known && api.Service == nil, !api.Known && (said == noSuchAPI || said == bareNotFound && m.FromSamples()):
 			f.reason, f.fix = reason.MetricsAPINotRegistered, advise("%s", adapterSuggestions[m.API()])
 			f.message = fmt.Sprintf("No APIService serves %s/%s, which %s needs.", m.API().Group(), m.API().Versions()[0], m.label())
@@ -129,56 +137,14 @@ func metricQueryFailed(v *facts) []finding {
 		if !m.FromSamples() {
 			culprit = m.Name
 		}
-		return []finding{{
-			reason: reason.MetricQueryFailed, severity: byMetric, culprit: culprit, needs: snapshot.Events, Timing: v.sinceAPIUp(m),
-			message: fmt.Sprintf("The query for %s fails at %s: %s.", m.label(), adapter, quoted(m.message)),
-			fix:     advise("Read the log of the pods behind %s, and repair the query for %s or its source.", adapter, m.Name),
-		}}
+		f := finding{reason: reason.MetricQueryFailed, severity: byMetric, culprit: culprit, needs: snapshot.Events}
+		f.message = fmt.Sprintf("The query for %s fails at %s: %s.", m.label(), adapter, quoted(m.message))
+		f.fix = advise("Read the log of the pods behind %s, and repair the query for %s or its source.", adapter, m.Name)
+		if said == apiUnavailable {
+			f.fix = advise("The APIService is Available as long as one pod answers. Check that all the endpoints of %s "+
+				"are the adapter's own pods and can serve, and read their logs.", adapter)
+		}
+		f.Timing = v.sinceAPIUp(m)
+		return []finding{f}
 	})
-}
-
-func scalerFailing(v *facts) []finding {
-	s := v.Scaler
-	if s == nil || s.Paused {
-		return nil
-	}
-	f := finding{reason: reason.ScalerFailing, culprit: s.Name, needs: snapshot.ScaledObjects}
-	// At zero the scope has to meet ScaledToZero's, whatever the metrics.
-	f.scope = readingScale | v.scopeOf(func(m *snapshot.Metric) bool { return m.Type == snapshot.ExternalMetric })
-	switch {
-	case s.Fallback.True():
-		f.severity, f.message = reason.Warning, fmt.Sprintf("ScaledObject %s runs on its fallback replica count, not on load.", s.Name)
-	case s.Ready.False():
-		f.message = fmt.Sprintf("ScaledObject %s is not ready (%s).", s.Name, s.Ready.Reason)
-		if v.state == snapshot.TargetReadable && v.wanted == 0 {
-			f.message += fmt.Sprintf(" %s is at zero and nothing will wake it.", v.targetName())
-		}
-	case s.Ready.Reason == "PartialTriggerError":
-		f.severity, f.message = reason.Warning, fmt.Sprintf("Some triggers of ScaledObject %s fail.", s.Name)
-	default:
-		return nil
-	}
-	if len(s.Failing) > 0 {
-		f.message += " Failing: " + list(s.Failing) + "."
-	}
-	// KEDA's conditions have no timestamps, and for a failing trigger a fixed message.
-	if event := causeAmong(v.ScalerEvents, s.Ready.Reason); event != nil {
-		f.message, f.Since = f.message+" KEDA says: "+quoted(event.Message)+".", event.First.Time()
-	} else if s.Ready.Message != "" && !s.Ready.True() {
-		f.message += " KEDA says: " + quoted(s.Ready.Message) + "."
-	}
-	f.Since = cmp.Or(f.Since, v.HPA.StatusWritten.Time())
-	f.fix = advise("Repair the source, address or credentials of the trigger in ScaledObject %s. %s shows its events.", s.Name, v.mention(v.kubectl("describe", "scaledobject/"+s.Name))).
-		deliveredBy(s.Delivery, "the ScaledObject")
-	return []finding{f}
-}
-
-// causeAmong picks the newest of KEDA's events that carries a cause.
-func causeAmong(events []*snapshot.Event, readyReason string) *snapshot.Event {
-	for _, event := range events {
-		if event.Reason == "KEDAScalerFailed" || event.Reason == "KEDAMetricSourceFailed" || event.Reason == readyReason {
-			return event
-		}
-	}
-	return nil
 }

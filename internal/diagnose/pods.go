@@ -90,7 +90,8 @@ func (v *facts) podFix(pod *snapshot.Pod) fix {
 	describe := v.mention(v.kubectl("describe", "pod/"+pod.Name))
 	switch unready := pod.Unready; {
 	case mentions(unready.Reason, "Image"):
-		return v.onTarget(advise("Correct the image of container %s, or its pull secret. %s has the registry's answer.", unready.Container, describe))
+		return v.onTarget(advise("Correct the image of container %s, or its pull secret. %s has the registry's answer.",
+			unready.Container, describe))
 	case unready.Restarts > 0:
 		return advise("Repair the application. %s shows why it last exited.", v.mention(v.kubectl("logs", "pod/"+pod.Name, "--container="+unready.Container, "--previous")))
 	}
@@ -103,7 +104,7 @@ func noReadyPods(v *facts) []finding {
 	}
 	placed, unplaced := v.unready()
 	f := finding{
-		reason: reason.NoReadyPods, culprit: v.HPA.Target.Name, needs: snapshot.Pods | snapshot.TargetScale,
+		reason: reason.NoReadyPods, culprit: v.HPA.Target.Name, needs: podsAndScale,
 		Timing: Timing{Since: v.podsChanged()},
 	}
 	for _, m := range v.metrics { // a metric that is not the pods' own may have a fault of its own too
@@ -137,17 +138,32 @@ func podsUnschedulable(v *facts) []finding {
 		return nil
 	}
 	oldest := slices.MinFunc(unplaced, func(a, b *snapshot.Pod) int { return cmp.Compare(a.Created, b.Created) })
-	return []finding{{
-		reason: reason.PodsUnschedulable, scope: schedulingPods, culprit: v.HPA.Target.Name, needs: snapshot.Pods | snapshot.TargetScale,
-		message: fmt.Sprintf("%s should have %s, and %d cannot be scheduled: %s.", v.targetName(), count(v.wanted, "pod"), len(unplaced), quoted(oldest.Unready.Unschedulable)),
-		fix:     advise("Add nodes that fit, or find why the node autoscaler does not. Otherwise relax the requests, affinity or tolerations of %s.", v.targetName()),
-		Timing:  Timing{Since: oldest.Created.Time(), NotBefore: oldest.Created.Time()},
-	}}
+	f := finding{reason: reason.PodsUnschedulable, scope: schedulingPods, culprit: v.HPA.Target.Name, needs: podsAndScale}
+	f.Timing = Timing{Since: oldest.Created.Time(), NotBefore: oldest.Created.Time()}
+	cause := quoted(oldest.Unready.Unschedulable)
+	switch gates := oldest.Unready.Gates; {
+	case len(gates) > 0:
+		cause = "they wait behind the scheduling gate " + list(gates)
+		f.fix = advise("Find why the controller behind %s does not lift it, such as a queue with no quota left. "+
+			"More nodes would not help.", list(gates))
+	case mentions(cause, "PersistentVolumeClaim", "persistentvolumeclaim"):
+		f.fix = advise("Repair the claim that the scheduler names. More nodes would not help.")
+	default:
+		f.fix = advise("Add nodes that fit, or find why the node autoscaler does not. "+
+			"Otherwise relax the requests, affinity or tolerations of %s.", v.targetName())
+	}
+	f.message = fmt.Sprintf("%s should have %s, and %d cannot be scheduled: %s.",
+		v.targetName(), count(v.wanted, "pod"), len(unplaced), cause)
+	return []finding{f}
 }
 
 // waitsForReadiness reports whether one unready pod may keep the next from being created.
 func (v *facts) waitsForReadiness() bool {
-	return v.isCustom() || slices.ContainsFunc(v.Target.Makers, func(w *snapshot.Workload) bool { return w.OneByOne })
+	return v.isCustom() || v.isOrdered()
+}
+
+func (v *facts) isOrdered() bool {
+	return slices.ContainsFunc(v.Target.Makers, func(w *snapshot.Workload) bool { return w.OneByOne })
 }
 
 func podsNotReady(v *facts) []finding {
@@ -160,12 +176,18 @@ func podsNotReady(v *facts) []finding {
 	if v.ready == 0 || len(stuck) == 0 {
 		return nil
 	}
-	message := fmt.Sprintf("%s should have %s and has %d ready: %s.", v.targetName(), count(v.wanted, "pod"), v.ready, describeUnready(stuck))
-	if blocking {
-		message += " The rest are not created until those are ready."
+	f := finding{
+		reason: reason.PodsNotReady, culprit: v.HPA.Target.Name, needs: podsAndScale, fix: v.podFix(stuck[0]),
+		message: fmt.Sprintf("%s should have %s and has %d ready: %s.",
+			v.targetName(), count(v.wanted, "pod"), v.ready, describeUnready(stuck)),
+		Timing: Timing{Since: overdue(stuck), NotBefore: overdue(stuck)},
 	}
-	return []finding{{
-		reason: reason.PodsNotReady, culprit: v.HPA.Target.Name, needs: snapshot.Pods | snapshot.TargetScale,
-		message: message, fix: v.podFix(stuck[0]), Timing: Timing{Since: overdue(stuck), NotBefore: overdue(stuck)},
-	}}
+	if blocking {
+		f.message += " The rest are not created until those are ready."
+	}
+	if blocking && v.isOrdered() {
+		f.fix.advice += " Under podManagementPolicy: OrderedReady one unready pod blocks every new one. If the pods need no " +
+			"order, make the StatefulSet anew with Parallel."
+	}
+	return []finding{f}
 }

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 
@@ -93,7 +92,7 @@ func missingRequests(v *facts) []finding {
 				where += ", which the selector also matches"
 			}
 			found = append(found, finding{
-				reason: reason.MissingRequests, severity: byMetric, culprit: s.container, needs: snapshot.Pods | snapshot.TargetScale,
+				reason: reason.MissingRequests, severity: byMetric, culprit: s.container, needs: podsAndScale,
 				message: fmt.Sprintf("Container %s %s in %s, so %s utilization cannot be worked out.", s.container, lack, where, m.Name),
 				fix:     v.requestFix(m, s), position: v.containerPosition(s),
 				Timing: Timing{Since: latest(s.oldest.Time(), cmp.Or(m.since, v.HPA.SpecWritten.Time()))},
@@ -106,7 +105,8 @@ func missingRequests(v *facts) []finding {
 		return []finding{{
 			reason: reason.MissingRequests, severity: byMetric, culprit: cmp.Or(container, v.HPA.Target.Name), Timing: Timing{Since: m.since},
 			message: fmt.Sprintf("The controller finds a %s request missing, and names only the first: %s.", m.Name, quoted(m.message)),
-			fix:     v.onTarget(advise("Set resources.requests.%s on every container in the pods of %s, injected sidecars included.", m.Name, v.targetName())),
+			fix: v.onTemplate(advise("Set resources.requests.%s on every container in the pods of %s, "+
+				"injected sidecars included.", m.Name, v.targetName())),
 		}}
 	})
 }
@@ -116,82 +116,6 @@ func (v *facts) containerPosition(s shortfall) snapshot.Position {
 		return cmp.Or(file.Containers[s.container], file.Start)
 	}
 	return snapshot.Position{}
-}
-
-// injectorSettings holds, for well-known injected sidecars, the pod annotations that set their requests.
-var injectorSettings = map[string]map[string]string{
-	"istio-proxy":   {snapshot.CPU: "sidecar.istio.io/proxyCPU", snapshot.Memory: "sidecar.istio.io/proxyMemory"},
-	"linkerd-proxy": {snapshot.CPU: "config.linkerd.io/proxy-cpu-request", snapshot.Memory: "config.linkerd.io/proxy-memory-request"},
-}
-
-func (v *facts) requestFix(m *metric, s shortfall) fix {
-	if !s.own {
-		return v.foreignRequestFix(m, s)
-	}
-	w, value := v.Target.Workload, v.suggestedRequest(m, s)
-	if w == nil || w.Template == nil {
-		return v.onTarget(advise("Set resources.requests.%s (say, %s) for container %s wherever %s defines its pods.", m.Name, value, s.container, v.targetName()))
-	}
-	i := slices.IndexFunc(w.Template, func(c snapshot.Container) bool { return c.Name == s.container })
-	if i < 0 {
-		setting := "the injector's settings"
-		if annotation := injectorSettings[s.container][m.Name]; annotation != "" {
-			setting = "the pod annotation " + annotation
-		}
-		return advise("Container %s is not in the pod template, so it is injected or left from an earlier one. Give it a %s request through %s and replace the pods, "+
-			"or use a ContainerResource metric that names the application's container.", s.container, m.Name, setting)
-	}
-	if request, _ := w.Template[i].Requests.Of(m.Name); request > 0 {
-		return advise("The template already has the request and older pods do not. Finish the rollout of %s, or delete those pods, such as %s.", v.targetName(), s.pods[0].Name)
-	}
-	field := "containers"
-	if w.Template[i].Sidecar {
-		field = "initContainers"
-	}
-	remedy := advise("Set resources.requests.%s on container %s of %s. %s is a starting point: use what it really needs.", m.Name, s.container, v.targetName(), value)
-	if w.KeepsOldPods || w.Paused {
-		remedy.advice += " It does not replace its pods by itself, so then delete the old ones, a few at a time."
-		return v.onTarget(remedy)
-	}
-	container := object{"name": s.container, "resources": object{"requests": object{m.Name: value}}}
-	return v.onTarget(remedy, v.patch(v.targetResource(), "strategic", object{"spec": object{"template": object{"spec": object{field: []object{container}}}}}))
-}
-
-func (v *facts) foreignRequestFix(m *metric, s shortfall) fix {
-	remedy := advise("Give %s labels that %s does not match, or a %s request on container %s.", s.name, v.Target.Scale.Selector, m.Name, s.container)
-	if slices.ContainsFunc(s.pods, func(p snapshot.SelectedPod) bool { return p.Live() }) {
-		return remedy
-	}
-	remedy.advice += " Finished pods count too, until they are deleted."
-	command := []string{"delete"}
-	for _, pod := range s.pods {
-		command = append(command, "pod/"+pod.Name)
-	}
-	return remedy.run(v.kubectl(command...))
-}
-
-// suggestedRequest is a round figure at which the use seen now would meet the target, so that the fix sets off no scaling.
-func (v *facts) suggestedRequest(m *metric, s shortfall) string {
-	step := 100.0
-	if m.Name == snapshot.Memory {
-		step = 128 << 20 * 1000
-	}
-	needed := step
-	for _, pod := range s.pods {
-		if v.Samples == nil || m.Target <= 0 {
-			break
-		}
-		if sample := v.Samples.Of(pod.Name); sample != nil {
-			usage, _ := sample.Usage(m.Name, s.container)
-			needed = max(needed, math.Ceil(usage*100/m.Target/step)*step)
-		}
-	}
-	if c := s.pods[0].Container(s.container); c != nil {
-		if limit, _ := c.Limits.Of(m.Name); limit > 0 {
-			needed = min(needed, limit)
-		}
-	}
-	return amount(m.Name, needed)
 }
 
 func containerNotFound(v *facts) []finding {
@@ -213,7 +137,7 @@ func containerNotFound(v *facts) []finding {
 		}
 		slices.Sort(existing)
 		f := finding{
-			reason: reason.ContainerNotFound, severity: byMetric, culprit: m.Container, needs: snapshot.Pods | snapshot.TargetScale,
+			reason: reason.ContainerNotFound, severity: byMetric, culprit: m.Container, needs: podsAndScale,
 			Timing: Timing{Since: cmp.Or(m.since, latest(v.HPA.SpecWritten.Time(), v.podsChanged()))},
 		}
 		mayBeInjected := !v.realPods && injectorSettings[m.Container] != nil
@@ -223,7 +147,7 @@ func containerNotFound(v *facts) []finding {
 			f.fix = v.onHPA(advise("Name one of those containers in the metric."))
 			if meant, ok := nearest(m.Container, existing); ok || len(existing) == 1 {
 				meant = cmp.Or(meant, existing[0])
-				f.fix = v.onHPA(advise("Name container %s in the metric.", meant), v.patchMetric(m, "container", meant))
+				f.fix = v.setMetric(advise("Name container %s in the metric.", meant), m, containerField, meant)
 			}
 		// Whether one pod without the container stops the metric depends on the release, so the controller has to say so.
 		case m.complaint() == lacksContainer && (without > 0 || !v.realPods):

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"hpa-doctor/internal/reason"
@@ -67,7 +66,7 @@ func thresholdUnitSuspect(v *facts) []finding {
 		return []finding{{
 			reason: reason.ThresholdUnitSuspect, culprit: m.Name, Timing: Timing{Since: v.HPA.SpecWritten.Time()},
 			message: fmt.Sprintf("The %s target %s means %s.", m.Name, m.Written, means),
-			fix:     v.onHPA(advise("Write the target with its unit, probably %s.", meant), v.patchMetric(m, "target/averageValue", meant)),
+			fix:     v.setMetric(advise("Write the target with its unit, probably %s.", meant), m, averageValueField, meant),
 		}}
 	})
 }
@@ -104,46 +103,16 @@ func thresholdUnreachable(v *facts) []finding {
 		}
 		const headroom = 0.8
 		lower := max(1, math.Floor(ceiling*headroom))
-		patch := v.patchMetric(m, "target/averageValue", m.show(lower))
+		remedy := advise("Lower the target to %s, or raise the %s limits of %s.", m.show(lower), m.Name, v.targetName())
 		if m.Goal == snapshot.Utilization {
-			patch = v.patchMetric(m, "target/averageUtilization", lower)
+			remedy = v.setMetric(remedy, m, utilizationField, lower)
+		} else {
+			remedy = v.setMetric(remedy, m, averageValueField, m.show(lower))
 		}
 		return []finding{{
-			reason: reason.ThresholdUnreachable, culprit: m.Name, needs: snapshot.Pods | snapshot.TargetScale, Timing: v.specTiming(),
-			message: fmt.Sprintf("Limits keep %s at or below %s. With its target of %s and the tolerance, the HPA scales up only above %s.",
-				m.label(), m.show(ceiling), m.show(m.Target), m.show(math.Floor(needed))),
-			fix: v.onHPA(advise("Lower the target to %s, or raise the %s limits of %s.", m.show(lower), m.Name, v.targetName()), patch),
+			reason: reason.ThresholdUnreachable, culprit: m.Name, needs: podsAndScale, fix: remedy, Timing: v.specTiming(),
+			message: fmt.Sprintf("Limits keep %s at or below %s. With its target of %s and the tolerance, "+
+				"the HPA scales up only above %s.", m.label(), m.show(ceiling), m.show(m.Target), m.show(math.Floor(needed))),
 		}}
 	})
-}
-
-func vpaConflict(v *facts) []finding {
-	return v.eachMetric(func(m *metric) (found []finding) {
-		for _, vpa := range snapshot.All[*snapshot.VPA](v.Evidence) {
-			if m.Goal != snapshot.Utilization || !v.rewrites(vpa, m) {
-				continue
-			}
-			remedy := advise("Set updateMode to Off in VPA %s, so that it only recommends. To keep it active, take %s out of its controlledResources or give the HPA an AverageValue target.", vpa.Name, m.Name)
-			found = append(found, finding{
-				reason: reason.VPAConflict, culprit: vpa.Name, position: vpa.Position, needs: snapshot.VPAs,
-				message: fmt.Sprintf("VerticalPodAutoscaler %s, in mode %s, rewrites the %s request that the HPA divides by. Each reacts to the other.", vpa.Name, vpa.Mode, m.Name),
-				fix: remedy.deliveredBy(vpa.Delivery, "VPA "+vpa.Name).
-					run(v.patch("verticalpodautoscalers."+snapshot.VPAGroup+"/"+vpa.Name, "merge", object{"spec": object{"updatePolicy": object{"updateMode": "Off"}}})),
-				Timing: Timing{Since: max(vpa.SpecWritten, v.HPA.SpecWritten).Time()},
-			})
-		}
-		return found
-	})
-}
-
-func (v *facts) rewrites(vpa *snapshot.VPA, m *metric) bool {
-	var containers []snapshot.Container
-	if i := slices.IndexFunc(v.Pods, func(p snapshot.SelectedPod) bool { return p.Own }); i >= 0 {
-		containers = replicas.Counted(v.Pods[i].Pod, m.Metric)
-	} else if m.Container != "" || len(vpa.Policies) == 0 {
-		return vpa.Rewrites(m.Container, m.Name)
-	} else if w := v.Target.Workload; w != nil {
-		containers = w.Template
-	}
-	return slices.ContainsFunc(containers, func(c snapshot.Container) bool { return vpa.Rewrites(c.Name, m.Name) })
 }

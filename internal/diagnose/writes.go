@@ -68,13 +68,25 @@ func replicasOverwritten(v *facts) []finding {
 		}
 	}
 	if w := v.Target.Workload; w != nil && w.Owner != (snapshot.Ref{}) {
-		remedy.advice += fmt.Sprintf(" %s owns it: let the HPA target that instead.", w.Owner)
+		remedy.advice += v.ownerAdvice(w.Owner)
 	}
 	return []finding{{
 		reason: reason.ReplicasOverwritten, scope: writingScale | creatingPods, culprit: culprit, fix: remedy,
-		message: fmt.Sprintf("%s has undone the HPA's count for %s %d times, last from %d back to %d.", rival, v.targetName(), fight.Turns, fight.From, fight.To),
-		Timing:  Timing{Since: fight.Began, Witnessed: true},
+		message: fmt.Sprintf("%s has undone the HPA's count for %s %d times, last from %d back to %d.",
+			rival, v.targetName(), fight.Turns, fight.From, fight.To),
+		Timing: Timing{Since: fight.Began, Witnessed: true},
 	}}
+}
+
+func (v *facts) ownerAdvice(owner snapshot.Ref) string {
+	const instead = "Use its own autoscaling setting, or one that leaves the replica count alone."
+	switch kind := v.Target.OwnerKind; {
+	case kind.Scalable && !kind.ClusterScoped:
+		return fmt.Sprintf(" %s owns it: let the HPA target that instead.", owner)
+	case kind.Kind != "":
+		return fmt.Sprintf(" %s owns it, and has no scale subresource for an HPA to use. %s", owner, instead)
+	}
+	return fmt.Sprintf(" %s owns it. %s", owner, instead)
 }
 
 func flapping(v *facts) []finding {
@@ -87,10 +99,13 @@ func flapping(v *facts) []finding {
 	if b := v.HPA.Behavior; b != nil && b.ScaleDown != nil && b.ScaleDown.StabilizationWindowSeconds != nil {
 		window = min(3600, max(window, 2**b.ScaleDown.StabilizationWindowSeconds))
 	}
+	remedy := advise("Set behavior.scaleDown.stabilizationWindowSeconds to %d, or smooth the metric. "+
+		"CPU that new pods burn at start-up is a common cause.", window)
 	return []finding{{
-		reason: reason.Flapping, scope: writingScale, culprit: v.HPA.Name, Timing: Timing{Since: flap.Began, Witnessed: true},
-		message: fmt.Sprintf("The HPA has reversed direction %d times in a row, last from %d to %d replicas.", flap.Turns, flap.From, flap.To),
-		fix: v.onHPA(advise("Set behavior.scaleDown.stabilizationWindowSeconds to %d, or smooth the metric. CPU that new pods burn at start-up is a common cause.", window),
-			v.patchHPASpec(object{"behavior": object{"scaleDown": object{"stabilizationWindowSeconds": window}}})),
+		reason: reason.Flapping, scope: writingScale, culprit: v.HPA.Name,
+		message: fmt.Sprintf("The HPA has reversed direction %d times in a row, last from %d to %d replicas.",
+			flap.Turns, flap.From, flap.To),
+		fix:    v.setBehavior(remedy, object{"scaleDown": object{"stabilizationWindowSeconds": window}}),
+		Timing: Timing{Since: flap.Began, Witnessed: true},
 	}}
 }

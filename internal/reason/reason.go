@@ -78,10 +78,9 @@ type Spec struct {
 	Fallback bool
 }
 
-// Stops reports whether the controller, stopped by this reason, never meets the other.
-func (s Spec) Stops(other Spec) bool {
-	later := s.Reason.Position() < other.Reason.Position()
-	return s.Ends && later && !other.ManifestsOnly && !slices.Contains(other.Supersedes, s.Reason)
+// Precedes reports whether the controller, if stopped by this reason, would never meet the other.
+func (s Spec) Precedes(other Spec) bool {
+	return s.Reason.Position() < other.Reason.Position() && !other.ManifestsOnly
 }
 
 // All lists every reason in the order of the chain.

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -40,6 +41,15 @@ type APIService struct {
 	Available Condition
 }
 
+// IsKEDA reports whether KEDA's adapter is known to be behind it. It may be called on nil.
+func (s *APIService) IsKEDA() bool {
+	if s == nil {
+		return false
+	}
+	renamed := strings.HasSuffix(s.Service.Name, "operator-metrics-apiserver")
+	return renamed || strings.Contains(s.Service.String(), "keda")
+}
+
 // APIState is what is known of a metrics API.
 type APIState struct {
 	Known bool
@@ -68,7 +78,8 @@ func trimAPIService(in *rawAPIService) *APIService {
 	if !slices.ContainsFunc(APIs[:], func(api API) bool { return api.Group() == in.Spec.Group }) {
 		return nil
 	}
-	return &APIService{Name: in.Metadata.Name, Service: Key(in.Spec.Service), Available: findCondition(in.Status.Conditions, "Available")}
+	available := findCondition(in.Status.Conditions, "Available")
+	return &APIService{Name: in.Metadata.Name, Service: Key(in.Spec.Service), Available: available}
 }
 
 // Source implements Object.

@@ -29,7 +29,9 @@ type Evidence struct {
 	Duplicates, Overlaps []*HPA
 	// Accused lists the other HPAs that still exist among those that the controller's complaint names.
 	Accused []*HPA
-	Scaler  *ScaledObject
+	// Operator and Scaler are set only for KEDA's HPAs.
+	Operator KEDAOperator
+	Scaler   *ScaledObject
 	// Attached holds what is about the namespace, the target or its volumes. All picks out one kind.
 	Attached []Attachment
 

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/utils/ptr"
@@ -33,6 +34,8 @@ type HPA struct {
 	Status Status
 	// StatusWritten is when the controller last changed the status, if managedFields tell.
 	StatusWritten Stamp
+	// Controller is the field manager that wrote it. A managed platform has its own name for it.
+	Controller string
 
 	// Missing marks the HPA that a ScaledObject stands for and KEDA has not made. It has no status.
 	Missing bool
@@ -47,6 +50,8 @@ type HPAFile struct {
 	APIVersion string
 	// StatusOmitted means that the document has no status key, so an empty Status proves nothing.
 	StatusOmitted bool
+	// Partial means that a remote part of the input was left out, and may hold the target.
+	Partial bool
 	// Start is the line of apiVersion. The others may be zero.
 	Start, Target Position
 	Metrics       []Position
@@ -66,7 +71,8 @@ type Status struct {
 
 // Written reports whether any controller has ever written the status.
 func (s *Status) Written() bool {
-	return s.Able.Status != "" || s.Active.Status != "" || s.Limited.Status != "" || s.Current != 0 || s.Desired != 0 || s.LastScale != 0
+	hasConditions := s.Able.Status != "" || s.Active.Status != "" || s.Limited.Status != ""
+	return hasConditions || s.Current != 0 || s.Desired != 0 || s.LastScale != 0
 }
 
 // OwnedByKEDA reports whether a ScaledObject made the HPA, and will undo changes to it.
@@ -88,27 +94,41 @@ func (s *Status) Synced(earlier *Status) bool {
 
 // SameEvidence reports whether two versions of an HPA differ in no more than the controller's signs of life.
 func (h *HPA) SameEvidence(o *HPA) bool {
-	return h.SpecWritten == o.SpecWritten && h.Generation == o.Generation && h.Labels == o.Labels && h.Owner == o.Owner &&
-		h.TargetAPIVersion == o.TargetAPIVersion && h.Min == o.Min && h.Max == o.Max && h.File == o.File &&
-		slices.Equal(h.Ignore, o.Ignore) && slices.Equal(h.Metrics, o.Metrics) && h.Status.equal(&o.Status) &&
-		ptr.Equal(h.Delivery, o.Delivery) && reflect.DeepEqual(h.Behavior, o.Behavior)
+	sameMetadata := h.SpecWritten == o.SpecWritten && h.Generation == o.Generation && h.Labels == o.Labels &&
+		h.Owner == o.Owner && h.File == o.File && slices.Equal(h.Ignore, o.Ignore) && ptr.Equal(h.Delivery, o.Delivery)
+	sameSpec := h.TargetAPIVersion == o.TargetAPIVersion && h.Min == o.Min && h.Max == o.Max &&
+		slices.Equal(h.Metrics, o.Metrics)
+	return sameMetadata && sameSpec && h.Status.equal(&o.Status) && reflect.DeepEqual(h.Behavior, o.Behavior)
 }
 
 // equal leaves out the rawUsage.
 func (s *Status) equal(o *Status) bool {
-	return s.Current == o.Current && s.Desired == o.Desired && s.LastScale == o.LastScale && s.ObservedGeneration == o.ObservedGeneration &&
-		s.Able == o.Able && s.Active == o.Active && s.Limited == o.Limited && slices.Equal(s.Readings, o.Readings)
+	sameCounts := s.Current == o.Current && s.Desired == o.Desired && s.LastScale == o.LastScale
+	sameConditions := s.Able == o.Able && s.Active == o.Active && s.Limited == o.Limited
+	sameReadings := s.ObservedGeneration == o.ObservedGeneration && slices.Equal(s.Readings, o.Readings)
+	return sameCounts && sameConditions && sameReadings
 }
 
 // TrimHPA keeps what checks need of an HPA, and fills in the API server's defaults.
 func TrimHPA(in *autoscalingv2.HorizontalPodAutoscaler) *HPA {
 	ref := in.Spec.ScaleTargetRef
+	meta := &in.ObjectMeta
 	hpa := &HPA{
-		Key: keyOf(&in.ObjectMeta), UID: string(in.UID), Created: stampOf(&in.CreationTimestamp), Generation: in.Generation,
-		Labels: PackLabels(in.Labels), Ignore: ignoredReasons(&in.ObjectMeta), Owner: ownerOf(&in.ObjectMeta), Delivery: deliveryOf(&in.ObjectMeta),
-		Target: refTo(ref.APIVersion, ref.Kind, ref.Name), TargetAPIVersion: intern(ref.APIVersion),
-		Min: ptr.Deref(in.Spec.MinReplicas, 1), Max: in.Spec.MaxReplicas, Behavior: in.Spec.Behavior,
-		Status: trimStatus(&in.Status),
+		Key:              keyOf(meta),
+		UID:              string(in.UID),
+		Created:          stampOf(&in.CreationTimestamp),
+		Generation:       in.Generation,
+		Labels:           PackLabels(in.Labels),
+		Ignore:           ignoredReasons(meta),
+		Owner:            ownerOf(meta),
+		Delivery:         deliveryOf(meta),
+		Target:           refTo(ref.APIVersion, ref.Kind, ref.Name),
+		TargetAPIVersion: intern(ref.APIVersion),
+		Min:              ptr.Deref(in.Spec.MinReplicas, 1),
+		Max:              in.Spec.MaxReplicas,
+		Behavior:         in.Spec.Behavior,
+		Status:           trimStatus(&in.Status),
+		Controller:       statusWriter(meta),
 	}
 	if owner := controllerOf(&in.ObjectMeta); owner != nil {
 		hpa.OwnerUID = string(owner.UID)
@@ -118,10 +138,13 @@ func TrimHPA(in *autoscalingv2.HorizontalPodAutoscaler) *HPA {
 		hpa.Metrics = append(hpa.Metrics, trimMetric(&in.Spec.Metrics[i]))
 	}
 	if len(hpa.Metrics) == 0 {
-		hpa.Metrics = []Metric{defaultMetric}
+		hpa.Metrics = []Metric{DefaultMetric}
 	}
 	return hpa
 }
+
+// ScalingDisabled is the reason of ScalingActive while the target is at zero.
+const ScalingDisabled = "ScalingDisabled"
 
 func trimStatus(in *autoscalingv2.HorizontalPodAutoscalerStatus) Status {
 	status := Status{
@@ -130,6 +153,9 @@ func trimStatus(in *autoscalingv2.HorizontalPodAutoscalerStatus) Status {
 	}
 	for _, c := range in.Conditions {
 		condition := Condition{Status: intern(c.Status), Reason: intern(c.Reason), Changed: stampOf(&c.LastTransitionTime)}
+		if strings.HasPrefix(c.Reason, ScalingDisabled) { // GKE adds why the target is at zero
+			condition.Reason = ScalingDisabled
+		}
 		if condition.False() && c.Type != autoscalingv2.ScalingLimited {
 			condition.Message = clip(c.Message)
 		}
@@ -154,3 +180,12 @@ func trimStatus(in *autoscalingv2.HorizontalPodAutoscalerStatus) Status {
 
 // Source implements Object.
 func (*HPA) Source() Source { return HPAs }
+
+// Rivals names who, other than the HPA's controller, owns a workload's replica count.
+func (h *HPA) Rivals(w *Workload) []string {
+	// The usual program also holds other controllers, such as a Deployment's, which may be the rival.
+	if slices.Contains(controllerBinaries, h.Controller) {
+		return w.Writers
+	}
+	return slices.DeleteFunc(slices.Clone(w.Writers), func(writer string) bool { return writer == h.Controller })
+}

@@ -85,7 +85,18 @@ func writeTimes(meta *metav1.ObjectMeta) (spec, status Stamp) {
 	return spec, status
 }
 
-// IgnoreAnnotation lists, on an HPA or its namespace, the reasons to lower to info.
+// statusWriter returns the manager that last wrote the status, or "".
+func statusWriter(meta *metav1.ObjectMeta) string {
+	writer, last := "", Stamp(0)
+	for _, entry := range meta.ManagedFields {
+		if entry.Subresource == "status" && stampOf(entry.Time) >= last {
+			writer, last = entry.Manager, stampOf(entry.Time)
+		}
+	}
+	return intern(writer)
+}
+
+// IgnoreAnnotation lists, on an HPA, its ScaledObject or its namespace, the reasons to lower to info.
 const IgnoreAnnotation = "hpa-doctor/ignore"
 
 func ignoredReasons(meta *metav1.ObjectMeta) []string {

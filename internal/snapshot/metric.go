@@ -52,7 +52,8 @@ type Metric struct {
 	Written string
 }
 
-var defaultMetric = Metric{MetricID: MetricID{Type: ResourceMetric, Name: CPU}, Goal: Utilization, Target: 80}
+// DefaultMetric is what the API server gives an HPA that lists none.
+var DefaultMetric = Metric{MetricID: MetricID{Type: ResourceMetric, Name: CPU}, Goal: Utilization, Target: 80}
 
 // FromSamples reports whether the metric is a resource that the pod samples carry.
 func (m *Metric) FromSamples() bool { return m.Type == ResourceMetric || m.Type == ContainerMetric }

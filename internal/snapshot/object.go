@@ -115,13 +115,3 @@ func intern[S ~string](text S) S {
 	}
 	return S(unique.Make(string(text)).Value())
 }
-
-// maxMessage bounds a message that is kept from the cluster.
-const maxMessage = 1024
-
-func clip(message string) string {
-	if len(message) > maxMessage {
-		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
-	}
-	return intern(message)
-}

@@ -1,9 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 )
@@ -85,18 +82,9 @@ type Pod struct {
 	Generated bool
 	// Predicted marks a pod that the file reader derived from a template. It has no status.
 	Predicted bool
-}
 
-// Unready says why a pod is not ready.
-type Unready struct {
-	// Reason is such as CrashLoopBackOff, or "" for a pod that merely fails its readiness probe.
-	Reason    string
-	Container string
-	// Unschedulable holds the scheduler's message while the pod fits on no node.
-	Unschedulable string
-	Restarts      int32
-	// StartupSeconds is how long the pod's own probes allow it to take.
-	StartupSeconds int64
+	// charge is nil unless a quota counts something other than the containers' total.
+	charge *Requirements
 }
 
 // Live reports whether the pod is or may become a replica. Pending pods are live.
@@ -117,12 +105,19 @@ func (p *Pod) Container(name string) *Container {
 // TrimPod keeps what checks need of a pod.
 func TrimPod(in *corev1.Pod) *Pod {
 	pod := &Pod{
-		Key: keyOf(&in.ObjectMeta), Labels: PackLabels(in.Labels), Owner: ownerOf(&in.ObjectMeta),
-		Containers: countedContainers(&in.Spec), Phase: intern(in.Status.Phase), Node: intern(in.Spec.NodeName),
-		Created: stampOf(&in.CreationTimestamp), Started: stampOf(in.Status.StartTime),
-		DeleteBy: stampOf(in.DeletionTimestamp), Generated: in.GenerateName != "",
-		Debugged: len(in.Spec.EphemeralContainers) > 0,
+		Key:        keyOf(&in.ObjectMeta),
+		Labels:     PackLabels(in.Labels),
+		Owner:      ownerOf(&in.ObjectMeta),
+		Containers: countedContainers(&in.Spec),
+		Phase:      intern(in.Status.Phase),
+		Node:       intern(in.Spec.NodeName),
+		Created:    stampOf(&in.CreationTimestamp),
+		Started:    stampOf(in.Status.StartTime),
+		DeleteBy:   stampOf(in.DeletionTimestamp),
+		Generated:  in.GenerateName != "",
+		Debugged:   len(in.Spec.EphemeralContainers) > 0,
 	}
+	pod.charge = unusualCharge(&in.Spec, pod.Containers)
 	if in.Spec.Resources != nil {
 		pod.Level = &PodLevel{requirementsOf(in.Spec.Resources), amountsOf(in.Spec.Overhead)}
 	}
@@ -147,56 +142,13 @@ func countedContainers(spec *corev1.PodSpec) []Container {
 		containers = append(containers, Container{Name: intern(c.Name), Requirements: requirementsOf(&c.Resources)})
 	}
 	for i := range spec.InitContainers {
-		if c := &spec.InitContainers[i]; ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
-			containers = append(containers, Container{Name: intern(c.Name), Sidecar: true, Requirements: requirementsOf(&c.Resources)})
+		c := &spec.InitContainers[i]
+		if ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
+			sidecar := Container{Name: intern(c.Name), Sidecar: true, Requirements: requirementsOf(&c.Resources)}
+			containers = append(containers, sidecar)
 		}
 	}
 	return containers
-}
-
-func whyUnready(in *corev1.Pod) *Unready {
-	unready := &Unready{Reason: intern(in.Status.Reason), StartupSeconds: startupAllowance(&in.Spec)}
-	for _, c := range in.Status.Conditions {
-		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
-			unready.Reason, unready.Unschedulable = intern(c.Reason), clip(cmp.Or(c.Message, c.Reason, "not scheduled"))
-			return unready
-		}
-	}
-	if in.Status.Phase == corev1.PodPending && in.Spec.NodeName == "" && len(in.Status.Conditions) == 0 {
-		unready.Unschedulable = "no scheduler has tried to place them"
-	}
-	// Init containers come first: while one fails, the others only say PodInitializing.
-	for _, c := range slices.Concat(in.Status.InitContainerStatuses, in.Status.ContainerStatuses) {
-		reason := ""
-		switch ended := c.State.Terminated; {
-		case c.Ready, ended != nil && ended.ExitCode == 0 && c.RestartCount == 0:
-			continue
-		case c.State.Waiting != nil:
-			reason = c.State.Waiting.Reason
-		case ended != nil:
-			reason = ended.Reason
-		case c.LastTerminationState.Terminated != nil:
-			reason = c.LastTerminationState.Terminated.Reason
-		}
-		unready.Restarts = max(unready.Restarts, c.RestartCount)
-		if unready.Container == "" || unready.Reason == "" && reason != "" {
-			unready.Reason, unready.Container = cmp.Or(unready.Reason, intern(reason)), intern(c.Name)
-		}
-	}
-	return unready
-}
-
-func startupAllowance(spec *corev1.PodSpec) int64 {
-	var longest int64
-	for i := range spec.Containers {
-		if probe := spec.Containers[i].StartupProbe; probe != nil {
-			longest = max(longest, int64(probe.InitialDelaySeconds)+int64(probe.FailureThreshold)*int64(probe.PeriodSeconds))
-		}
-		if probe := spec.Containers[i].ReadinessProbe; probe != nil {
-			longest = max(longest, int64(probe.InitialDelaySeconds))
-		}
-	}
-	return longest
 }
 
 // SelectedPod is a pod that the target's selector matches, whoever owns it.

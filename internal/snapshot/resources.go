@@ -26,6 +26,7 @@ const (
 	APIServices
 	ScaledObjects
 	VPAs
+	Claims
 	PodSamples
 	Discovery
 	// TargetScale stands for whichever source tells one HPA's scale.
@@ -125,6 +126,10 @@ var resources = [...]Resource{
 	{
 		Source: VPAs, Need: Addon, Trim: trimming(trimVPA), Always: true, Stages: []reason.Stage{reason.Decision},
 		Kind: namespaced(VPAGroup, "v1", "VerticalPodAutoscaler", "verticalpodautoscalers"),
+	},
+	{
+		Source: Claims, Need: Optional, Trim: trimming(trimClaim), Stages: []reason.Stage{reason.NewPods},
+		Kind: namespaced("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims"),
 	},
 	{
 		Source: PodSamples, Need: Probed, Stages: []reason.Stage{reason.Controller, reason.Metrics},

@@ -1,6 +1,12 @@
 package snapshot
 
 import (
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"hpa-doctor/internal/report"
+
 	"time"
 )
 
@@ -33,6 +39,8 @@ type Target struct {
 	Message string
 	// Workload is the object itself. It is nil for a custom kind that may not be listed.
 	Workload *Workload
+	// OwnerKind is the kind of the workload's owner. It is zero unless it is served.
+	OwnerKind Kind
 	// Makers are the workloads that create the target's pods, the target among them.
 	Makers []*Workload
 	// Others lists, for a target that is not there, the workloads that are.
@@ -45,9 +53,25 @@ type Target struct {
 type Other struct {
 	Kind Kind
 	Name string
+	// Replicas is its replica count, where that is watched.
+	Replicas report.Optional[int32]
 	// Taken means that another HPA names it.
 	Taken bool
 }
 
 // Ref names the workload.
 func (o Other) Ref() Ref { return Ref{o.Kind.Group, o.Kind.Kind, o.Name} }
+
+// Mounts returns the claims that all the target's pods mount.
+func (t *Target) Mounts() Mounts {
+	source := t.Workload
+	// A custom kind's template shows only in the one workload that it makes.
+	if source == nil || source.Template == nil {
+		made := slices.DeleteFunc(slices.Clone(t.Makers), func(w *Workload) bool { return w == t.Workload })
+		if len(made) != 1 {
+			return Mounts{}
+		}
+		source = made[0]
+	}
+	return ptr.Deref(source.Mounts, Mounts{})
+}

@@ -17,6 +17,7 @@ type VPA struct {
 	Target      Ref
 	Mode        string
 	Policies    []VPAPolicy
+	Owner       Ref
 	Delivery    *Delivery
 	SpecWritten Stamp
 	// Position is set by the file reader alone.
@@ -39,7 +40,8 @@ func (v *VPA) Rewrites(container, resource string) bool {
 			policy = p
 		}
 	}
-	return v.Mode != "Off" && policy.Mode != "Off" && (policy.Resources == nil || slices.Contains(*policy.Resources, resource))
+	controlled := policy.Resources == nil || slices.Contains(*policy.Resources, resource)
+	return v.Mode != "Off" && policy.Mode != "Off" && controlled
 }
 
 type rawVPA struct {
@@ -58,10 +60,15 @@ type rawVPA struct {
 func trimVPA(in *rawVPA) *VPA {
 	ref := in.Spec.TargetRef
 	vpa := &VPA{
-		Key: keyOf(&in.Metadata), Target: refTo(ref.APIVersion, ref.Kind, ref.Name), Delivery: deliveryOf(&in.Metadata),
-		Mode: cmp.Or(in.Spec.UpdatePolicy.UpdateMode, "Recreate"), Policies: in.Spec.ResourcePolicy.ContainerPolicies,
+		Key:      keyOf(&in.Metadata),
+		Target:   refTo(ref.APIVersion, ref.Kind, ref.Name),
+		Mode:     cmp.Or(in.Spec.UpdatePolicy.UpdateMode, "Recreate"),
+		Policies: in.Spec.ResourcePolicy.ContainerPolicies,
+		Owner:    ownerOf(&in.Metadata),
+		Delivery: deliveryOf(&in.Metadata),
 	}
-	if slices.Contains([]string{"Deployment", "ReplicaSet", "StatefulSet"}, ref.Kind) { // the VPA knows these by their kind alone
+	// The VPA knows these by their kind alone.
+	if slices.Contains([]string{"Deployment", "ReplicaSet", "StatefulSet"}, ref.Kind) {
 		vpa.Target.Group = "apps"
 	}
 	vpa.SpecWritten, _ = writeTimes(&in.Metadata)

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -29,11 +30,14 @@ type Workload struct {
 	Scale *Scale
 	// Template lists the containers of the pod template. A ReplicaSet with an owner has none.
 	Template []Container
+	// Mounts is nil when the template names no claim.
+	Mounts *Mounts
 	// Writers names who, other than the HPA controller, owns the replica count.
 	Writers []string
 	// CreateFailure is the ReplicaFailure condition, while it is true.
 	CreateFailure *Condition
-	Created       Stamp
+	// Written is when its spec or status last changed, as far as managedFields tell.
+	Created, Written Stamp
 	// Ready is status.readyReplicas, for when the pods themselves cannot be read.
 	Ready  int32
 	Paused bool
@@ -41,6 +45,12 @@ type Workload struct {
 	OneByOne bool
 	// KeepsOldPods means that a change of the template leaves running pods as they are.
 	KeepsOldPods bool
+	// Recreates means that a change of the template stops every pod before a new one starts.
+	Recreates bool
+	// Partition is the ordinal below which a StatefulSet's pods keep their old template.
+	Partition int32
+	// MinReadySeconds is how long a pod has to be ready before the next may be created.
+	MinReadySeconds int32
 
 	// File is set by the file reader alone.
 	File *WorkloadFile
@@ -57,10 +67,21 @@ type WorkloadFile struct {
 
 // TrimMetadata keeps what checks need of an object of any kind, such as a custom target or a DaemonSet.
 func TrimMetadata(group, kind string, meta *metav1.ObjectMeta) *Workload {
+	specWritten, statusWritten := writeTimes(meta)
 	return &Workload{
-		Namespace: intern(meta.Namespace), Ref: Ref{group, kind, intern(meta.Name)}, Owner: ownerOf(meta),
-		Delivery: deliveryOf(meta), Writers: replicaWriters(meta), Created: stampOf(&meta.CreationTimestamp),
+		Namespace: intern(meta.Namespace),
+		Ref:       Ref{group, kind, intern(meta.Name)},
+		Owner:     ownerOf(meta),
+		Delivery:  deliveryOf(meta),
+		Writers:   replicaWriters(meta),
+		Created:   stampOf(&meta.CreationTimestamp),
+		Written:   max(specWritten, statusWritten),
 	}
+}
+
+// SetTemplate keeps what checks need of a pod template. Call it before the workload is shared.
+func (w *Workload) SetTemplate(spec *corev1.PodSpec) {
+	w.Template, w.Mounts = countedContainers(spec), mountsOf(spec)
 }
 
 func selectorText(in *metav1.LabelSelector) string {
@@ -84,7 +105,9 @@ func trimDeployment(in *appsv1.Deployment) *Workload {
 	w := TrimMetadata("apps", "Deployment", &in.ObjectMeta)
 	w.Scale = &Scale{ptr.Deref(in.Spec.Replicas, 1), in.Status.Replicas, selectorText(in.Spec.Selector)}
 	w.Ready = in.Status.ReadyReplicas
-	w.Template, w.Paused = countedContainers(&in.Spec.Template.Spec), in.Spec.Paused
+	w.SetTemplate(&in.Spec.Template.Spec)
+	w.Paused = in.Spec.Paused
+	w.Recreates = in.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
 	for _, c := range in.Status.Conditions {
 		// A paused Deployment no longer keeps its copy of the condition up to date.
 		if c.Type == appsv1.DeploymentReplicaFailure && !w.Paused {
@@ -100,7 +123,9 @@ func trimReplicaSet(in *appsv1.ReplicaSet) *Workload {
 	w.Ready = in.Status.ReadyReplicas
 	w.KeepsOldPods = true
 	if w.Owner == (Ref{}) {
-		w.Template = countedContainers(&in.Spec.Template.Spec)
+		w.SetTemplate(&in.Spec.Template.Spec)
+	} else {
+		w.Mounts = mountsOf(&in.Spec.Template.Spec)
 	}
 	for _, c := range in.Status.Conditions {
 		if c.Type == appsv1.ReplicaSetReplicaFailure {
@@ -114,14 +139,26 @@ func trimReplicaSet(in *appsv1.ReplicaSet) *Workload {
 // Most ReplicaSets are, and none of them can matter to an HPA that works.
 func IsOldRevision(object Object) bool {
 	w, ok := object.(*Workload)
-	return ok && w.Kind == "ReplicaSet" && w.Owner.Kind == "Deployment" && w.Scale != nil && w.Scale.Spec == 0 && w.Scale.Status == 0
+	isRevision := ok && w.Kind == "ReplicaSet" && w.Owner.Kind == "Deployment"
+	return isRevision && w.Scale != nil && w.Scale.Spec == 0 && w.Scale.Status == 0
 }
 
 func trimStatefulSet(in *appsv1.StatefulSet) *Workload {
 	w := TrimMetadata("apps", "StatefulSet", &in.ObjectMeta)
 	w.Scale = &Scale{ptr.Deref(in.Spec.Replicas, 1), in.Status.Replicas, selectorText(in.Spec.Selector)}
 	w.Ready = in.Status.ReadyReplicas
-	w.Template = countedContainers(&in.Spec.Template.Spec)
+	spec := in.Spec.Template.Spec
+	// A claim template gives each pod its own claim, in place of any volume of that name.
+	spec.Volumes = slices.DeleteFunc(slices.Clone(spec.Volumes), func(volume corev1.Volume) bool {
+		return slices.ContainsFunc(in.Spec.VolumeClaimTemplates, func(own corev1.PersistentVolumeClaim) bool {
+			return own.Name == volume.Name
+		})
+	})
+	w.SetTemplate(&spec)
+	w.MinReadySeconds = in.Spec.MinReadySeconds
+	if rolling := in.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		w.Partition = ptr.Deref(rolling.Partition, 0)
+	}
 	w.OneByOne = in.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
 	w.KeepsOldPods = in.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
 	return w
@@ -136,7 +173,8 @@ func trimReplicationController(in *corev1.ReplicationController) *Workload {
 	}
 	w.Scale = &Scale{ptr.Deref(in.Spec.Replicas, 1), in.Status.Replicas, labels.Set(selector).String()}
 	w.Ready = in.Status.ReadyReplicas
-	w.Template, w.KeepsOldPods = countedContainers(&template.Spec), true
+	w.SetTemplate(&template.Spec)
+	w.KeepsOldPods = true
 	for _, c := range in.Status.Conditions {
 		if c.Type == corev1.ReplicationControllerReplicaFailure {
 			w.CreateFailure = createFailure(c.Status, c.Reason, c.Message, &c.LastTransitionTime)

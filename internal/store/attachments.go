@@ -48,14 +48,16 @@ func (c *Cluster) touchConcerned(ns *namespace, subject snapshot.Ref) {
 	if len(targeting) == 0 {
 		c.touchAll(ns)
 	}
-	for _, a := range targeting {
-		c.touch(a)
-	}
+	c.touch(targeting...)
 }
 
 // subjectsOf lists what an attachment has to be about to join an HPA's evidence.
 func subjectsOf(e *snapshot.Evidence) []snapshot.Ref {
-	return []snapshot.Ref{{}, e.HPA.Target}
+	subjects := []snapshot.Ref{{}, e.HPA.Target}
+	for _, claim := range e.Target.Mounts().Claims {
+		subjects = append(subjects, snapshot.ClaimRef(claim))
+	}
+	return subjects
 }
 
 func (ns *namespace) attachedTo(subjects []snapshot.Ref, unread snapshot.Source) []snapshot.Attachment {

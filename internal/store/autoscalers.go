@@ -1,42 +1,82 @@
 package store
 
-import (
-	"k8s.io/apimachinery/pkg/labels"
+import "hpa-doctor/internal/snapshot"
 
-	"hpa-doctor/internal/snapshot"
-)
+// autoscaler is an HPA, or the one that a ScaledObject stands for, with what was read and derived for it.
+type autoscaler struct {
+	hpa       *snapshot.HPA
+	scaleRead *snapshot.ScaleRead
+	samples   *snapshot.Samples
+	// selector is nil when the target gives none that parses.
+	selector          *selector
+	selectorText      string
+	replicas          int32
+	suspect, outdated bool
+}
 
-func (c *Cluster) putHPA(h *snapshot.HPA) {
-	c.edit(h.Namespace, func(ns *namespace) {
-		a := ns.autoscalers[h.Name]
-		if a != nil && (a.hpa.UID != h.UID || a.hpa.Target != h.Target) {
-			c.forget(ns, a)
-			a = nil
+// competes reports whether it stands in another HPA's way. One that KEDA has not made does so only once a manifest is applied.
+func (a *autoscaler) competes() bool { return !a.hpa.Missing || a.hpa.Created == 0 }
+
+func (c *Cluster) putHPA(h *snapshot.HPA) { c.replaceHPA(h.Key, h) }
+
+func (c *Cluster) deleteHPA(h *snapshot.HPA) { c.replaceHPA(h.Key, nil) }
+
+func (c *Cluster) replaceHPA(key snapshot.Key, h *snapshot.HPA) {
+	c.edit(key.Namespace, func(ns *namespace) {
+		old := ns.hpas[key.Name]
+		delete(ns.hpas, key.Name)
+		if h != nil {
+			ns.hpas[key.Name] = h
 		}
-		if a == nil {
-			a = &autoscaler{hpa: h}
-			ns.autoscalers[h.Name] = a
-			ns.byTarget.add(h.Target.Canonical(), a)
-			c.retarget(ns, h.Target)
-			return
-		}
-		old := a.hpa
-		if h.Status.Synced(&old.Status) {
-			c.changes.Steps = append(c.changes.Steps, snapshot.Step{HPA: h, Before: &old.Status, After: &h.Status})
-			a.outdated = a.outdated || a.scaleRead != nil && (old.Status.Desired != h.Status.Desired || old.Status.Able.False() != h.Status.Able.False())
-		}
-		if a.hpa = h; a.suspect || !old.SameEvidence(h) {
-			c.touch(a)
-		}
+		c.noteMade(ns, old, h)
+		c.settle(ns, key.Name)
 	})
 }
 
-func (c *Cluster) deleteHPA(h *snapshot.HPA) {
-	c.edit(h.Namespace, func(ns *namespace) {
-		if a := ns.autoscalers[h.Name]; a != nil {
-			c.forget(ns, a)
-		}
-	})
+// settle brings the autoscaler of one name in line with the HPA, or else the ScaledObject, behind it.
+func (c *Cluster) settle(ns *namespace, name string) {
+	h, a := ns.hpas[name], ns.autoscalers[name]
+	waiting := ns.scalerWaitingFor(name)
+	if h == nil && waiting != nil {
+		h = waiting.wanted
+	}
+	if a != nil && (h == nil || !continues(a.hpa, h)) {
+		c.forget(ns, a)
+		a = nil
+	}
+	switch {
+	case h == nil:
+	case a == nil:
+		a = &autoscaler{hpa: h}
+		ns.autoscalers[name] = a
+		ns.byTarget.add(h.Target.Canonical(), a)
+		c.touchTargeting(ns, h.Target)
+		c.refile(ns, a)
+	default:
+		c.update(ns, a, h)
+	}
+}
+
+// continues reports whether what was read for one version of an HPA still holds for the next.
+func continues(old, h *snapshot.HPA) bool {
+	return old.UID == h.UID && old.Missing == h.Missing && old.Target == h.Target
+}
+
+func (c *Cluster) update(ns *namespace, a *autoscaler, h *snapshot.HPA) {
+	old := a.hpa
+	a.hpa = h
+	if h.Status.Synced(&old.Status) {
+		c.changes.Steps = append(c.changes.Steps, snapshot.Step{HPA: h, Before: &old.Status, After: &h.Status})
+		scaleMoved := old.Status.Desired != h.Status.Desired || old.Status.Able.False() != h.Status.Able.False()
+		a.outdated = a.outdated || a.scaleRead != nil && scaleMoved
+	}
+	if old.Min != h.Min {
+		c.touchNeighbours(ns, a.selector)
+	}
+	// The same HPA again means that its ScaledObject has changed.
+	if a.suspect || old == h || h.Missing || !old.SameEvidence(h) {
+		c.touch(a)
+	}
 }
 
 func (c *Cluster) forget(ns *namespace, a *autoscaler) {
@@ -44,14 +84,22 @@ func (c *Cluster) forget(ns *namespace, a *autoscaler) {
 	c.setSelector(ns, a, "")
 	delete(ns.autoscalers, a.hpa.Name)
 	ns.byTarget.remove(a.hpa.Target.Canonical(), a)
-	c.retarget(ns, a.hpa.Target)
+	c.touchTargeting(ns, a.hpa.Target)
 }
 
-// retarget revisits the HPAs that name a target.
-func (c *Cluster) retarget(ns *namespace, target snapshot.Ref) {
+// touchTargeting marks the HPAs that name a target at the cost of one. TakeChanges lists them.
+func (c *Cluster) touchTargeting(ns *namespace, target snapshot.Ref) {
 	ns.others = nil
+	delete(ns.rivals, target.Canonical())
+	if len(ns.byTarget[target.Canonical()]) > 0 {
+		c.touchedTargets[targetIn{ns, target.Canonical()}] = struct{}{}
+	}
+}
+
+// retarget revisits the HPAs whose target has changed.
+func (c *Cluster) retarget(ns *namespace, target snapshot.Ref) {
+	c.touchTargeting(ns, target)
 	for _, a := range ns.byTarget[target.Canonical()] {
-		c.touch(a)
 		c.refile(ns, a)
 	}
 }
@@ -59,76 +107,11 @@ func (c *Cluster) retarget(ns *namespace, target snapshot.Ref) {
 // refile brings an HPA's place in the selector index in line with its target's scale.
 func (c *Cluster) refile(ns *namespace, a *autoscaler) {
 	scale := c.resolve(ns, a).Scale
-	if wakes := (a.replicas == 0) != (scale.Spec == 0); wakes {
-		c.touchNeighbours(ns, a)
+	if (a.replicas == 0) != (scale.Spec == 0) {
+		c.touchNeighbours(ns, a.selector)
 	}
 	a.replicas = scale.Spec
 	if scale.Selector != a.selectorText {
 		c.setSelector(ns, a, scale.Selector)
 	}
-}
-
-func (c *Cluster) setSelector(ns *namespace, a *autoscaler, text string) {
-	c.touchNeighbours(ns, a)
-	if a.selector != nil {
-		ns.selectors.remove(a.anchor, a)
-	}
-	a.selector, a.selectorText, a.samples = nil, text, nil
-	if selector, err := labels.Parse(text); err == nil && text != "" {
-		a.selector, a.anchor = selector, ns.rarestPair(selector)
-		ns.selectors.add(a.anchor, a)
-		c.touchNeighbours(ns, a)
-	}
-}
-
-func (c *Cluster) touchNeighbours(ns *namespace, a *autoscaler) {
-	for group := range ns.pods.matching(a) {
-		c.touchSelecting(ns, group)
-	}
-}
-
-func (c *Cluster) touchSelecting(ns *namespace, group snapshot.Labels) {
-	for a := range ns.selecting(group) {
-		c.touch(a)
-	}
-}
-
-func (c *Cluster) putScaledObject(s *snapshot.ScaledObject) {
-	c.edit(s.Namespace, func(ns *namespace) {
-		ns.scalers[s.Name] = s
-		c.touchOwnedBy(ns, s.Name)
-	})
-}
-
-func (c *Cluster) deleteScaledObject(s *snapshot.ScaledObject) {
-	c.edit(s.Namespace, func(ns *namespace) {
-		delete(ns.scalers, s.Name)
-		c.touchOwnedBy(ns, s.Name)
-	})
-}
-
-func (c *Cluster) touchOwnedBy(ns *namespace, owner string) {
-	if a := ns.autoscalers["keda-hpa-"+owner]; a != nil && a.hpa.Owner.Name == owner { // KEDA's default name
-		c.touch(a)
-		return
-	}
-	for _, a := range ns.autoscalers {
-		if a.hpa.Owner.Name == owner {
-			c.touch(a)
-		}
-	}
-}
-
-// autoscaler is an HPA with what was read and derived for it. It all goes when the HPA does.
-type autoscaler struct {
-	hpa       *snapshot.HPA
-	scaleRead *snapshot.ScaleRead
-	samples   *snapshot.Samples
-	// selector is nil when the target gives none that parses.
-	selector     labels.Selector
-	selectorText string
-	replicas     int32
-	// anchor is the label under which selectorIndex files it.
-	anchor            string
-	suspect, outdated bool
 }

@@ -21,26 +21,25 @@ type Cluster struct {
 	apiServices map[string]*snapshot.APIService
 	kinds       *snapshot.Kinds
 	// unread is by namespace; "" stands for all of them.
-	unread  map[string]snapshot.Source
-	changes Changes
-}
+	unread   map[string]snapshot.Source
+	operator operator
 
-// Changes is what has happened since the last TakeChanges.
-type Changes struct {
-	// Everything means that the evidence of any HPA may have changed.
-	Everything bool
-	// HPAs lists those whose evidence has changed, or that are gone.
-	HPAs map[snapshot.Key]struct{}
-	// Steps holds, in order, what only a watch can see.
-	Steps []snapshot.Step
+	changes          Changes
+	touchedSelectors map[*selector]struct{}
+	touchedTargets   map[targetIn]struct{}
 }
 
 // New returns an empty cluster that serves the built-in kinds.
 func New() *Cluster {
-	return &Cluster{
-		namespaces: map[string]*namespace{}, apiServices: map[string]*snapshot.APIService{}, kinds: snapshot.BuiltinKinds(),
-		unread: map[string]snapshot.Source{}, changes: Changes{HPAs: map[snapshot.Key]struct{}{}},
+	c := &Cluster{
+		namespaces:  map[string]*namespace{},
+		apiServices: map[string]*snapshot.APIService{},
+		kinds:       snapshot.BuiltinKinds(),
+		unread:      map[string]snapshot.Source{},
+		operator:    operator{map[snapshot.Key]*snapshot.Pod{}, map[snapshot.Key]*snapshot.Workload{}},
 	}
+	c.forgetChanges()
+	return c
 }
 
 // Put adds an object, or replaces the one of that kind and name.
@@ -135,19 +134,11 @@ func (c *Cluster) refileAll() {
 	c.changes.Everything = true
 	for _, ns := range c.namespaces {
 		ns.others = nil
+		clear(ns.rivals)
 		for _, a := range ns.autoscalers {
 			c.refile(ns, a)
 		}
 	}
-}
-
-// TakeChanges returns and forgets the changes.
-func (c *Cluster) TakeChanges() Changes {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	changes := c.changes
-	c.changes = Changes{HPAs: map[snapshot.Key]struct{}{}}
-	return changes
 }
 
 // HPAs lists every HPA, in no order.
@@ -184,5 +175,3 @@ func (c *Cluster) watches(ns *namespace, kind snapshot.Kind) bool {
 	source := kind.Source()
 	return source != 0 && c.unreadIn(ns)&source == 0
 }
-
-func (c *Cluster) touch(a *autoscaler) { c.changes.HPAs[a.hpa.Key] = struct{}{} }

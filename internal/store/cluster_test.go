@@ -72,7 +72,7 @@ func TestIndexesAgreeWithBruteForce(t *testing.T) {
 	for _, hpa := range hpas {
 		c.Delete(hpa)
 	}
-	if left := len(c.namespaces) + len(ns.selectors) + len(ns.byTarget) + len(ns.pods.groups) + len(ns.pods.withPair); left > 0 {
+	if left := len(c.namespaces) + len(ns.selectors.byText) + len(ns.selectors.byAnchor) + len(ns.byTarget) + len(ns.pods.groups) + len(ns.pods.withPair); left > 0 {
 		t.Errorf("an empty cluster still holds %d index entries", left)
 	}
 }

@@ -16,22 +16,24 @@ func (c *Cluster) Evidence(key snapshot.Key) *snapshot.Evidence {
 		return nil
 	}
 	ns, hpa := c.namespaces[key.Namespace], a.hpa
-	e := &snapshot.Evidence{Offline: c.Offline, Minor: c.kinds.Minor, HPA: hpa, Namespace: ns.object, Target: c.resolve(ns, a)}
+	e := &snapshot.Evidence{Offline: c.Offline, Minor: c.kinds.Minor, HPA: hpa, Namespace: ns.object}
+	e.Target = c.resolve(ns, a)
 	for i := range hpa.Metrics {
 		e.APIs[hpa.Metrics[i].API()] = c.apiState(hpa.Metrics[i].API())
 	}
 	unread := c.unreadIn(ns)
-	e.Unread = relevant(e, unread)
 	switch e.Target.State {
 	case snapshot.TargetKindUnknown:
 		e.Target.ScalableKinds, e.Target.Others = c.kinds.Scalable(), c.others(ns)
 	case snapshot.TargetAbsent, snapshot.TargetNotScalable:
 		e.Target.Others = c.others(ns)
+	case snapshot.TargetReplicasUnset:
+		e.Target.Makers = ns.makers(hpa.Target, nil)
 	case snapshot.TargetReadable:
 		e.Target.Selects = a.selector != nil
 		if unread&snapshot.Pods == 0 {
 			e.Pods = ns.selectedPods(a, e.Target.Kind)
-			e.Overlaps = ns.overlaps(a)
+			e.Overlaps = rivalsOf(a, ns.activeOn(a.selector))
 		}
 		e.Target.Makers = ns.makers(hpa.Target, e.Pods)
 	}
@@ -39,10 +41,14 @@ func (c *Cluster) Evidence(key snapshot.Key) *snapshot.Evidence {
 		e.Samples = a.samples
 	}
 	e.Attached = ns.attachedTo(subjectsOf(e), unread)
-	if unread&snapshot.ScaledObjects == 0 && hpa.OwnedByKEDA() {
-		e.Scaler = ns.scalers[hpa.Owner.Name]
+	if unread&snapshot.ScaledObjects == 0 {
+		e.Scaler = ns.scalerOf(hpa)
 	}
-	e.Duplicates, e.Accused = c.duplicates(ns, a), ns.accused(hpa)
+	if hpa.OwnedByKEDA() {
+		e.Operator = c.kedaOperator()
+	}
+	e.Duplicates, e.Accused = rivalsOf(a, c.targeting(ns, hpa.Target)), ns.accused(hpa)
+	e.Unread = relevant(e, unread)
 	ns.addEvents(e)
 	return e
 }
@@ -52,6 +58,9 @@ func relevant(e *snapshot.Evidence, unread snapshot.Source) snapshot.Source {
 	used := snapshot.AlwaysUsed()
 	if e.HPA.OwnedByKEDA() {
 		used |= snapshot.ScaledObjects
+	}
+	if len(e.Target.Mounts().Claims) > 0 {
+		used |= snapshot.Claims
 	}
 	for i := range e.HPA.Metrics {
 		m := &e.HPA.Metrics[i]
@@ -68,27 +77,28 @@ func relevant(e *snapshot.Evidence, unread snapshot.Source) snapshot.Source {
 	return unread & used
 }
 
-func (c *Cluster) duplicates(ns *namespace, a *autoscaler) []*snapshot.HPA {
+// targeting returns the HPAs of a target that has several, sorted by name.
+func (c *Cluster) targeting(ns *namespace, target snapshot.Ref) []*autoscaler {
+	target = target.Canonical()
+	if len(ns.byTarget[target]) > 1 && ns.rivals[target] == nil {
+		rivals := slices.DeleteFunc(slices.Clone(ns.byTarget[target]), func(a *autoscaler) bool {
+			return !a.competes() || c.resolve(ns, a).State == snapshot.TargetKindUnknown
+		})
+		slices.SortFunc(rivals, byName)
+		ns.rivals[target] = rivals
+	}
+	return ns.rivals[target]
+}
+
+// rivalsOf leaves an HPA out of a list of those that share something.
+func rivalsOf(a *autoscaler, sharing []*autoscaler) []*snapshot.HPA {
 	var others []*snapshot.HPA
-	for _, other := range ns.byTarget[a.hpa.Target.Canonical()] {
-		if other != a && c.resolve(ns, other).State != snapshot.TargetKindUnknown {
+	for _, other := range sharing {
+		if other != a {
 			others = append(others, other.hpa)
 		}
 	}
-	return sortedHPAs(others)
-}
-
-// overlaps leaves out an HPA whose target is at zero: the controller does not get as far as its selector.
-func (ns *namespace) overlaps(a *autoscaler) []*snapshot.HPA {
-	var others []*snapshot.HPA
-	for group := range ns.pods.matching(a) {
-		for other := range ns.selecting(group) {
-			if other != a && (other.replicas > 0 || other.hpa.Min == 0) {
-				others = append(others, other.hpa)
-			}
-		}
-	}
-	return sortedHPAs(others)
+	return others
 }
 
 func (ns *namespace) accused(hpa *snapshot.HPA) []*snapshot.HPA {

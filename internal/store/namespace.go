@@ -8,9 +8,11 @@ import (
 
 // namespace holds the objects of one namespace and the indexes over them.
 type namespace struct {
-	name        string
-	object      *snapshot.Namespace
+	name   string
+	object *snapshot.Namespace
+	// autoscalers has one for each of hpas, and for each ScaledObject with no HPA.
 	autoscalers map[string]*autoscaler
+	hpas        map[string]*snapshot.HPA
 	byTarget    multimap[snapshot.Ref, *autoscaler]
 	pods        podIndex
 	selectors   selectorIndex
@@ -18,9 +20,14 @@ type namespace struct {
 	byOwner     multimap[snapshot.Ref, *snapshot.Workload]
 	events      map[string]*snapshot.Event
 	eventsAbout multimap[snapshot.Ref, *snapshot.Event]
-	scalers     map[string]*snapshot.ScaledObject
+	scalers     map[string]*scaler
+	// scalersFor is by the name of the HPA that each asks for. madeBy is by the name of the ScaledObject.
+	scalersFor  multimap[string, *scaler]
+	madeBy      multimap[string, *snapshot.HPA]
 	attachments map[attachmentKey]snapshot.Attachment
 	bySubject   multimap[snapshot.Ref, snapshot.Attachment]
+	// rivals caches the sorted HPAs of each target that has several.
+	rivals map[snapshot.Ref][]*autoscaler
 	// others is shared by all HPAs with a broken reference. It is nil once out of date.
 	others []snapshot.Other
 }
@@ -31,12 +38,16 @@ func newNamespace(name string) *namespace {
 		autoscalers: map[string]*autoscaler{},
 		byTarget:    multimap[snapshot.Ref, *autoscaler]{},
 		pods:        newPodIndex(),
-		selectors:   selectorIndex{},
+		selectors:   selectorIndex{map[string]*selector{}, multimap[string, *selector]{}},
 		workloads:   map[snapshot.Ref]*snapshot.Workload{},
 		byOwner:     multimap[snapshot.Ref, *snapshot.Workload]{},
 		events:      map[string]*snapshot.Event{},
 		eventsAbout: multimap[snapshot.Ref, *snapshot.Event]{},
-		scalers:     map[string]*snapshot.ScaledObject{},
+		scalers:     map[string]*scaler{},
+		scalersFor:  multimap[string, *scaler]{},
+		madeBy:      multimap[string, *snapshot.HPA]{},
+		hpas:        map[string]*snapshot.HPA{},
+		rivals:      map[snapshot.Ref][]*autoscaler{},
 		attachments: map[attachmentKey]snapshot.Attachment{},
 		bySubject:   multimap[snapshot.Ref, snapshot.Attachment]{},
 	}

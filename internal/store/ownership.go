@@ -21,14 +21,7 @@ func (ns *namespace) trace(pod *snapshot.Pod, target snapshot.Ref) (outermost sn
 		if owner == (snapshot.Ref{}) || owner.Canonical() == target {
 			return owner, owner != (snapshot.Ref{})
 		}
-		next := snapshot.Ref{}
-		if w := ns.workloads[owner.Canonical()]; w != nil {
-			next = w.Owner
-		} else if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels.Get("pod-template-hash")); ok && owner.Kind == "ReplicaSet" {
-			next = snapshot.Ref{Group: "apps", Kind: "Deployment", Name: name} // the ReplicaSet is not at hand, but its name tells
-		} else if owner.Kind == "Job" && cronJobRun.MatchString(owner.Name) {
-			next = snapshot.Ref{Group: "batch", Kind: "CronJob", Name: cronJobRun.FindStringSubmatch(owner.Name)[1]}
-		}
+		next := ns.ownerOf(owner, pod)
 		if next == (snapshot.Ref{}) {
 			break
 		}
@@ -37,11 +30,29 @@ func (ns *namespace) trace(pod *snapshot.Pod, target snapshot.Ref) (outermost sn
 	return owner, false
 }
 
+// ownerOf returns the owner of one of a pod's owners, or zero. Where the object is not at hand, its name may tell.
+func (ns *namespace) ownerOf(ref snapshot.Ref, pod *snapshot.Pod) snapshot.Ref {
+	if w := ns.workloads[ref.Canonical()]; w != nil {
+		return w.Owner
+	}
+	switch ref.Kind {
+	case "ReplicaSet":
+		if name, ok := strings.CutSuffix(ref.Name, "-"+pod.Labels.Get("pod-template-hash")); ok {
+			return snapshot.Ref{Group: "apps", Kind: "Deployment", Name: name}
+		}
+	case "Job":
+		if run := cronJobRun.FindStringSubmatch(ref.Name); run != nil {
+			return snapshot.Ref{Group: "batch", Kind: "CronJob", Name: run[1]}
+		}
+	}
+	return snapshot.Ref{}
+}
+
 // selectedPods returns the pods that an HPA's calculation uses, sorted by name.
 func (ns *namespace) selectedPods(a *autoscaler, kind snapshot.Kind) []snapshot.SelectedPod {
 	var pods []snapshot.SelectedPod
 	target, anyOwn := a.hpa.Target.Canonical(), false
-	for group := range ns.pods.matching(a) {
+	for group := range ns.pods.matching(a.selector) {
 		pods = slices.Grow(pods, len(ns.pods.groups[group]))
 		var last snapshot.SelectedPod
 		for _, pod := range ns.pods.groups[group] {
@@ -76,15 +87,19 @@ func adoptOneWorkload(pods []snapshot.SelectedPod, name string) {
 		if !pod.Live() {
 			continue
 		}
-		if scores[pod.Workload]++; pod.Workload.Name == name {
+		scores[pod.Workload]++
+		if pod.Workload.Name == name {
 			scores[pod.Workload] += len(pods)
 		}
 		if scores[pod.Workload] > scores[best] {
 			best = pod.Workload
 		}
 	}
+	// Some operators make one object of another custom kind for each replica.
+	perReplica := strings.Contains(best.Group, ".") && best.Name != name
 	for i := range pods {
-		pods[i].Own = pods[i].Workload == best
+		w := pods[i].Workload
+		pods[i].Own = w == best || perReplica && w.Group == best.Group && w.Kind == best.Kind
 	}
 }
 

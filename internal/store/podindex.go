@@ -4,9 +4,6 @@ import (
 	"iter"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
-
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -20,7 +17,11 @@ type podIndex struct {
 }
 
 func newPodIndex() podIndex {
-	return podIndex{byName: map[string]*snapshot.Pod{}, groups: multimap[snapshot.Labels, *snapshot.Pod]{}, withPair: multimap[string, snapshot.Labels]{}}
+	return podIndex{
+		byName:   map[string]*snapshot.Pod{},
+		groups:   multimap[snapshot.Labels, *snapshot.Pod]{},
+		withPair: multimap[string, snapshot.Labels]{},
+	}
 }
 
 // put returns the pod that it replaces, if any.
@@ -44,7 +45,8 @@ func (x *podIndex) remove(name string) *snapshot.Pod {
 		return nil
 	}
 	delete(x.byName, name)
-	if x.groups.remove(old.Labels, old); len(x.groups[old.Labels]) == 0 {
+	x.groups.remove(old.Labels, old)
+	if len(x.groups[old.Labels]) == 0 {
 		for pair := range old.Labels.Pairs() {
 			x.withPair.remove(pair, old.Labels)
 		}
@@ -52,65 +54,24 @@ func (x *podIndex) remove(name string) *snapshot.Pod {
 	return old
 }
 
-// matching yields the groups that an HPA selects.
-func (x *podIndex) matching(a *autoscaler) iter.Seq[snapshot.Labels] {
+// matching yields the groups that a selector matches. It may be nil.
+func (x *podIndex) matching(s *selector) iter.Seq[snapshot.Labels] {
 	return func(yield func(snapshot.Labels) bool) {
-		try := func(group snapshot.Labels) bool { return !a.selector.Matches(group) || yield(group) }
+		try := func(group snapshot.Labels) bool { return !s.Matches(group) || yield(group) }
 		switch {
-		case a.selector == nil:
-		case a.anchor == "":
+		case s == nil:
+		case s.anchor == "":
 			for group := range x.groups {
 				if !try(group) {
 					return
 				}
 			}
 		default:
-			for _, group := range x.withPair[a.anchor] {
+			for _, group := range x.withPair[s.anchor] {
 				if !try(group) {
 					return
 				}
 			}
 		}
-	}
-}
-
-// selectorIndex finds the HPAs that select a pod. Each is filed under one label
-// that its selector demands, or under "" if it demands none.
-type selectorIndex = multimap[string, *autoscaler]
-
-// rarestPair picks the anchor that the fewest pods and other selectors share.
-func (ns *namespace) rarestPair(selector labels.Selector) string {
-	requirements, _ := selector.Requirements()
-	best, fewest := "", 0
-	for _, r := range requirements {
-		values, op := r.ValuesUnsorted(), r.Operator()
-		if len(values) != 1 || op != selection.Equals && op != selection.DoubleEquals && op != selection.In {
-			continue
-		}
-		pair := snapshot.Pair(r.Key(), values[0])
-		if sharers := len(ns.selectors[pair]) + len(ns.pods.withPair[pair]); best == "" || sharers < fewest {
-			best, fewest = pair, sharers
-		}
-	}
-	return best
-}
-
-// selecting yields the HPAs that select pods with the given labels.
-func (ns *namespace) selecting(group snapshot.Labels) iter.Seq[*autoscaler] {
-	return func(yield func(*autoscaler) bool) {
-		under := func(anchor string) bool {
-			for _, a := range ns.selectors[anchor] {
-				if a.selector.Matches(group) && !yield(a) {
-					return false
-				}
-			}
-			return true
-		}
-		for pair := range group.Pairs() {
-			if !under(pair) {
-				return
-			}
-		}
-		under("")
 	}
 }

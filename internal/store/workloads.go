@@ -13,6 +13,7 @@ func (c *Cluster) putPod(p *snapshot.Pod) {
 			c.touchSelecting(ns, old.Labels)
 		}
 		ns.notePodOwner(p)
+		c.noteOperatorPod(p.Key, p)
 		c.touchSelecting(ns, p.Labels)
 	})
 }
@@ -22,6 +23,7 @@ func (c *Cluster) deletePod(p *snapshot.Pod) {
 		if old := ns.pods.remove(p.Name); old != nil {
 			c.touchSelecting(ns, old.Labels)
 			ns.notePodOwner(old)
+			c.noteOperatorPod(p.Key, nil)
 		}
 	})
 }
@@ -40,14 +42,21 @@ func (c *Cluster) putWorkload(w *snapshot.Workload) {
 		if w.Owner != (snapshot.Ref{}) {
 			ns.byOwner.add(w.Owner.Canonical(), w)
 		}
-		// The HPA's next write erases a rival's claim, so this is the only moment to learn its name.
-		if old != nil && len(w.Writers) > 0 && replicasTakenOver(old, w) {
-			for _, a := range ns.byTarget[w.Canonical()] {
-				c.changes.Steps = append(c.changes.Steps, snapshot.Step{HPA: a.hpa, Rivals: w.Writers})
-			}
+		if old != nil && replicasTakenOver(old, w) {
+			c.noteRivals(ns, w)
 		}
+		c.noteOperatorDeployment(w, true)
 		c.workloadChanged(ns, w)
 	})
+}
+
+// noteRivals is called at the only moment to learn a rival's name: the HPA's next write erases its claim.
+func (c *Cluster) noteRivals(ns *namespace, w *snapshot.Workload) {
+	for _, a := range ns.byTarget[w.Canonical()] {
+		if rivals := a.hpa.Rivals(w); len(rivals) > 0 {
+			c.changes.Steps = append(c.changes.Steps, snapshot.Step{HPA: a.hpa, Rivals: rivals})
+		}
+	}
 }
 
 func replicasTakenOver(old, w *snapshot.Workload) bool {
@@ -60,6 +69,7 @@ func replicasTakenOver(old, w *snapshot.Workload) bool {
 func (c *Cluster) deleteWorkload(w *snapshot.Workload) {
 	c.edit(w.Namespace, func(ns *namespace) {
 		ns.dropWorkload(w.Ref)
+		c.noteOperatorDeployment(w, false)
 		c.workloadChanged(ns, w)
 	})
 }

@@ -1,0 +1,137 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/snapshot"
+)
+
+// The reasons of a ScaledObject's Ready condition that checks read.
+const (
+	partialTriggerError = "PartialTriggerError"
+	triggerError        = "TriggerError"
+	// KEDA 2.20.0 and 2.20.1 give this for any unhealthy HPA, whose own cause the other checks find.
+	hpaUnhealthy = "HPAMetricsUnavailable"
+)
+
+func scalerFailing(v *facts) []finding {
+	s := v.Scaler
+	if s == nil {
+		return nil
+	}
+	f := finding{
+		reason: reason.ScalerFailing, culprit: s.Name, needs: snapshot.ScaledObjects,
+		scope: waking | readingScale | v.scopeOf(isExternal),
+	}
+	failing := cmp.Or(v.failingTriggers(), "A trigger")
+	switch notReady := s.Ready.False() && s.Ready.Reason != hpaUnhealthy; {
+	case notReady && v.HPA.Missing:
+		f.message = fmt.Sprintf("ScaledObject %s is not ready, so KEDA has made no HPA and nothing scales %s.",
+			s.Name, v.targetName())
+	case notReady && v.asleep():
+		f.message = fmt.Sprintf("ScaledObject %s is not ready. %s is at zero and nothing will wake it.", s.Name, v.targetName())
+	case s.Fallback.True():
+		f.severity = reason.Warning
+		f.message = fmt.Sprintf("%s fails, so ScaledObject %s runs on its fallback replica count, not on load.", failing, s.Name)
+	case s.Ready.Reason == partialTriggerError || notReady && s.Ready.Reason == triggerError && v.anotherTriggerScales():
+		f.severity = reason.Warning
+		f.message = fmt.Sprintf("%s of ScaledObject %s fails. The others can scale up, and nothing scales down.", failing, s.Name)
+	case notReady && s.Ready.Reason == triggerError:
+		f.message = fmt.Sprintf("%s of ScaledObject %s fails.", failing, s.Name)
+	case notReady:
+		f.message = fmt.Sprintf("ScaledObject %s is not ready (%s).", s.Name, s.Ready.Reason)
+		if v.anotherTriggerScales() {
+			f.severity, f.message = reason.Warning, f.message+" Its HPA still scales, on the settings that KEDA last accepted."
+		}
+	default:
+		return v.scalerUnattended(f)
+	}
+	cause, since := v.scalerCause()
+	if cause != "" {
+		f.message += " KEDA says: " + quoted(cause) + "."
+	}
+	f.Since = cmp.Or(since, s.StatusWritten, v.HPA.StatusWritten).Time()
+	f.fix = v.onScaler(advise("Repair what KEDA names: the settings or credentials of a trigger of ScaledObject %s, "+
+		"or its source. %s shows its events.", s.Name, v.describeScaler()))
+	return []finding{f}
+}
+
+// scalerUnattended finds a ScaledObject that has neither an HPA nor a complaint. A dump may simply lack the HPA.
+func (v *facts) scalerUnattended(f finding) []finding {
+	const timeToAct = time.Minute
+	if !v.HPA.Missing || v.Offline {
+		return nil
+	}
+	f.message = fmt.Sprintf("ScaledObject %s has no HPA, so nothing scales %s, and its status does not say why.",
+		v.Scaler.Name, v.targetName())
+	f.fix = advise("Check that KEDA's operator runs and watches namespace %s, and read its log.", v.HPA.Namespace)
+	f.NotBefore = max(v.HPA.SpecWritten, v.Scaler.StatusWritten).Time().Add(min(timeToAct, v.Grace/2))
+	if f.NotBefore.Add(timeToAct).Before(v.Now) {
+		f.Since = f.NotBefore
+	}
+	return []finding{f}
+}
+
+// anotherTriggerScales reports whether the HPA has a value beside the one that fails.
+// A value for every external metric proves nothing: the status may be older than the failure.
+func (v *facts) anotherTriggerScales() bool {
+	oneFails := slices.ContainsFunc(v.metrics, func(m metric) bool { return m.failing })
+	return slices.ContainsFunc(v.metrics, func(m metric) bool { return m.value.Known && (oneFails || m.FromSamples()) })
+}
+
+// failingTriggers is such as "Trigger orders (s1-kafka)", or "" where nothing tells which fails.
+func (v *facts) failingTriggers() string {
+	metrics := slices.Clone(v.Scaler.Failing)
+	var external []string
+	for _, m := range v.metrics {
+		if isExternal(m.Metric) {
+			external = append(external, m.Name)
+		}
+		if isExternal(m.Metric) && m.failing {
+			metrics = appendNew(metrics, m.Name)
+		}
+	}
+	if len(metrics) == 0 && len(external) == 1 && !v.Scaler.Composite {
+		metrics = external
+	}
+	for i, name := range metrics {
+		trigger, ok := v.Scaler.TriggerOf(snapshot.MetricID{Type: snapshot.ExternalMetric, Name: name})
+		if ok && v.Scaler.Triggers[trigger].Name != "" {
+			metrics[i] = fmt.Sprintf("%s (%s)", v.Scaler.Triggers[trigger].Name, name)
+		}
+	}
+	if len(metrics) > 1 {
+		return "Each of the triggers " + list(metrics)
+	}
+	if len(metrics) == 1 {
+		return "Trigger " + metrics[0]
+	}
+	return ""
+}
+
+// scalerCause returns KEDA's own words. For a failing trigger the condition has a fixed message, and only events tell.
+func (v *facts) scalerCause() (cause string, since snapshot.Stamp) {
+	ready := v.Scaler.Ready
+	for _, event := range v.ScalerEvents {
+		if event.Reason != "KEDAScalerFailed" && event.Reason != "KEDAMetricSourceFailed" && event.Reason != ready.Reason {
+			continue
+		}
+		cause = cmp.Or(cause, event.Message)
+		if event.Message == cause { // KEDA repeats a failure as new events
+			since = event.First
+		}
+	}
+	switch {
+	case ready.False() && ready.Reason != triggerError && ready.Message != "":
+		return ready.Message, since
+	case cause == "" && ready.False():
+		return ready.Message, 0
+	}
+	return cause, since
+}
+
+func (v *facts) describeScaler() string { return v.mention(v.kubectl("describe", v.scalerResource())) }
