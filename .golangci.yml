@@ -22,5 +22,4 @@ linters:
 formatters:
   enable: [gofmt]
 run:
-  build-tags: [faultinjection]
   timeout: 10m
