@@ -20,7 +20,8 @@ func gauge(page, name string) (value float64, err error) {
 	return value, nil
 }
 
-// liveHeap scrapes until the garbage collector has run several times, and returns the smallest heap seen after the first.
+// liveHeap scrapes until the garbage collector has run several times.
+// It returns the smallest heap seen after the first.
 func liveHeap(t *testing.T, exporter *testbed.Exporter) float64 {
 	t.Helper()
 	least, first := math.Inf(1), math.Inf(1)
@@ -29,7 +30,8 @@ func liveHeap(t *testing.T, exporter *testbed.Exporter) float64 {
 		heap, heapErr := gauge(page, "go_memstats_heap_alloc_bytes")
 		cycles, cyclesErr := gauge(page, "go_gc_duration_seconds_count")
 		testbed.Check(t, errors.Join(err, heapErr, cyclesErr))
-		if first = min(first, cycles); cycles > first+1 {
+		first = min(first, cycles)
+		if cycles > first+1 {
 			least = min(least, heap)
 		}
 		if cycles >= first+4 {

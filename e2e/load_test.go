@@ -26,8 +26,8 @@ const (
 	mebibyte  = 1 << 20
 )
 
-// crowd is a rig with a fleet, and with its controllers stopped.
-type crowd struct {
+// fleetRig is a rig with a fleet, and with its controllers stopped.
+type fleetRig struct {
 	rig
 	fleet *fleet.Fleet
 }
@@ -38,7 +38,7 @@ func TestMemory(t *testing.T) {
 	t.Cleanup(func() { r.restartControllers(t) })
 	services, err := fleet.New(t.Context(), r.Cluster, fleet.Shape{Namespaces: 40, Pods: 1})
 	testbed.Check(t, err)
-	c := crowd{r, services}
+	c := fleetRig{r, services}
 	t.Run("churn leaves the heap flat", c.churn)
 	t.Run("shards", c.shards)
 	t.Run("pod contents are dropped", c.podContentsAreDropped)
@@ -46,7 +46,7 @@ func TestMemory(t *testing.T) {
 }
 
 // populate adds services until the test ends.
-func (c crowd) populate(t *testing.T) {
+func (c fleetRig) populate(t *testing.T) {
 	testbed.Check(t, c.fleet.Add(t.Context(), 0, fleetSize))
 	t.Cleanup(func() { testbed.Check(t, c.fleet.Remove(context.Background(), 0, fleetSize)) })
 }
@@ -74,7 +74,7 @@ func awaitHPAs(t *testing.T, want int, exporters ...*testbed.Exporter) {
 	})
 }
 
-func (c crowd) churn(t *testing.T) {
+func (c fleetRig) churn(t *testing.T) {
 	const rounds, warmUp = 6, 2
 	ctx, exporter := t.Context(), c.exporter(t)
 	var full, emptied float64
@@ -95,7 +95,8 @@ func (c crowd) churn(t *testing.T) {
 	limit := emptied + (full-emptied)/2
 	eventually(t, func() error {
 		heap := liveHeap(t, exporter)
-		t.Logf("live heap: %.2f MiB with the fleet, %.2f without, and %.2f after %d more fleets", full/mebibyte, emptied/mebibyte, heap/mebibyte, rounds-warmUp)
+		t.Logf("live heap: %.2f MiB with the fleet, %.2f without, and %.2f after %d more fleets",
+			full/mebibyte, emptied/mebibyte, heap/mebibyte, rounds-warmUp)
 		if heap > limit {
 			return errors.New("the heap grows with what was deleted")
 		}
@@ -103,9 +104,12 @@ func (c crowd) churn(t *testing.T) {
 	})
 }
 
-func (c crowd) shards(t *testing.T) {
+func (c fleetRig) shards(t *testing.T) {
 	whole := c.exporter(t)
-	shards := []*testbed.Exporter{c.exporter(t, "--total-shards=2", "--shard=0"), c.exporter(t, "--total-shards=2", "--shard=1")}
+	shards := []*testbed.Exporter{
+		c.exporter(t, "--total-shards=2", "--shard=0"),
+		c.exporter(t, "--total-shards=2", "--shard=1"),
+	}
 	all := append([]*testbed.Exporter{whole}, shards...)
 	empty := map[*testbed.Exporter]float64{}
 	for _, exporter := range all {
@@ -131,7 +135,8 @@ func (c crowd) shards(t *testing.T) {
 			}
 		}
 		if problems < fleetSize/fleet.BrokenEvery || !maps.Equal(got, want) {
-			return fmt.Errorf("the shards have %d series, and one exporter has %d with %d problems", len(got), len(want), problems)
+			const complaint = "the shards have %d series, and one exporter has %d with %d problems"
+			return fmt.Errorf(complaint, len(got), len(want), problems)
 		}
 		return nil
 	})
@@ -166,7 +171,7 @@ func perHPASeries(ctx context.Context, exporters ...*testbed.Exporter) (map[stri
 	return lines, nil
 }
 
-func (c crowd) podContentsAreDropped(t *testing.T) {
+func (c fleetRig) podContentsAreDropped(t *testing.T) {
 	const pods, bulk = 40, 100_000
 	ctx, exporter, client := t.Context(), c.exporter(t), c.Client.Core.Pods(c.fleet.Namespace(0))
 	before := liveHeap(t, exporter)
@@ -175,7 +180,8 @@ func (c crowd) podContentsAreDropped(t *testing.T) {
 		_, err := client.Create(ctx, &corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{GenerateName: "bulky-", Annotations: map[string]string{"notes": "a" + filler}},
 			Spec: corev1.PodSpec{Containers: []corev1.Container{{
-				Name: "app", Image: "app:1", Args: []string{"b" + filler}, Env: []corev1.EnvVar{{Name: "SETTINGS", Value: "c" + filler}},
+				Name: "app", Image: "app:1", Args: []string{"b" + filler},
+				Env: []corev1.EnvVar{{Name: "SETTINGS", Value: "c" + filler}},
 			}}},
 		}, metav1.CreateOptions{})
 		testbed.Check(t, err)
@@ -188,20 +194,21 @@ func (c crowd) podContentsAreDropped(t *testing.T) {
 	testbed.Check(t, c.fleet.Add(ctx, 1, 2))
 	t.Cleanup(func() { testbed.Check(t, c.fleet.Remove(context.Background(), 1, 2)) })
 	eventually(t, func() error {
-		if r, err := exporter.Report(ctx, c.fleet.Namespace(1), fleet.Name(1)); err != nil || int(r.Replicas.Current.Value) != c.fleet.Pods {
+		r, err := exporter.Report(ctx, c.fleet.Namespace(1), fleet.Name(1))
+		if err != nil || int(r.Replicas.Current.Value) != c.fleet.Pods {
 			return fmt.Errorf("the last pods have not arrived: %w", err)
 		}
 		return nil
 	})
 	eventually(t, func() error {
 		if growth := liveHeap(t, exporter) - before; growth > pods*bulk/2 {
-			return fmt.Errorf("the heap grew by %.1f MiB, so a pod's environment, arguments or annotations are kept", growth/mebibyte)
+			return fmt.Errorf("the heap grew by %.1f MiB, so a pod's contents are kept", growth/mebibyte)
 		}
 		return nil
 	})
 }
 
-func (c crowd) slowScrapes(t *testing.T) {
+func (c fleetRig) slowScrapes(t *testing.T) {
 	const clients = 200
 	ctx, exporter := t.Context(), c.exporter(t)
 	open := func(request string) net.Conn {

@@ -29,10 +29,10 @@ func TestAPIServerOutage(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	account, err := r.ExporterAccount(ctx)
 	testbed.Check(t, err)
-	running, sleeper := observe(t, "the exporter", r.exporter(t)), r.exporter(t)
+	running, suspended := observe(t, "the exporter", r.exporter(t)), r.exporter(t)
 	// The fight would clear by itself on a running clock, and the steady HPA would look stalled.
 	instances := r.play(t, "outage", "steady", "k3s", "wrong-name", "karmada")
-	steady, broken, doomed := instances[0], instances[1], instances[2]
+	steady, broken, deleted := instances[0], instances[1], instances[2]
 	eventually(t, func() error { return running.shows(instances...) })
 	t.Cleanup(func() { r.restartControllers(t) })
 
@@ -41,35 +41,42 @@ func TestAPIServerOutage(t *testing.T) {
 	func() {
 		defer func() { testbed.Check(t, r.ThawAPIServer()) }()
 		assertHoldsWhileBlind(t, running, nil)
-		testbed.Check(t, running.shows(steady, broken, doomed))
+		testbed.Check(t, running.shows(steady, broken, deleted))
 	}()
 	eventually(t, func() error {
-		return errors.Join(running.sees(view.allSourcesUp), running.shows(steady, broken, doomed))
+		return errors.Join(running.sees(view.allSourcesUp), running.shows(steady, broken, deleted))
 	})
 
 	t.Log("the API server is killed, one exporter sleeps through that, and another starts meanwhile")
-	before, err := r.Client.Autoscaling.HorizontalPodAutoscalers(doomed.Name).List(ctx, metav1.ListOptions{})
+	before, err := r.Client.Autoscaling.HorizontalPodAutoscalers(deleted.Name).List(ctx, metav1.ListOptions{})
 	testbed.Check(t, err)
-	testbed.Check(t, sleeper.Signal(syscall.SIGSTOP))
+	testbed.Check(t, suspended.Signal(syscall.SIGSTOP))
 	r.KillAPIServer()
-	var newborn *testbed.Exporter
+	var lateStarter *testbed.Exporter
 	func() {
 		defer func() {
-			testbed.Check(t, errors.Join(r.StartAPIServer(ctx), sleeper.Signal(syscall.SIGCONT)))
+			testbed.Check(t, errors.Join(r.StartAPIServer(ctx), suspended.Signal(syscall.SIGCONT)))
 			r.restartControllers(t)
 		}()
-		newborn = r.exporterAs(t, account)
-		testbed.Check(t, r.WriteEtcd(ctx, testbed.Record{Key: []byte("/registry/horizontalpodautoscalers/" + doomed.Name + "/web")}))
-		eventually(t, func() error { return answers(ctx, newborn, "/healthz", http.StatusOK) })
-		assertHoldsWhileBlind(t, running, func() error { return waitsQuietly(ctx, newborn) })
-		testbed.Check(t, running.shows(steady, broken, doomed))
+		lateStarter = r.exporterAs(t, account)
+		deletion := testbed.Record{Key: []byte("/registry/horizontalpodautoscalers/" + deleted.Name + "/web")}
+		testbed.Check(t, r.WriteEtcd(ctx, deletion))
+		eventually(t, func() error { return answers(ctx, lateStarter, "/healthz", http.StatusOK) })
+		assertHoldsWhileBlind(t, running, func() error { return waitsQuietly(ctx, lateStarter) })
+		testbed.Check(t, running.shows(steady, broken, deleted))
 	}()
 
 	t.Log("the API server is back, and watches from before have expired")
 	eventually(t, func() error { return watchHasExpired(ctx, r, before.ResourceVersion) })
-	for _, w := range []*observer{running, observe(t, "the exporter whose watches expired", sleeper), observe(t, "the exporter that started blind", newborn)} {
+	observers := []*observer{
+		running,
+		observe(t, "the exporter whose watches expired", suspended),
+		observe(t, "the exporter that started blind", lateStarter),
+	}
+	forgetsDeleted := func(v view) error { return v.forgets(deleted.Name) }
+	for _, w := range observers {
 		eventually(t, func() error {
-			return errors.Join(w.sees(view.allSourcesUp), w.shows(steady, broken), w.sees(func(v view) error { return v.forgets(doomed.Name) }))
+			return errors.Join(w.sees(view.allSourcesUp), w.shows(steady, broken), w.sees(forgetsDeleted))
 		})
 		w.assertNoFalseAlarms(t, steady.Scenario)
 		w.assertNoFalseAlarms(t, broken.Scenario)
@@ -129,8 +136,9 @@ func waitsQuietly(ctx context.Context, exporter *testbed.Exporter) error {
 	if err != nil {
 		return err
 	}
-	if up, present := page.Sum("hpa_doctor_source_up"); !present || up != 0 || len(page["hpa_doctor_broken"]) > 0 {
-		return fmt.Errorf("with no cluster, its sources are %v and its HPAs %v", page["hpa_doctor_source_up"], page["hpa_doctor_broken"])
+	sources, hpas := page["hpa_doctor_source_up"], page["hpa_doctor_broken"]
+	if up, present := page.Sum("hpa_doctor_source_up"); !present || up != 0 || len(hpas) > 0 {
+		return fmt.Errorf("with no cluster, its sources are %v and its HPAs %v", sources, hpas)
 	}
 	const screenful = 25
 	if lines := strings.Count(exporter.Log(), "\n"); lines > screenful {
@@ -153,12 +161,14 @@ func answers(ctx context.Context, exporter *testbed.Exporter, path string, want 
 
 // watchHasExpired proves that the outage did what the test claims.
 func watchHasExpired(ctx context.Context, r rig, resourceVersion string) error {
-	events, err := r.Client.Autoscaling.HorizontalPodAutoscalers("").Watch(ctx, metav1.ListOptions{ResourceVersion: resourceVersion, TimeoutSeconds: new(int64(2))})
+	options := metav1.ListOptions{ResourceVersion: resourceVersion, TimeoutSeconds: new(int64(2))}
+	events, err := r.Client.Autoscaling.HorizontalPodAutoscalers("").Watch(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer events.Stop()
-	if first := <-events.ResultChan(); first.Object == nil || !apierrors.IsResourceExpired(apierrors.FromObject(first.Object)) {
+	first := <-events.ResultChan()
+	if first.Object == nil || !apierrors.IsResourceExpired(apierrors.FromObject(first.Object)) {
 		return fmt.Errorf("a watch from before the outage still works: %v", first)
 	}
 	return nil

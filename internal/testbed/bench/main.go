@@ -47,8 +47,11 @@ func main() {
 }
 
 func run(ctx context.Context, s settings) error {
-	if s.hpas < 1 || s.namespaces < 1 || s.busy < 2*time.Minute {
-		return errors.New("-hpas and -namespaces must be at least 1, and -duration at least 2m, to take in a whole round of probes")
+	if s.hpas < 1 || s.namespaces < 1 {
+		return errors.New("-hpas and -namespaces must be at least 1")
+	}
+	if s.busy < 2*time.Minute {
+		return errors.New("-duration must be at least 2m, to take in a whole round of probes")
 	}
 	if s.peer != "" {
 		if _, err := exec.LookPath(s.peer); err != nil {
@@ -60,7 +63,8 @@ func run(ctx context.Context, s settings) error {
 		return err
 	}
 	// The limit lets 150,000 pods fit a machine of 24 GiB.
-	cluster, err := testbed.Start(ctx, testbed.Options{APIServerEnv: []string{"GOGC=100", "GOMEMLIMIT=14GiB"}, StartTimeout: 15 * time.Minute})
+	env := []string{"GOGC=100", "GOMEMLIMIT=14GiB"}
+	cluster, err := testbed.Start(ctx, testbed.Options{APIServerEnv: env, StartTimeout: waitLimit})
 	if err != nil {
 		return err
 	}
@@ -69,20 +73,21 @@ func run(ctx context.Context, s settings) error {
 	if err != nil {
 		return err
 	}
-	subjects := []subject{rig.doctor(binary)}
+	exporters := []exporter{rig.doctor(binary)}
 	if s.peer != "" {
-		subjects = append(subjects, rig.kubeStateMetrics())
+		exporters = append(exporters, rig.kubeStateMetrics())
 	}
 	var columns []figures
-	for _, subject := range subjects {
-		log.Printf("measuring %s", subject.name)
-		measured, err := rig.measure(ctx, subject)
+	for _, exporter := range exporters {
+		log.Printf("measuring %s", exporter.name)
+		measured, err := rig.measure(ctx, exporter)
 		if err != nil {
-			return fmt.Errorf("%s: %w", subject.name, err)
+			return fmt.Errorf("%s: %w", exporter.name, err)
 		}
 		columns = append(columns, measured)
 	}
-	return printTable(os.Stdout, fmt.Sprintf("%d HPAs, %d pods, Kubernetes 1.%d", s.hpas, s.hpas*podsEach, cluster.Minor), columns)
+	title := fmt.Sprintf("%d HPAs, %d pods, Kubernetes 1.%d", s.hpas, s.hpas*podsEach, cluster.Minor)
+	return printTable(os.Stdout, title, columns)
 }
 
 func populate(ctx context.Context, cluster *testbed.Cluster, s settings) (*rig, error) {
@@ -90,13 +95,15 @@ func populate(ctx context.Context, cluster *testbed.Cluster, s settings) (*rig, 
 	if err != nil {
 		return nil, err
 	}
-	services, err := fleet.New(ctx, cluster, fleet.Shape{Namespaces: s.namespaces, Pods: podsEach, Settings: 12, OldRevisions: 2})
+	shape := fleet.Shape{Namespaces: s.namespaces, Pods: podsEach, Settings: 12, OldRevisions: 2}
+	services, err := fleet.New(ctx, cluster, shape)
 	if err != nil {
 		return nil, err
 	}
 	log.Printf("writing %d HPAs and %d pods", s.hpas, s.hpas*podsEach)
 	cluster.Kubelet.Stop()
-	cluster.Metrics.SetSampler(services.Sampler(s.hpas))
+	r := &rig{settings: s, cluster: cluster, fleet: services, account: account}
+	cluster.Metrics.SetSampler(r.samples.counting(services.Sampler(s.hpas)))
 	// The API server reads one list much faster than it follows as many changes.
 	cluster.KillAPIServer()
 	if err := services.Add(ctx, 0, s.hpas); err != nil {
@@ -105,7 +112,6 @@ func populate(ctx context.Context, cluster *testbed.Cluster, s settings) (*rig, 
 	if err := cluster.StartAPIServer(ctx); err != nil {
 		return nil, err
 	}
-	r := &rig{settings: s, cluster: cluster, fleet: services, account: account}
 	return r, errors.Join(r.awaitCaches(ctx), cluster.Metrics.SetState(ctx, testbed.Serving))
 }
 
@@ -125,5 +131,8 @@ func printTable(out io.Writer, title string, columns []figures) error {
 	row("Scrape, median", func(f figures) string { return fmt.Sprintf("%.1f ms", f.scrape.Seconds()*1000) })
 	row("Series", func(f figures) string { return fmt.Sprint(f.series) })
 	row("API reads, busiest minute", func(f figures) string { return fmt.Sprint(f.readsAMinute) })
+	row("Watches opened, busiest minute", func(f figures) string { return fmt.Sprint(f.watchesAMinute) })
+	row("Pod samples read a minute", func(f figures) string { return fmt.Sprintf("%.0f", f.samplesAMinute) })
+	row("Longest wait for a sample", func(f figures) string { return fmt.Sprintf("%.0f s", f.sampleWait.Seconds()) })
 	return table.Flush()
 }

@@ -32,21 +32,31 @@ type rig struct {
 	cluster *testbed.Cluster
 	fleet   *fleet.Fleet
 	account testbed.Account
-	second  int // of the fleet's changes, which go on from one subject to the next
+	samples sampleLog
+	second  int // of the fleet's changes, which go on from one exporter to the next
 }
 
 type figures struct {
-	name                 string
-	ready, scrape        time.Duration
-	peakMiB, millicores  float64
-	series, readsAMinute int
+	name                         string
+	ready, scrape                time.Duration
+	peakMiB, millicores          float64
+	series                       int
+	readsAMinute, watchesAMinute int
+	samplesAMinute               float64
+	// sampleWait is the longest that any pod went without having its sample read.
+	sampleWait time.Duration
 }
 
-// awaitCaches keeps the API server's own start out of the first subject's time.
+// awaitCaches keeps the API server's own start out of the first exporter's time.
 func (r *rig) awaitCaches(ctx context.Context) error {
+	paths := []string{
+		"/api/v1/pods", "/apis/apps/v1/replicasets", "/apis/apps/v1/deployments",
+		"/apis/autoscaling/v2/horizontalpodautoscalers",
+	}
 	return testbed.Poll(ctx, waitLimit, func() error {
-		for _, path := range []string{"/api/v1/pods", "/apis/apps/v1/replicasets", "/apis/apps/v1/deployments", "/apis/autoscaling/v2/horizontalpodautoscalers"} {
-			list := r.cluster.Client.Discovery.RESTClient().Get().AbsPath(path).Param("resourceVersion", "0").Param("labelSelector", "matches=nothing")
+		for _, path := range paths {
+			list := r.cluster.Client.Discovery.RESTClient().Get().AbsPath(path)
+			list = list.Param("resourceVersion", "0").Param("labelSelector", "matches=nothing")
 			if err := list.Do(ctx).Error(); err != nil {
 				return err
 			}
@@ -55,7 +65,7 @@ func (r *rig) awaitCaches(ctx context.Context) error {
 	})
 }
 
-func (r *rig) measure(ctx context.Context, s subject) (figures, error) {
+func (r *rig) measure(ctx context.Context, s exporter) (figures, error) {
 	result := figures{name: s.name}
 	address, err := testbed.FreeAddress()
 	if err != nil {
@@ -101,17 +111,23 @@ func (r *rig) measure(ctx context.Context, s subject) (figures, error) {
 	if err != nil {
 		return result, err
 	}
-	var reads []time.Time
+	var reads, watches []time.Time
 	for _, request := range requests {
-		if request.Verb != "watch" && request.Received.After(before.at) {
+		switch {
+		case request.Received.Before(before.at):
+		case request.Verb == "watch":
+			watches = append(watches, request.Received)
+		default:
 			reads = append(reads, request.Received)
 		}
 	}
-	result.readsAMinute = busiestMinute(reads)
+	result.readsAMinute, result.watchesAMinute = busiestMinute(reads), busiestMinute(watches)
+	result.samplesAMinute, result.sampleWait = r.samples.between(before.at, after.at, r.hpas*podsEach)
 	return result, s.verify(page)
 }
 
-// busiestMinute is the most times that any 60 s hold. A mean would depend on where the run's ends fall among the rounds of probes.
+// busiestMinute is the most times that any 60 s hold.
+// A mean would depend on where the run's ends fall among the rounds of probes.
 func busiestMinute(times []time.Time) (most int) {
 	slices.SortFunc(times, time.Time.Compare)
 	for first, at := range times {
@@ -122,16 +138,17 @@ func busiestMinute(times []time.Time) (most int) {
 }
 
 // awaitComplete looks at a steady tenth of a second, which is the precision of the figure.
-func (s subject) awaitComplete(ctx context.Context, process *testbed.Process, address string) error {
+func (s exporter) awaitComplete(ctx context.Context, process *testbed.Process, address string) error {
 	var incomplete error
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, waitLimit, true, func(ctx context.Context) (bool, error) {
+	done := func(ctx context.Context) (bool, error) {
 		incomplete = s.isComplete(ctx, address)
 		return incomplete == nil, process.Alive()
-	})
+	}
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, waitLimit, true, done)
 	return errors.Join(err, incomplete)
 }
 
-func (s subject) isComplete(ctx context.Context, address string) error {
+func (s exporter) isComplete(ctx context.Context, address string) error {
 	page, err := scrape(ctx, address)
 	if err != nil {
 		return err
@@ -144,12 +161,13 @@ func (s subject) isComplete(ctx context.Context, address string) error {
 	return nil
 }
 
-// keepBusy changes the fleet each second and scrapes as Prometheus would. It returns the last page and each scrape's time.
+// keepBusy changes the fleet each second and scrapes as Prometheus would.
+// It returns the last page and each scrape's time.
 func (r *rig) keepBusy(ctx context.Context, address string) (page string, scrapes []time.Duration, err error) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	for tick := 1; tick <= int(r.busy.Seconds()); tick++ {
-		if err := r.fleet.Stir(ctx, r.hpas, r.second); err != nil {
+		if err := r.fleet.Churn(ctx, r.hpas, r.second); err != nil {
 			return "", nil, err
 		}
 		r.second++

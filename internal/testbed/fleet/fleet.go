@@ -66,9 +66,9 @@ func (f *Fleet) Remove(ctx context.Context, first, end int) error {
 	return f.write(ctx, first, end, 1, "", func([]byte) []byte { return nil })
 }
 
-// Stir does one second's changes to the first size services of a busy cluster.
+// Churn does one second's changes to the first size services of a busy cluster.
 // Each HPA's status changes every 15 seconds, and each pod's every 25 minutes.
-func (f *Fleet) Stir(ctx context.Context, size, second int) error {
+func (f *Fleet) Churn(ctx context.Context, size, second int) error {
 	const hpaPeriod, podPeriod = 15, 25 * 60
 	swap := func(old, with string) func([]byte) []byte {
 		return func(value []byte) []byte { return bytes.ReplaceAll(value, []byte(old), []byte(with)) }
@@ -111,5 +111,6 @@ func (f *Fleet) modelsOf(service int) []model {
 }
 
 func (f *Fleet) renamer(service int) *strings.Replacer {
-	return strings.NewReplacer(modelName, Name(service), modelNamespace, f.Namespace(service), uidPrefix, fmt.Sprintf("%08x", service))
+	uid := fmt.Sprintf("%08x", service)
+	return strings.NewReplacer(modelName, Name(service), modelNamespace, f.Namespace(service), uidPrefix, uid)
 }

@@ -44,8 +44,9 @@ func (f *Fleet) manifests(proxyRequests string) string {
 	}
 	container := func(name, requests string) string {
 		const probe = "{httpGet: {path: /healthz, port: 8080}}"
-		return fmt.Sprintf(`{name: %s, image: "%[1]s:1", resources: {requests: {%s}}, env: [%s], ports: [{containerPort: 8080}], `+
-			`readinessProbe: %[4]s, livenessProbe: %[4]s, volumeMounts: [{name: settings, mountPath: /etc/settings}]}`,
+		return fmt.Sprintf(`{name: %s, image: "%[1]s:1", resources: {requests: {%s}}, env: [%s], `+
+			`ports: [{containerPort: 8080}], readinessProbe: %[4]s, livenessProbe: %[4]s, `+
+			`volumeMounts: [{name: settings, mountPath: /etc/settings}]}`,
 			name, requests, strings.Join(settings, ", "), probe)
 	}
 	return fmt.Sprintf(`
@@ -108,12 +109,14 @@ func (f *Fleet) capture(ctx context.Context, namespace, verdict string) (models 
 					if err != nil {
 						return err
 					}
-					models = append(models, model{resource.Resource, revision.GetName(), uidStart.ReplaceAllString(string(text), `"uid":"`+uidPrefix)})
+					template := uidStart.ReplaceAllString(string(text), `"uid":"`+uidPrefix)
+					models = append(models, model{resource.Resource, revision.GetName(), template})
 				}
 			}
 		}
 		deployment, autoscaler := models[0].json, models[len(models)-1].json
-		if !strings.Contains(deployment, fmt.Sprintf(`"availableReplicas":%d,`, f.Pods)) || !strings.Contains(autoscaler, verdict) {
+		available := strings.Contains(deployment, fmt.Sprintf(`"availableReplicas":%d,`, f.Pods))
+		if !available || !strings.Contains(autoscaler, verdict) {
 			return errors.New("the service has not settled: " + autoscaler)
 		}
 		return nil

@@ -17,7 +17,10 @@ const instanceLabel = "app.kubernetes.io/instance"
 
 // Sampler serves samples for the first size services with no watch on their pods, which would not fit in memory.
 func (f *Fleet) Sampler(size int) testbed.Sampler {
-	used := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m"), corev1.ResourceMemory: resource.MustParse("64Mi")}
+	used := corev1.ResourceList{
+		corev1.ResourceCPU:    resource.MustParse("50m"),
+		corev1.ResourceMemory: resource.MustParse("64Mi"),
+	}
 	containers := []metricsv1beta1.ContainerMetrics{{Name: "app", Usage: used}, {Name: "proxy", Usage: used}}
 	services := make([]metav1.ObjectMeta, size)
 	for i := range services {
@@ -33,7 +36,8 @@ func (f *Fleet) Sampler(size int) testbed.Sampler {
 			}
 			for _, m := range f.modelsOf(i) {
 				if m.resource == "pods" {
-					sample := metricsv1beta1.PodMetrics{ObjectMeta: service, Timestamp: metav1.Now(), Window: metav1.Duration{Duration: 15 * time.Second}, Containers: containers}
+					sample := metricsv1beta1.PodMetrics{ObjectMeta: service, Containers: containers}
+					sample.Timestamp, sample.Window.Duration = metav1.Now(), 15*time.Second
 					sample.Name = strings.Replace(m.name, modelName, service.Name, 1)
 					samples = append(samples, sample)
 				}
