@@ -3,77 +3,76 @@ package informers
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"sync"
 	"time"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
-
-// requestTimeout bounds every request but a list or a watch.
-const requestTimeout = 10 * time.Second
 
 var errNoContact = errors.New("no answer from the API server yet")
 
-// connectivity tracks whether the API server is within reach. Watches cannot tell: they
-// retry in silence, and a server that hangs never closes them.
+// connectivity tracks whether the API server is within reach. Watches cannot tell:
+// they retry in silence, and a server that hangs never closes them.
 type connectivity struct {
 	mu          sync.Mutex
-	failure     error
+	err         error
 	lastContact time.Time
-	// up is closed while the connectivity is up. lost ends when it goes down.
+	// up is closed while the server is within reach. lost ends when it goes out of reach.
 	up   chan struct{}
 	lost context.Context
 	lose context.CancelFunc
-	// pingNow asks for a ping at once.
+	// pingNow asks for a ping ahead of its turn.
 	pingNow chan struct{}
 }
 
 func newConnectivity() *connectivity {
-	return &connectivity{failure: errNoContact, up: make(chan struct{}), pingNow: make(chan struct{}, 1)}
+	return &connectivity{err: errNoContact, up: make(chan struct{}), pingNow: make(chan struct{}, 1)}
 }
 
-func (l *connectivity) state() (lastContact time.Time, failure error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.lastContact, l.failure
+func (c *connectivity) state() (lastContact time.Time, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.lastContact, c.err
+}
+
+func (c *connectivity) isUp() bool {
+	_, err := c.state()
+	return err == nil
 }
 
 // noteContact notes a sign of life, which spares a busy cluster the pings.
-func (l *connectivity) noteContact() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.lastContact = time.Now()
+func (c *connectivity) noteContact() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lastContact = time.Now()
 }
 
-// set returns the failure that it replaces.
-func (l *connectivity) set(failure error) (before error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	before, l.failure = l.failure, failure
+// set records how a ping ended, and reports whether the server was within reach before.
+func (c *connectivity) set(err error) (wasUp bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	wasUp = c.err == nil
+	c.err = err
 	switch {
-	case failure == nil && before != nil:
-		l.lost, l.lose = context.WithCancel(context.Background())
-		close(l.up)
-	case failure != nil && before == nil:
-		l.up = make(chan struct{})
-		l.lose()
+	case err == nil && !wasUp:
+		c.lost, c.lose = context.WithCancel(context.Background())
+		close(c.up)
+	case err != nil && wasUp:
+		c.up = make(chan struct{})
+		c.lose()
 	}
-	if failure == nil {
-		l.lastContact = time.Now()
+	if err == nil {
+		c.lastContact = time.Now()
 	}
-	return before
+	return wasUp
 }
 
-// await waits until the connectivity is up, and returns a context that also ends when it
-// goes down. During an outage, then, only the ping asks anything of the server.
-func (l *connectivity) await(ctx context.Context) (context.Context, context.CancelFunc, error) {
+// await waits until the server is within reach, and returns a context that also ends when
+// it no longer is. During an outage, then, only the ping asks anything of the server.
+func (c *connectivity) await(ctx context.Context) (context.Context, context.CancelFunc, error) {
 	for {
-		l.mu.Lock()
-		up, lost, failure := l.up, l.lost, l.failure
-		l.mu.Unlock()
-		if failure == nil {
+		c.mu.Lock()
+		up, lost, err := c.up, c.lost, c.err
+		c.mu.Unlock()
+		if err == nil {
 			connected, cancel := context.WithCancel(ctx)
 			release := context.AfterFunc(lost, cancel)
 			return connected, func() { release(); cancel() }, nil
@@ -86,73 +85,20 @@ func (l *connectivity) await(ctx context.Context) (context.Context, context.Canc
 	}
 }
 
-// keepPinging pings the API server whenever the watches have been quiet for a while.
-func (w *Watcher) keepPinging(ctx context.Context) {
-	const pingsPerRound, retry, reminder = 12, time.Second, 10 * time.Minute
-	interval := max(250*time.Millisecond, min(w.options.ProbeInterval/pingsPerRound, 5*time.Second))
-	var logged time.Time
-	for failures := 0; ; {
-		failure := w.ping(ctx)
-		// A server that has only just started refuses everyone until it has loaded its RBAC rules.
-		if failure == nil && failures > 0 && sleep(ctx, retry, nil) {
-			failure = w.ping(ctx)
-		}
-		if ctx.Err() != nil {
-			return
-		}
-		switch before := w.connectivity.set(failure); {
-		case failure != nil && (before == nil || time.Since(logged) > reminder):
-			logged = time.Now()
-			w.options.Logger.Warn("The API server is out of reach. Waiting for it.", "err", failure)
-		case failure == nil && before != nil && !logged.IsZero():
-			w.options.Logger.Info("The API server is within reach.")
-			signal(w.rediscover)
-		}
-		if failure != nil {
-			if failures++; !sleep(ctx, min(time.Duration(failures)*retry, 5*time.Second), nil) {
-				return
-			}
-			continue
-		}
-		failures = 0
-		if !w.awaitQuiet(ctx, interval) {
-			return
-		}
-	}
-}
-
-// awaitQuiet returns when nothing has been heard for the interval, or a failed request has asked for a ping.
-func (w *Watcher) awaitQuiet(ctx context.Context, interval time.Duration) bool {
+// awaitQuiet returns when nothing has been heard for the interval, or a ping is asked for.
+func (c *connectivity) awaitQuiet(ctx context.Context, interval time.Duration) {
 	for {
-		lastContact, _ := w.connectivity.state()
-		if time.Since(lastContact) >= interval {
-			return true
+		lastContact, _ := c.state()
+		left := interval - time.Since(lastContact)
+		if left <= 0 {
+			return
 		}
 		select {
 		case <-ctx.Done():
-			return false
-		case <-w.connectivity.pingNow:
-			return true
-		case <-time.After(interval - time.Since(lastContact)):
+			return
+		case <-c.pingNow:
+			return
+		case <-time.After(left):
 		}
 	}
-}
-
-// ping asks /livez, which anyone may read and which also fails when etcd does.
-func (w *Watcher) ping(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	err := w.clients.discovery.RESTClient().Get().AbsPath("/livez").MaxRetries(0).Do(ctx).Error()
-	var answer apierrors.APIStatus
-	switch {
-	case err == nil:
-		return nil
-	case apierrors.IsUnauthorized(err):
-		return fmt.Errorf("%s does not accept the credentials: log in again, or check the token", w.clients.host)
-	case !errors.As(err, &answer):
-		return err
-	case answer.Status().Code >= http.StatusInternalServerError:
-		return fmt.Errorf("%s/livez answers with status %d", w.clients.host, answer.Status().Code)
-	}
-	return nil // a proxy in between may refuse the path, and has still answered
 }

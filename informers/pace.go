@@ -2,17 +2,22 @@ package informers
 
 import (
 	"context"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/workqueue"
 )
 
 const (
-	parallelReads = 4
+	// maxReadsPerRound bounds the probes, whatever the cluster's size.
+	maxReadsPerRound = 250
+	parallelReads    = 4
 	// unpacedReads may go at once, so that the rounds of a small cluster are over at once.
 	unpacedReads = 20
+	// longestBackoff is in probe intervals.
+	longestBackoff    = 4
+	longestRetryAfter = 5 * time.Minute
 )
 
 // pace spreads a round's reads over the interval. In bursts, a minute that met two rounds would hold twice the budget.
@@ -33,14 +38,34 @@ func (p pace) longestWait(n int) time.Duration {
 
 // run makes n reads, a few at a time, and starts no more once the context ends.
 func (p pace) run(ctx context.Context, n int, read func(ctx context.Context, i int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(n, parallelReads) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n && p.limiter.Wait(ctx) == nil; i = int(next.Add(1)) - 1 {
-				read(ctx, i)
-			}
-		})
+	workqueue.ParallelizeUntil(ctx, parallelReads, n, func(i int) {
+		if p.limiter.Wait(ctx) == nil {
+			read(ctx, i)
+		}
+	})
+}
+
+// backoff has rounds left out while the server throttles them.
+type backoff struct {
+	pause time.Duration
+	until time.Time
+}
+
+func (b *backoff) active() bool { return time.Now().Before(b.until) }
+
+// note takes in how a round ended. The pause doubles for as long as nothing is answered.
+func (b *backoff) note(throttled error, anyAnswered bool, interval time.Duration) {
+	if throttled == nil || anyAnswered {
+		b.pause = 0
 	}
-	workers.Wait()
+	if throttled != nil {
+		b.pause = max(interval/2, min(2*b.pause, longestBackoff*interval))
+		b.until = time.Now().Add(max(b.pause, retryAfter(throttled)))
+	}
+}
+
+// retryAfter returns the wait that an error asks for, within reason.
+func retryAfter(err error) time.Duration {
+	seconds, _ := apierrors.SuggestsClientDelay(err)
+	return min(time.Duration(seconds)*time.Second, longestRetryAfter)
 }

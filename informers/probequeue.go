@@ -11,87 +11,62 @@ import (
 	"hpa-doctor/internal/store"
 )
 
-// maxReadsPerRound bounds the probes, whatever the cluster's size.
-const maxReadsPerRound = 250
-
-// readKind orders the reads that have waited equally long: without its scale nothing is known of an HPA.
-type readKind uint8
-
-const (
-	namespaceRead readKind = iota
-	scaleRead
-	samplesRead
-)
-
-type readKey struct {
-	kind readKind
+// read is one request of a round.
+type read struct {
+	// Key is an HPA's. With no name it stands for a namespace, and with neither for the cluster.
 	snapshot.Key
+	suspect bool
+	// probe is nil unless the read is for one HPA.
+	probe *store.Probe
+	// pods is about how many samples it brings.
+	pods int
 }
 
-type read struct {
-	readKey
-	probe *store.Probe
+func readFor(probe *store.Probe) read {
+	return read{Key: probe.HPA, suspect: probe.Suspect, probe: probe, pods: probe.Pods}
 }
 
 // probeQueue remembers when each read last had its turn.
 type probeQueue struct {
 	mu    sync.Mutex
-	turns map[readKey]time.Time
+	turns map[snapshot.Key]time.Time
 }
 
-func newProbeQueue() *probeQueue { return &probeQueue{turns: map[readKey]time.Time{}} }
-
-// choose picks the reads of a round: suspects first, the rest in rotation. A fifth
-// of the budget is kept for the rotation, so that an outage does not starve it.
-func (r *probeQueue) choose(wanted []read, budget int) []read {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+// choose picks the reads of a round: suspects first, the rest in rotation. A fifth of the budget
+// is kept for the rotation, so that an outage does not starve it. It forgets what is no longer wanted.
+func (q *probeQueue) choose(wanted []read, budget int) []read {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	turns := make(map[snapshot.Key]time.Time, len(wanted))
+	for _, r := range wanted {
+		turns[r.Key] = q.turns[r.Key]
+	}
+	q.turns = turns
 	// The order matters even when all fit: it puts each read one interval after its last.
-	slices.SortFunc(wanted, func(a, b read) int {
-		return cmp.Or(r.turns[a.readKey].Compare(r.turns[b.readKey]), cmp.Compare(a.kind, b.kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
+	wanted = slices.SortedFunc(slices.Values(wanted), func(a, b read) int {
+		byTurn := turns[a.Key].Compare(turns[b.Key])
+		return cmp.Or(byTurn, cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
 	})
 	if len(wanted) <= budget {
 		return wanted
 	}
-	var chosen, others []read
-	for _, candidate := range wanted {
-		if candidate.probe != nil && candidate.probe.Suspect && len(chosen) < budget-budget/5 {
-			chosen = append(chosen, candidate)
-		} else if len(others) < budget {
-			others = append(others, candidate)
+	var suspects, others []read
+	for _, r := range wanted {
+		if r.suspect && len(suspects) < budget-budget/5 {
+			suspects = append(suspects, r)
+		} else {
+			others = append(others, r)
 		}
 	}
-	return append(chosen, others[:min(len(others), budget-len(chosen))]...)
+	return append(suspects, others[:budget-len(suspects)]...)
 }
 
-// take sends reads to the back of the queue, made or not: samples that cannot be read would otherwise stay first and use up the budget.
-func (r *probeQueue) take(reads ...read) []read {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	now := time.Now()
-	for _, taken := range reads {
-		r.turns[taken.readKey] = now
-	}
-	return reads
-}
-
-// run makes reads at the pace. Each goes to the back once more as it starts, so those that a round never reached go ahead of it next time.
-func (r *probeQueue) run(ctx context.Context, pace pace, reads []read, read func(ctx context.Context, i int)) {
+// run makes reads at the pace. Each goes to the back as it starts, so those never reached go first next time.
+func (q *probeQueue) run(ctx context.Context, pace pace, reads []read, do func(context.Context, read)) {
 	pace.run(ctx, len(reads), func(ctx context.Context, i int) {
-		r.take(reads[i])
-		read(ctx, i)
+		q.mu.Lock()
+		q.turns[reads[i].Key] = time.Now()
+		q.mu.Unlock()
+		do(ctx, reads[i])
 	})
-}
-
-// keepOnly forgets the reads that are no longer wanted.
-func (r *probeQueue) keepOnly(wanted []read) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	kept := map[readKey]time.Time{}
-	for _, w := range wanted {
-		if at, ok := r.turns[w.readKey]; ok {
-			kept[w.readKey] = at
-		}
-	}
-	r.turns = kept
 }

@@ -3,89 +3,69 @@ package informers
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"hpa-doctor/internal/snapshot"
-	"hpa-doctor/internal/store"
 )
 
+func someReads(n, suspects int) (reads []read) {
+	for i := range n {
+		reads = append(reads, read{Key: snapshot.Key{Name: fmt.Sprintf("%04d", i)}, suspect: i < suspects})
+	}
+	return reads
+}
+
 func TestRoundsStayWithinBudgetAndStarveNobody(t *testing.T) {
+	const rounds = 5
 	for _, suspects := range []int{10, 900} {
-		var wanted []read
-		for i := range 1000 {
-			wanted = append(wanted, read{readKey{samplesRead, snapshot.Key{Name: fmt.Sprint(i)}}, &store.Probe{Suspect: i < suspects}})
-		}
-		r, times := newProbeQueue(), map[readKey]int{}
-		const rounds = 5
+		var queue probeQueue
+		wanted, times := someReads(1000, suspects), map[snapshot.Key]int{}
 		for round := range rounds {
-			chosen := r.choose(slices.Clone(wanted), maxReadsPerRound)
+			chosen := queue.choose(wanted, maxReadsPerRound)
 			if len(chosen) != maxReadsPerRound {
 				t.Fatalf("a round makes %d reads", len(chosen))
 			}
-			for _, c := range chosen {
-				r.turns[c.readKey], times[c.readKey] = time.Unix(int64(round), 0), times[c.readKey]+1
+			for _, r := range chosen {
+				queue.turns[r.Key] = time.Unix(int64(round), 0)
+				times[r.Key]++
 			}
 		}
-		for _, w := range wanted {
-			if n := times[w.readKey]; n == 0 || suspects < maxReadsPerRound && w.probe.Suspect && n != rounds {
-				t.Fatalf("with %d suspects, HPA %s was read %d times in %d rounds", suspects, w.Name, n, rounds)
+		for _, r := range wanted {
+			if n := times[r.Key]; n == 0 || suspects < maxReadsPerRound && r.suspect && n != rounds {
+				t.Fatalf("with %d suspects, HPA %s was read %d times in %d rounds", suspects, r.Name, n, rounds)
 			}
 		}
-		if r.keepOnly(wanted[:3]); len(r.turns) != 3 {
-			t.Errorf("the queue keeps %d reads of 3 HPAs", len(r.turns))
+		queue.choose(wanted[:3], maxReadsPerRound)
+		if len(queue.turns) != 3 {
+			t.Errorf("the queue keeps %d reads of 3 HPAs", len(queue.turns))
 		}
 	}
 }
 
 func TestReadsThatHangDoNotStarveTheRest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var wanted []read
-		for i := range 3 * parallelReads {
-			wanted = append(wanted, read{readKey{scaleRead, snapshot.Key{Name: fmt.Sprintf("%02d", i)}}, &store.Probe{Suspect: i < parallelReads}})
-		}
+		var queue probeQueue
 		var answered sync.Map
-		r := newProbeQueue()
+		wanted := someReads(3*parallelReads, parallelReads)
 		for range 2 {
-			ctx, cancel := context.WithTimeout(t.Context(), requestTimeout)
-			reads := r.take(r.choose(slices.Clone(wanted), maxReadsPerRound)...)
-			time.Sleep(time.Millisecond) // this clock stands still otherwise
-			r.run(ctx, paceFor(time.Minute), reads, func(ctx context.Context, i int) {
-				if reads[i].probe.Suspect {
+			ctx, cancel := context.WithTimeout(t.Context(), defaultRequestTimeout)
+			reads := queue.choose(wanted, maxReadsPerRound)
+			queue.run(ctx, paceFor(time.Minute), reads, func(ctx context.Context, r read) {
+				if r.suspect {
 					<-ctx.Done()
 				} else {
-					answered.Store(reads[i].Name, true)
+					answered.Store(r.Name, true)
 				}
 			})
 			cancel()
 		}
-		for _, w := range wanted[parallelReads:] {
-			if _, ok := answered.Load(w.Name); !ok {
-				t.Errorf("HPA %s was not read in two rounds", w.Name)
+		for _, r := range wanted[parallelReads:] {
+			if _, ok := answered.Load(r.Name); !ok {
+				t.Errorf("HPA %s was not read in two rounds", r.Name)
 			}
 		}
 	})
-}
-
-func TestShardsSplitNamespacesEvenly(t *testing.T) {
-	for _, total := range []int{2, 3, 4, 8} {
-		kept := 0
-		for shard := range total {
-			options, mine := Options{Shard: shard, TotalShards: total}, 0
-			for i := range 1000 {
-				if options.keeps(fmt.Sprint("team-", i)) {
-					mine++
-				}
-			}
-			if kept += mine; mine < 700/total {
-				t.Errorf("shard %d of %d has %d of 1000 namespaces", shard, total, mine)
-			}
-		}
-		if kept != 1000 {
-			t.Errorf("%d shards keep %d of 1000 namespaces", total, kept)
-		}
-	}
 }

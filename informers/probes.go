@@ -2,118 +2,109 @@ package informers
 
 import (
 	"context"
-	"slices"
+	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
-	"hpa-doctor/internal/snapshot"
 )
+
+// reservedForSamples is the part of a round's budget that reads of scales leave alone.
+const reservedForSamples = maxReadsPerRound / 5
 
 // prober reads, in rounds, what cannot be watched.
 type prober struct {
 	*Watcher
-	queue *probeQueue
+	scales, samples probeSchedule
 	// scaleSources holds the sources that the last round's scale reads stood for.
 	scaleSources map[string]bool
 	// sampling is set while samples are being read. A metrics API that hangs then delays nothing but the next samples.
 	sampling atomic.Bool
 }
 
+// probeSchedule says which reads of one kind are next, and whether they have to wait.
+type probeSchedule struct {
+	queue   probeQueue
+	backoff backoff
+}
+
 func (w *Watcher) keepProbing(ctx context.Context) {
-	p, steady := &prober{Watcher: w, queue: newProbeQueue()}, paceFor(w.options.ProbeInterval)
+	p, steady := &prober{Watcher: w}, paceFor(w.options.ProbeInterval)
 	for pace := noPace(); ; pace = steady {
-		for !w.watching() {
-			if !sleep(ctx, 20*time.Millisecond, nil) {
-				return
-			}
+		for ctx.Err() == nil && !w.watching() {
+			sleep(ctx, 20*time.Millisecond, nil)
+		}
+		if ctx.Err() != nil {
+			return
 		}
 		began := time.Now()
 		p.round(ctx, pace)
-		if !sleep(ctx, w.options.ProbeInterval-time.Since(began), nil) {
-			return
-		}
+		sleep(ctx, w.options.ProbeInterval-time.Since(began), nil)
 	}
 }
 
 func (w *Watcher) watching() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if _, connectionErr := w.connectivity.state(); !w.status.watching && connectionErr == nil {
-		w.review(time.Now(), nil, map[string]error{})
+	if !w.sync.watching && w.connectivity.isUp() {
+		w.reviewWatches(time.Now(), true)
 	}
-	return w.status.watching
+	return w.sync.watching
 }
-
-func (p *prober) wanted() (reads []read) {
-	if !p.clusterWide() {
-		for _, namespace := range p.scopes {
-			reads = append(reads, read{readKey: readKey{namespaceRead, snapshot.Key{Name: namespace}}})
-		}
-	}
-	probes := p.cluster.Probes()
-	for i := range probes {
-		if probe := &probes[i]; probe.Kind != nil {
-			reads = append(reads, read{readKey{scaleRead, probe.HPA}, probe})
-		}
-		if probe := &probes[i]; probe.Selector != "" {
-			reads = append(reads, read{readKey{samplesRead, probe.HPA}, probe})
-		}
-	}
-	return reads
-}
-
-func isSamples(r read) bool { return r.kind == samplesRead }
 
 // round reads scales before samples, since a custom target's scale holds the selector for its samples.
 func (p *prober) round(ctx context.Context, pace pace) {
-	wanted := p.wanted()
-	p.queue.keepOnly(wanted)
-	p.followCustomKinds(ctx, wanted)
-	reads := p.queue.take(slices.DeleteFunc(p.queue.choose(slices.Clone(wanted), maxReadsPerRound), isSamples)...)
-	p.readScales(ctx, pace, reads, wanted)
-	p.reach(&p.status.scalesRead)
+	probes := p.cluster.Probes()
+	p.followCustomKinds(ctx, probes)
+	spent := p.readScales(ctx, pace, probes, maxReadsPerRound-reservedForSamples)
+	p.reach(&p.sync.scalesRead)
 
-	if !p.sampling.CompareAndSwap(false, true) {
+	alreadySampling := p.sampling.Swap(true)
+	if alreadySampling {
 		return
 	}
-	samples := slices.DeleteFunc(p.wanted(), func(r read) bool { return !isSamples(r) })
-	samples = p.queue.take(p.queue.choose(samples, maxReadsPerRound-len(reads))...)
 	go func() {
 		defer p.sampling.Store(false)
-		p.readSamples(ctx, pace, samples)
-		p.reach(&p.status.probed)
+		p.readSamples(ctx, pace, maxReadsPerRound-spent)
+		p.reach(&p.sync.probed)
 	}()
 }
 
-// followCustomKinds watches the custom kinds that HPAs name, where RBAC allows it, and no others.
-func (p *prober) followCustomKinds(ctx context.Context, wanted []read) {
-	const retryForbidden = 10 * time.Minute
-	named := map[snapshot.Kind]bool{}
-	for _, r := range wanted {
-		if r.kind == scaleRead && !r.probe.Kind.IsBuiltin() {
-			named[*r.probe.Kind] = true
+// outcome is how one read ended.
+type outcome struct {
+	read
+	err error
+}
+
+// readEach makes reads until the server throttles one, or giveUp says so of a failure.
+// It returns the outcomes of those that ended before that, and the error if it was throttled.
+func (p *prober) readEach(
+	ctx context.Context, schedule *probeSchedule, pace pace, reads []read,
+	do func(context.Context, read) error, giveUp func(error) bool,
+) (outcomes []outcome, throttled error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var mu sync.Mutex
+	answered := false
+	schedule.queue.run(ctx, pace, reads, func(ctx context.Context, r read) {
+		err := do(ctx, r)
+		mu.Lock()
+		defer mu.Unlock()
+		if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+			return
 		}
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.drop(func(key watchKey, running *watch) bool {
-		if running.source != 0 {
-			return false
+		outcomes = append(outcomes, outcome{r, err})
+		switch {
+		case err == nil:
+			answered = true
+		case apierrors.IsTooManyRequests(err):
+			throttled = err
+			stop()
+		case giveUp(err):
+			stop()
 		}
-		if _, _, failure := running.health(time.Now()); apierrors.IsForbidden(failure) {
-			p.retryAfter[key] = time.Now().Add(retryForbidden)
-			return true
-		}
-		for kind := range named {
-			if resourceOf(kind).GroupResource() == key.resource {
-				return false
-			}
-		}
-		return true
 	})
-	for kind := range named {
-		p.ensure(ctx, p.customSpec(kind))
-	}
+	schedule.backoff.note(throttled, answered, p.options.ProbeInterval)
+	return outcomes, throttled
 }

@@ -135,8 +135,10 @@ func prunedCodecs() runtime.NegotiatedSerializer {
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, autoscalingv2.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(full))
 	pruned := map[string]runtime.Object{
-		"Pod": &prunedPod{}, "PodList": &prunedPodList{}, "Deployment": &prunedDeployment{}, "DeploymentList": &prunedDeploymentList{},
-		"ReplicaSet": &prunedReplicaSet{}, "ReplicaSetList": &prunedReplicaSetList{}, "HorizontalPodAutoscaler": &prunedHPA{},
+		"Pod": &prunedPod{}, "PodList": &prunedPodList{},
+		"Deployment": &prunedDeployment{}, "DeploymentList": &prunedDeploymentList{},
+		"ReplicaSet": &prunedReplicaSet{}, "ReplicaSetList": &prunedReplicaSetList{},
+		"HorizontalPodAutoscaler": &prunedHPA{},
 	}
 	for kind := range full.AllKnownTypes() {
 		object, err := full.New(kind)

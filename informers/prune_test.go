@@ -41,7 +41,10 @@ func TestCutsChangeNothingThatIsKept(t *testing.T) {
 	)
 	for range 50 {
 		for whole, pruned := range map[message]message{
-			&corev1.Pod{}: &prunedPod{}, &appsv1.Deployment{}: &prunedDeployment{}, &appsv1.ReplicaSet{}: &prunedReplicaSet{}, &autoscalingv2.HorizontalPodAutoscaler{}: &prunedHPA{},
+			&corev1.Pod{}:                            &prunedPod{},
+			&appsv1.Deployment{}:                     &prunedDeployment{},
+			&appsv1.ReplicaSet{}:                     &prunedReplicaSet{},
+			&autoscalingv2.HorizontalPodAutoscaler{}: &prunedHPA{},
 		} {
 			filler.Fill(whole)
 			wire, err := whole.Marshal()
@@ -58,22 +61,24 @@ func TestCutsChangeNothingThatIsKept(t *testing.T) {
 }
 
 func TestTheEndOfAStreamedListSurvives(t *testing.T) {
-	bookmark := metav1.ObjectMeta{ResourceVersion: "7", Annotations: map[string]string{metav1.InitialEventsAnnotationKey: "true"}}
-	wire, _ := (&corev1.Pod{ObjectMeta: bookmark}).Marshal() // metadata is field 1 of every kind
+	wire, _ := (&corev1.Pod{ObjectMeta: endOfList}).Marshal() // metadata is field 1 of every kind
 	for _, pruned := range []message{&prunedPod{}, &prunedDeployment{}, &prunedReplicaSet{}, &prunedHPA{}} {
 		_, _, length := protowire.ConsumeField(wire)
 		err := pruned.Unmarshal(bytes.Clone(wire[:length]))
-		if m := pruned.(metav1.Object); err != nil || m.GetResourceVersion() != "7" || !maps.Equal(m.GetAnnotations(), bookmark.Annotations) {
+		m := pruned.(metav1.Object)
+		if err != nil || m.GetResourceVersion() != "9" || !maps.Equal(m.GetAnnotations(), endOfList.Annotations) {
 			t.Errorf("%T: got %v, %v", pruned, m.GetAnnotations(), err)
 		}
 	}
 }
 
 func TestAnEnvironmentIsNeverDecoded(t *testing.T) {
-	container := corev1.Container{Name: "app", Env: []corev1.EnvVar{{Name: "TOKEN", Value: "SECRET"}}, Args: []string{"SECRET"}}
-	wire, _ := (&corev1.PodList{Items: []corev1.Pod{{Spec: corev1.PodSpec{Containers: []corev1.Container{container}}}}}).Marshal()
+	env := []corev1.EnvVar{{Name: "TOKEN", Value: "SECRET"}}
+	spec := corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Env: env, Args: []string{"SECRET"}}}}
+	wire, _ := (&corev1.PodList{Items: []corev1.Pod{{Spec: spec}}}).Marshal()
 	var list prunedPodList
-	if err := list.Unmarshal(bytes.Clone(wire)); err != nil || !reflect.DeepEqual(list.Items[0].Spec.Containers, []corev1.Container{{Name: "app"}}) {
+	err := list.Unmarshal(bytes.Clone(wire))
+	if err != nil || !reflect.DeepEqual(list.Items[0].Spec.Containers, []corev1.Container{{Name: "app"}}) {
 		t.Errorf("got %+v, %v", list.Items, err)
 	}
 	if err := list.Unmarshal(wire[:len(wire)-3]); err == nil {

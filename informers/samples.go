@@ -5,33 +5,34 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
-
 	"hpa-doctor/internal/snapshot"
-	"hpa-doctor/internal/store"
 )
 
-// maxSampleFailures ends a round early, so that a failing metrics API is not pressed further.
-const maxSampleFailures = 20
+const (
+	// maxSampleFailures ends a round early, so that a failing metrics API is not pressed further.
+	maxSampleFailures = 20
+	// timePerSample is what each pod adds to the time limit of a read.
+	timePerSample = time.Millisecond
+)
 
-// readSamples asks the resource metrics API for each HPA's pods, as the controller does.
-func (p *prober) readSamples(ctx context.Context, pace pace, reads []read) {
-	source := snapshot.PodSamples.Name()
-	switch api := p.cluster.API(snapshot.ResourceAPI); {
-	case len(reads) == 0 || api.Known && api.Service == nil:
-		p.markSamples(nil, nil)
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		delete(p.probeErrors, source)
+var samplesResource = resourceOf(snapshot.PodSamples.Resource().Kind)
+
+// readSamples asks the resource metrics API for the pods of every HPA that scales on them.
+func (p *prober) readSamples(ctx context.Context, pace pace, budget int) {
+	source, api := snapshot.PodSamples.Name(), p.cluster.API(snapshot.ResourceAPI)
+	wanted := p.samplePlanner(budget).plan(p.cluster.Probes())
+	switch {
+	case len(wanted) == 0 || api.Known && api.Service == nil:
+		p.markSamplesUnread(false)
+		p.forgetProbe(source)
 		return
 	case api.Known && !api.Available():
-		failure := fmt.Errorf("APIService %s is not Available", api.Service.Name)
-		p.markSamples(nil, failure)
-		p.setProbeError(source, failure)
+		p.markSamplesUnread(true)
+		p.setProbeError(source, fmt.Errorf("APIService %s is not Available", api.Service.Name))
+		return
+	case p.samples.backoff.active():
 		return
 	}
 	connected, cancel, err := p.connectivity.await(ctx)
@@ -39,53 +40,75 @@ func (p *prober) readSamples(ctx context.Context, pace pace, reads []read) {
 		return
 	}
 	defer cancel()
-	round, giveUp := context.WithCancel(connected)
-	defer giveUp()
+	failures := 0
+	giveUp := func(err error) bool {
+		failures++
+		return failures >= maxSampleFailures || errors.Is(err, context.DeadlineExceeded)
+	}
+	reads := p.samples.queue.choose(wanted, budget)
+	outcomes, throttled := p.readEach(connected, &p.samples, pace, reads, p.readSample, giveUp)
+	if connected.Err() == nil {
+		err := p.settleSampleScopes(outcomes)
+		p.setProbeError(source, cmp.Or(err, explainThrottling(throttled)))
+	}
+}
 
-	var mu sync.Mutex
-	failures, outcomes := 0, map[string]error{} // by scope, where one answer shows that the API works
-	p.queue.run(round, pace, reads, func(ctx context.Context, i int) {
-		err, scope := p.readSample(ctx, reads[i].probe), ""
-		if !p.clusterWide() {
-			scope = reads[i].Namespace
+func (p *prober) samplePlanner(budget int) samplePlanner {
+	planner := samplePlanner{podCounts: p.cluster.PodCounts(), budget: budget}
+	if p.clusterWide() {
+		for _, count := range planner.podCounts {
+			planner.clusterPods += count * max(1, p.options.TotalShards)
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		if _, seen := outcomes[scope]; err == nil || !seen && ctx.Err() == nil {
-			outcomes[scope] = explainError(err, "list", metricsv1beta1.Resource("pods"), scope)
+	}
+	return planner
+}
+
+func (p *prober) markSamplesUnread(unread bool) {
+	for _, scope := range p.scopes {
+		p.cluster.SetUnread(snapshot.PodSamples, scope, unread)
+	}
+}
+
+// settleSampleScopes marks the scopes in which every read failed, and returns the error of the first.
+func (p *prober) settleSampleScopes(outcomes []outcome) (first error) {
+	errs := map[string]error{}
+	for _, o := range outcomes {
+		scope := p.scopeOf(o.Namespace)
+		if _, seen := errs[scope]; o.err == nil || !seen {
+			errs[scope] = explain(o.err, "list", samplesResource.GroupResource(), scope)
 		}
-		if err == nil {
-			return
+	}
+	for _, scope := range p.scopes {
+		p.cluster.SetUnread(snapshot.PodSamples, scope, errs[scope] != nil)
+		first = cmp.Or(first, errs[scope])
+	}
+	return first
+}
+
+// readSample asks for JSON, which can be trimmed pod by pod as it arrives.
+func (p *prober) readSample(ctx context.Context, r read) error {
+	request := p.clients.json.Get().AbsPath("/apis", samplesResource.Group, samplesResource.Version).
+		Namespace(r.Namespace).Resource(samplesResource.Resource)
+	if r.probe != nil {
+		request = request.Param("labelSelector", r.probe.Selector)
+	}
+	at := p.clock.now()
+	limit := p.clients.timeout + time.Duration(min(r.pods, maxPodsPerRead))*timePerSample
+	return within(ctx, limit, func(ctx context.Context) error {
+		body, err := request.Stream(ctx)
+		if err != nil {
+			return err
 		}
-		if failures++; failures >= maxSampleFailures || errors.Is(err, context.DeadlineExceeded) {
-			giveUp()
+		defer body.Close()
+		byNamespace, err := snapshot.DecodeSamples(body)
+		switch {
+		case err != nil:
+			return err
+		case r.probe != nil:
+			p.cluster.Put(&snapshot.Samples{HPA: r.Key, Selector: r.probe.Selector, At: at, Pods: byNamespace[r.Namespace]})
+		default:
+			p.cluster.DistributeSamples(r.Namespace, at, byNamespace)
 		}
+		return nil
 	})
-	if connected.Err() != nil {
-		return
-	}
-	var failure error
-	for _, scope := range p.scopes {
-		failure = cmp.Or(failure, outcomes[scope])
-	}
-	p.markSamples(outcomes, nil)
-	p.setProbeError(source, failure)
-}
-
-// markSamples tells the snapshot in which scopes samples cannot be read. A scope with no outcome fares as otherwise says.
-func (p *prober) markSamples(outcomes map[string]error, otherwise error) {
-	for _, scope := range p.scopes {
-		p.cluster.SetUnread(snapshot.PodSamples, scope, cmp.Or(outcomes[scope], otherwise) != nil)
-	}
-}
-
-func (p *prober) readSample(ctx context.Context, probe *store.Probe) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	at := time.Now()
-	list, err := p.clients.samples.PodMetricses(probe.HPA.Namespace).List(ctx, metav1.ListOptions{LabelSelector: probe.Selector})
-	if err == nil {
-		p.cluster.Put(snapshot.TrimSamples(probe.HPA, probe.Selector, at, list))
-	}
-	return err
 }

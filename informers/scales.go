@@ -1,97 +1,135 @@
 package informers
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"net/http"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/scale"
 
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
 )
 
-// readScales makes the reads of scales and namespaces, and settles the health of their sources.
-func (p *prober) readScales(ctx context.Context, pace pace, reads, wanted []read) {
+// readScales reads the scales and namespaces that are not watched. It returns how much of the budget that took.
+func (p *prober) readScales(ctx context.Context, pace pace, probes []store.Probe, budget int) int {
+	if p.scales.backoff.active() {
+		return 0
+	}
 	connected, cancel, err := p.connectivity.await(ctx)
 	if err != nil {
-		return
+		return 0
 	}
 	defer cancel()
-	bounded, stop := context.WithTimeout(connected, requestTimeout+pace.longestWait(len(reads)))
+	wanted := p.scaleReads(probes)
+	reads := p.scales.queue.choose(wanted, budget)
+	bounded, stop := context.WithTimeout(connected, p.clients.timeout+pace.longestWait(len(reads)))
 	defer stop()
-	errs := make([]error, len(reads))
-	p.queue.run(bounded, pace, reads, func(ctx context.Context, i int) {
-		if reads[i].kind == namespaceRead {
-			p.readNamespace(ctx, reads[i].Name)
-		} else {
-			errs[i] = p.readScale(ctx, reads[i].probe)
-		}
-	})
-	if connected.Err() != nil {
-		return
+	never := func(error) bool { return false }
+	outcomes, throttled := p.readEach(bounded, &p.scales, pace, reads, p.readScaleOrNamespace, never)
+	if connected.Err() == nil {
+		p.settleScaleSources(wanted, outcomes, throttled)
 	}
-	failures, needed := map[string]error{}, map[string]bool{}
-	for i, r := range reads {
-		if r.kind == scaleRead && failures[r.probe.Kind.Qualified()] == nil {
-			failures[r.probe.Kind.Qualified()] = errs[i]
+	return len(reads)
+}
+
+func (p *prober) scaleReads(probes []store.Probe) (reads []read) {
+	if !p.clusterWide() {
+		for _, namespace := range p.scopes {
+			reads = append(reads, read{Key: snapshot.Key{Namespace: namespace}})
 		}
 	}
+	for i := range probes {
+		if probes[i].Kind != nil {
+			reads = append(reads, readFor(&probes[i]))
+		}
+	}
+	return reads
+}
+
+// settleScaleSources records how each kind fared. One that had no turn stays as it was.
+func (p *prober) settleScaleSources(wanted []read, outcomes []outcome, throttled error) {
+	errs, needed := map[string]error{}, map[string]bool{}
 	for _, r := range wanted {
-		if r.kind == scaleRead {
+		if r.probe != nil {
 			needed[r.probe.Kind.Qualified()] = true
 		}
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for source := range p.scaleSources {
-		if !needed[source] {
-			delete(p.probeErrors, source)
+	for _, o := range outcomes {
+		if o.probe != nil {
+			source := o.probe.Kind.Qualified()
+			errs[source] = cmp.Or(errs[source], o.err)
 		}
 	}
-	for source, failure := range failures {
-		p.probeErrors[source] = failure
+	for source := range needed {
+		if err, wasRead := errs[source]; wasRead || throttled != nil {
+			p.setProbeError(source, cmp.Or(err, explainThrottling(throttled)))
+		}
+	}
+	for source := range p.scaleSources {
+		if !needed[source] {
+			p.forgetProbe(source)
+		}
 	}
 	p.scaleSources = needed
 }
 
-// readScale returns an error only when the read says nothing about the target.
+func (p *prober) readScaleOrNamespace(ctx context.Context, r read) error {
+	if r.probe == nil {
+		return p.readNamespace(ctx, r.Namespace)
+	}
+	return p.readScale(ctx, r.probe)
+}
+
+// discovered tells the scale client the version that discovery has already settled on.
+type discovered schema.GroupVersionResource
+
+func (d discovered) ResourceFor(schema.GroupVersionResource) (schema.GroupVersionResource, error) {
+	return schema.GroupVersionResource(d), nil
+}
+
+// readScale reads as the controller does, through the client that converts older forms such as OpenShift's.
+// It returns an error only when the read says nothing about the target.
 func (p *prober) readScale(ctx context.Context, probe *store.Probe) error {
-	at, resource := time.Now(), resourceOf(*probe.Kind)
-	scale, err := p.clients.dynamic.Resource(resource).Namespace(probe.HPA.Namespace).Get(ctx, probe.Target.Name, metav1.GetOptions{}, "scale")
+	at, namespace, resource := p.clock.now(), probe.HPA.Namespace, resourceOf(*probe.Kind)
+	client := scale.New(p.clients.json, discovered(resource), dynamic.LegacyAPIPathResolverFunc, nil)
+	answer, err := client.Scales(namespace).Get(ctx, resource.GroupResource(), probe.Target.Name, metav1.GetOptions{})
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	result := snapshot.ReadScale(probe.HPA.Namespace, probe.Target, at, scale, err)
-	p.cluster.Put(result)
-	// Status 500 is how the server tells of a fault in the object itself, which the controller meets too.
-	var answer apierrors.APIStatus
-	if result.Outcome != snapshot.ScaleUnread || errors.As(err, &answer) && answer.Status().Code == http.StatusInternalServerError {
-		return nil
+	result := snapshot.TrimScale(namespace, probe.Target, at, answer, err)
+	if !apierrors.IsTooManyRequests(err) { // else the last read stands
+		p.cluster.Put(result)
 	}
-	if apierrors.IsNotFound(err) { // the kind itself is gone
+	switch {
+	case result.Outcome != snapshot.ScaleUnread:
+		return nil
+	case statusCode(err) == http.StatusInternalServerError: // a fault in the object, which the controller meets too
+		return nil
+	case apierrors.IsNotFound(err): // the kind itself is gone
 		signal(p.rediscover)
 		return nil
 	}
-	scope := ""
-	if !p.clusterWide() {
-		scope = probe.HPA.Namespace
-	}
-	return explainError(err, "get", schema.GroupResource{Group: resource.Group, Resource: resource.Resource + "/scale"}, scope)
+	subresource := schema.GroupResource{Group: resource.Group, Resource: resource.Resource + "/scale"}
+	return explain(err, "get", subresource, p.scopeOf(namespace))
 }
 
-// readNamespace stands in for a watch, which a Role cannot allow. It is a bonus, so a refusal is no failure.
-func (p *prober) readNamespace(ctx context.Context, name string) {
+// readNamespace stands in for a watch, which a Role cannot allow. It is a bonus, so no source fails with it.
+func (p *prober) readNamespace(ctx context.Context, name string) error {
 	namespace := &corev1.Namespace{}
-	if err := p.clients.core.Get().Resource("namespaces").Name(name).Do(ctx).Into(namespace); err != nil {
+	err := p.clients.core.Get().Resource("namespaces").Name(name).Do(ctx).Into(namespace)
+	if err != nil {
 		p.options.Logger.Debug("A namespace's labels and annotations cannot be read.", "namespace", name, "err", err)
-		return
+		return err
 	}
-	if kept, err := snapshot.Trim(namespace); err == nil {
+	kept, err := snapshot.Trim(namespace)
+	if err == nil {
 		p.cluster.Put(kept)
 	}
+	return err
 }

@@ -9,15 +9,12 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
 const (
-	// briefBreak is how long a watch may be behind before its objects count as unread.
-	briefBreak = 5 * time.Second
 	// catchUpLimit is how long one slow source may hold up the diagnosis of everything else.
 	catchUpLimit = 20 * time.Second
 	// slowLoad is well past what the largest clusters take to list.
@@ -35,25 +32,27 @@ type syncState struct {
 	watching                       bool
 	hpasBackAt                     time.Time
 	discovered, scalesRead, probed bool
-	// logged holds the sources that the log last called down.
-	logged map[string]bool
+	// loggedDown holds the sources that the log last called down, and loggedRefused the optional ones that it has named.
+	loggedDown, loggedRefused map[string]bool
 }
 
-// SyncStatus says how well the snapshot reflects the cluster now, and marks in it the sources that cannot be relied on.
+// SyncStatus says how well the store reflects the cluster now, and marks in it the sources that cannot be relied on.
 func (w *Watcher) SyncStatus() snapshot.SyncStatus {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	now := time.Now()
 	lastContact, connectionErr := w.connectivity.state()
-	failures := maps.Clone(w.probeErrors)
-	w.review(time.Now(), connectionErr, failures)
-	status := snapshot.SyncStatus{Current: w.status.watching && w.status.scalesRead, Probed: w.status.probed, AsOf: lastContact}
-	for _, name := range slices.Sorted(maps.Keys(failures)) {
-		source := report.Source{Name: name, Up: true}
-		if failure := cmp.Or(connectionErr, failures[name]); failure != nil {
-			source.Up, source.Error = false, failure.Error()
-			source.Loading = errors.Is(failure, errLoading) || errors.Is(failure, errNoContact)
-		}
-		if connectionErr == nil && !source.Loading { // the connectivity has its own single line
+	errs := w.reviewWatches(now, connectionErr == nil)
+	for name, err := range w.probeErrors { // a target whose watch fails has its scale probed
+		errs[name] = cmp.Or(errs[name], err)
+	}
+	status := snapshot.SyncStatus{
+		Current: w.sync.watching && w.sync.scalesRead, Probed: w.sync.probed,
+		AsOf: w.clock.at(lastContact), ClockOffset: w.clock.at(now).Sub(now).Round(time.Millisecond),
+	}
+	for _, name := range slices.Sorted(maps.Keys(errs)) {
+		source := sourceStatus(name, cmp.Or(connectionErr, errs[name]))
+		if connectionErr == nil && !source.Loading { // an outage has its own single line
 			w.logChange(source)
 		}
 		status.Sources = append(status.Sources, source)
@@ -61,87 +60,151 @@ func (w *Watcher) SyncStatus() snapshot.SyncStatus {
 	return status
 }
 
-// review adds each watch's failure to failures, and decides whether the watches as a whole can be relied on.
-func (w *Watcher) review(now time.Time, connectionErr error, failures map[string]error) {
+// Sight is SyncStatus under its released name.
+func (w *Watcher) Sight() snapshot.SyncStatus { return w.SyncStatus() }
+
+func sourceStatus(name string, err error) report.Source {
+	if err == nil {
+		return report.Source{Name: name, Up: true}
+	}
+	return report.Source{
+		Name: name, Error: err.Error(), Forbidden: apierrors.IsForbidden(err),
+		Loading: errors.Is(err, errLoading) || errors.Is(err, errNoContact),
+	}
+}
+
+// watchStatus is how one watch fares at one moment.
+type watchStatus struct {
+	*watch
+	usable bool
+	behind time.Duration
+	err    error
+}
+
+func (w *Watcher) statusOf(running *watch, now time.Time) watchStatus {
+	current, behind, err := running.health.state(now)
+	brieflyBehind := w.sync.watching && behind < briefBreak && !apierrors.IsForbidden(err)
+	return watchStatus{running, running.objects.synced.Load() && (current || brieflyBehind), behind, err}
+}
+
+// isAwaited reports whether the diagnosis should wait for a watch that may yet catch up.
+func (w *Watcher) isAwaited(s watchStatus) bool {
+	switch {
+	case s.usable:
+		return false
+	case s.source == 0:
+		return s.err == nil && !w.sync.scalesRead
+	}
+	// After an outage a failure is most likely left over from it. A refusal is not.
+	return s.err == nil || w.sync.scalesRead && !apierrors.IsForbidden(s.err)
+}
+
+// sourceError returns what keeps a watch's source from being up.
+func (w *Watcher) sourceError(s watchStatus) error {
+	switch {
+	case s.usable:
+		return nil
+	case s.err != nil:
+		return explain(s.err, "list and watch", s.resource, s.namespace)
+	case s.behind > slowLoad:
+		return errSlowLoad
+	case !w.sync.watching || s.behind > catchUpLimit:
+		return errLoading
+	}
+	return nil
+}
+
+// reviewWatches decides whether the watches as a whole can be relied on, and returns each source's error or nil.
+func (w *Watcher) reviewWatches(now time.Time, connected bool) map[string]error {
+	statuses := make([]watchStatus, 0, len(w.watches))
+	errs := map[string]error{}
+	for _, running := range w.watches {
+		s := w.statusOf(running, now)
+		statuses = append(statuses, s)
+		if s.source == 0 {
+			continue
+		}
+		name, err := s.source.Name(), w.sourceError(s)
+		switch {
+		case s.optional && apierrors.IsForbidden(err):
+			w.logRefusal(name, err)
+		case s.optional && s.err == nil && !s.objects.synced.Load(): // it may yet turn out to be forbidden
+		case errs[name] == nil || err != nil && errors.Is(errs[name], errLoading):
+			errs[name] = err
+		}
+	}
+	w.updateWatching(statuses, now, connected)
+	if w.sync.watching {
+		w.markUnread(statuses)
+	}
+	return errs
+}
+
+func (w *Watcher) updateWatching(statuses []watchStatus, now time.Time, connected bool) {
+	seesHPAs, loading, loadingEssentials := len(w.scopes) == 0, !w.sync.discovered, false
+	for _, s := range statuses {
+		seesHPAs = seesHPAs || s.usable && s.source == snapshot.HPAs
+		if w.isAwaited(s) {
+			loading = true
+			loadingEssentials = loadingEssentials || s.err == nil && s.source&(snapshot.Pods|snapshot.HPAs) != 0
+		}
+	}
+	switch {
+	case !connected || !seesHPAs:
+		w.sync.watching, w.sync.hpasBackAt = false, time.Time{}
+	case !w.sync.watching:
+		w.sync.hpasBackAt = cmp.Or(w.sync.hpasBackAt, now)
+		w.sync.watching = !loading || !loadingEssentials && now.Sub(w.sync.hpasBackAt) > catchUpLimit
+	}
+}
+
+// markUnread tells the store where a source cannot be relied on: wherever one of its watches cannot.
+func (w *Watcher) markUnread(statuses []watchStatus) {
 	type place struct {
 		source    snapshot.Source
 		namespace string
 	}
 	unread := map[place]bool{}
-	seesHPAs, loading, loadingPods := len(w.scopes) == 0, !w.status.discovered, false
-	for _, running := range w.watches {
-		current, behind, failure := running.health(now)
-		if running.source == 0 {
-			loading = loading || !current && failure == nil && !w.status.scalesRead
-			continue
-		}
-		usable := current || w.status.watching && running.synced() && failure == nil && behind < briefBreak
-		at := place{running.source, running.namespace}
-		unread[at] = unread[at] || !usable
-		seesHPAs = seesHPAs || usable && running.source == snapshot.HPAs
-		// After an outage a failure is most likely left over from it. A refusal is not.
-		if !usable && (failure == nil || w.status.scalesRead && !apierrors.IsForbidden(failure)) {
-			loading, loadingPods = true, loadingPods || failure == nil && running.source&(snapshot.Pods|snapshot.HPAs) != 0
-		}
-		switch name := running.source.Name(); {
-		case failure != nil:
-			failures[name] = explainError(failure, "list and watch", running.resource, running.namespace)
-		case !usable && behind > slowLoad:
-			failures[name] = errSlowLoad
-		case !usable && (!w.status.watching || behind > catchUpLimit):
-			failures[name] = cmp.Or(failures[name], errLoading)
-		default:
-			failures[name] = cmp.Or(failures[name], nil)
-		}
+	for _, s := range statuses {
+		at := place{s.source, s.namespace}
+		unread[at] = unread[at] || !s.usable
 	}
-	switch s := &w.status; {
-	case connectionErr != nil || !seesHPAs:
-		s.watching, s.hpasBackAt = false, time.Time{}
-	case !s.watching:
-		s.hpasBackAt = cmp.Or(s.hpasBackAt, now)
-		s.watching = !loading || !loadingPods && now.Sub(s.hpasBackAt) > catchUpLimit
+	for at, isUnread := range unread {
+		w.cluster.SetUnread(at.source, at.namespace, isUnread)
 	}
-	if w.status.watching {
-		for at, isUnread := range unread {
-			w.cluster.SetUnread(at.source, at.namespace, isUnread)
-		}
-	}
-}
-
-// explainError names the RBAC rule that a refusal lacks.
-func explainError(err error, verbs string, resource schema.GroupResource, namespace string) error {
-	switch {
-	case apierrors.IsNotFound(err) && resource.Group == "autoscaling":
-		return errors.New("the server does not serve autoscaling/v2: hpa-doctor needs Kubernetes 1.23 or later")
-	case !apierrors.IsForbidden(err):
-		return err
-	}
-	role := "a ClusterRole"
-	if namespace != "" {
-		role = "a Role in namespace " + namespace
-	}
-	return fmt.Errorf("forbidden: it needs %s that allows %s on %s in API group %q", role, verbs, resource.Resource, resource.Group)
 }
 
 func (w *Watcher) logChange(source report.Source) {
-	if w.status.logged[source.Name] != source.Up {
-		return
-	}
-	if w.status.logged == nil {
-		w.status.logged = map[string]bool{}
-	}
-	if w.status.logged[source.Name] = !source.Up; source.Up {
+	wasUp := !w.sync.loggedDown[source.Name]
+	w.sync.loggedDown[source.Name] = !source.Up
+	switch {
+	case source.Up && !wasUp:
 		w.options.Logger.Info("A source can be read again.", "source", source.Name)
-	} else {
-		w.options.Logger.Warn("A source cannot be read. The checks that do not need it go on.", "source", source.Name, "err", source.Error)
+	case !source.Up && wasUp:
+		const message = "A source cannot be read. The checks that do not need it go on."
+		w.options.Logger.Warn(message, "source", source.Name, "err", source.Error)
+	}
+}
+
+func (w *Watcher) logRefusal(source string, err error) {
+	if !w.sync.loggedRefused[source] {
+		w.sync.loggedRefused[source] = true
+		w.options.Logger.Info("An optional source may not be read. Its checks are left out.", "source", source, "err", err)
 	}
 }
 
 // setProbeError records how a source that is not watched fared.
-func (w *Watcher) setProbeError(source string, failure error) {
+func (w *Watcher) setProbeError(source string, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.probeErrors[source] = failure
+	w.probeErrors[source] = err
+}
+
+// forgetProbe is for a source that is no longer needed.
+func (w *Watcher) forgetProbe(source string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.probeErrors, source)
 }
 
 // reach records a milestone of the start.
@@ -150,6 +213,3 @@ func (w *Watcher) reach(milestone *bool) {
 	defer w.mu.Unlock()
 	*milestone = true
 }
-
-// Sight is SyncStatus under its released name.
-func (w *Watcher) Sight() snapshot.SyncStatus { return w.SyncStatus() }

@@ -22,16 +22,20 @@ import (
 	"hpa-doctor/internal/testbed"
 )
 
+var endOfList = metav1.ObjectMeta{
+	ResourceVersion: "9", Annotations: map[string]string{metav1.InitialEventsAnnotationKey: "true"},
+}
+
 // streamingServer streams lists as protobuf, as servers do from 1.34, and refuses everything else.
 // The end-to-end tests cannot cover that: the etcd that they install is too old for it.
 func streamingServer(t *testing.T, s *fixture.Service) *httptest.Server {
-	end := metav1.ObjectMeta{ResourceVersion: "9", Annotations: map[string]string{metav1.InitialEventsAnnotationKey: "true"}}
 	lists := map[string][]runtime.Object{
-		"horizontalpodautoscalers": {s.HPA, &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: end}},
-		"deployments":              {s.Deployment, &appsv1.Deployment{ObjectMeta: end}},
-		"pods":                     {s.Pods[0], s.Pods[1], &corev1.Pod{ObjectMeta: end}},
+		"horizontalpodautoscalers": {s.HPA, &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: endOfList}},
+		"deployments":              {s.Deployment, &appsv1.Deployment{ObjectMeta: endOfList}},
+		"pods":                     {s.Pods[0], s.Pods[1], &corev1.Pod{ObjectMeta: endOfList}},
 	}
-	encoder := scheme.Codecs.WithoutConversion().EncoderForVersion(protobuf.NewSerializer(scheme.Scheme, scheme.Scheme), nil)
+	serializer := protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
+	encoder := scheme.Codecs.WithoutConversion().EncoderForVersion(serializer, nil)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		list := lists[path.Base(r.URL.Path)]
 		if list == nil || r.URL.Query().Get("sendInitialEvents") != "true" {
@@ -40,7 +44,8 @@ func streamingServer(t *testing.T, s *fixture.Service) *httptest.Server {
 		}
 		w.Header().Set("Content-Type", runtime.ContentTypeProtobuf+";stream=watch")
 		for i, object := range list {
-			event := metav1.WatchEvent{Type: string(apiwatch.Added), Object: runtime.RawExtension{Raw: []byte(runtime.EncodeOrDie(encoder, object))}}
+			event := metav1.WatchEvent{Type: string(apiwatch.Added)}
+			event.Object.Raw = []byte(runtime.EncodeOrDie(encoder, object))
 			if i == len(list)-1 {
 				event.Type = string(apiwatch.Bookmark)
 			}
@@ -67,8 +72,8 @@ func TestStreamedListsReachTheSnapshot(t *testing.T) {
 	if e := w.Cluster().Evidence(s.Key()); e == nil || len(e.Pods) != 2 || e.Target.Scale.Spec != 2 {
 		t.Errorf("got %+v", e)
 	}
+	const missingRule = `forbidden: it needs a ClusterRole that allows list and watch on statefulsets in API group "apps"`
 	for _, source := range w.SyncStatus().Sources {
-		const missingRule = `forbidden: it needs a ClusterRole that allows list and watch on statefulsets in API group "apps"`
 		if source.Name == "pods" && !source.Up || source.Name == "statefulsets.apps" && source.Error != missingRule {
 			t.Errorf("got %+v", source)
 		}

@@ -1,7 +1,7 @@
-// Package informers does all of hpa-doctor's talking with Kubernetes: shared
-// informers whose objects are trimmed as they arrive, and a few bounded probes
-// of what cannot be watched. It only reads, and never calls the custom or
-// external metrics APIs.
+// Package informers does all of hpa-doctor's talking with Kubernetes: watches
+// whose objects are trimmed as they arrive, and a few bounded probes of what
+// cannot be watched. It only reads, and never calls the custom or external
+// metrics APIs.
 package informers
 
 import (
@@ -48,68 +48,86 @@ func (o *Options) keeps(namespace string) bool {
 	return int((sum^sum>>15)%uint32(o.TotalShards)) == o.Shard
 }
 
-// Watcher keeps a snapshot of a cluster up to date.
+// scopes returns the namespaces to watch, or just "" for all.
+func (o *Options) scopes() []string {
+	if len(o.Namespaces) == 0 {
+		return []string{""}
+	}
+	distinct := slices.Compact(slices.Sorted(slices.Values(o.Namespaces)))
+	return slices.DeleteFunc(distinct, func(namespace string) bool { return !o.keeps(namespace) })
+}
+
+// Watcher keeps a store of a cluster's objects up to date.
 type Watcher struct {
 	options      Options
+	scopes       []string
 	clients      *clients
+	clock        *clusterClock
 	cluster      *store.Cluster
 	connectivity *connectivity
-	// scopes holds the namespaces to watch, or just "" for all.
-	scopes []string
 	// rediscover asks for discovery ahead of its turn.
 	rediscover chan struct{}
 
 	mu      sync.Mutex
 	watches map[watchKey]*watch
-	// retryAfter holds back the watches of custom kinds that were forbidden.
-	retryAfter map[watchKey]time.Time
 	// probeErrors is by source. A nil error is a source that is up.
 	probeErrors map[string]error
-	status      syncState
+	sync        syncState
 }
 
 // Start begins to watch, until the context ends. An API server that is down is waited for, and is no error.
+// The config's Timeout, if set, bounds each request that is not a list or a watch.
 func Start(ctx context.Context, config *rest.Config, options Options) (*Watcher, error) {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	clients, err := newClients(config, options.Registerer)
+	clock := newClusterClock()
+	clients, err := newClients(config, clock, options.Registerer)
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a client for %s: %w", config.Host, err)
 	}
 	w := &Watcher{
-		options: options, clients: clients, cluster: store.New(), connectivity: newConnectivity(), scopes: []string{""},
-		rediscover: make(chan struct{}, 1), watches: map[watchKey]*watch{}, retryAfter: map[watchKey]time.Time{}, probeErrors: map[string]error{},
+		options:      options,
+		scopes:       options.scopes(),
+		clients:      clients,
+		clock:        clock,
+		cluster:      store.New(),
+		connectivity: newConnectivity(),
+		rediscover:   make(chan struct{}, 1),
+		watches:      map[watchKey]*watch{},
+		probeErrors:  map[string]error{},
+		sync:         syncState{loggedDown: map[string]bool{}, loggedRefused: map[string]bool{}},
 	}
-	if len(options.Namespaces) > 0 {
-		w.scopes = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(options.Namespaces))), func(ns string) bool { return !options.keeps(ns) })
+	if !w.clusterWide() {
 		w.cluster.SetUnread(snapshot.APIServices, "", true)
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, f := range w.builtinSpecs() {
-		w.ensure(ctx, f)
-	}
+	w.followResources(ctx, snapshot.BuiltinKinds())
 	go w.keepPinging(ctx)
 	go w.keepDiscovering(ctx)
 	go w.keepProbing(ctx)
 	return w, nil
 }
 
-// Cluster returns the snapshot that the watcher fills.
+// Cluster returns the store that the watcher fills.
 func (w *Watcher) Cluster() *store.Cluster { return w.cluster }
 
 func (w *Watcher) clusterWide() bool { return len(w.options.Namespaces) == 0 }
 
-// sleep reports false if the context ended first. A signal on wake cuts it short.
-func sleep(ctx context.Context, pause time.Duration, wake <-chan struct{}) bool {
+// scopeOf returns the scope that covers a namespace.
+func (w *Watcher) scopeOf(namespace string) string {
+	if w.clusterWide() {
+		return ""
+	}
+	return namespace
+}
+
+// sleep is cut short by the end of the context, or by a signal on wake.
+func sleep(ctx context.Context, pause time.Duration, wake <-chan struct{}) {
 	select {
 	case <-ctx.Done():
-		return false
 	case <-wake:
 	case <-time.After(pause):
 	}
-	return true
 }
 
 // signal never blocks: one waiting signal is as good as many.

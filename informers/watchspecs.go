@@ -8,10 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	apiwatch "k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/rest"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/cache"
 
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/store"
 )
 
 // watchSpec describes one thing to watch.
@@ -19,21 +20,51 @@ type watchSpec struct {
 	resource schema.GroupResource
 	// fields is a field selector. It also tells apart the specs of one resource.
 	fields string
-	// source is 0 for a watchSpec that is a bonus, whose absence is no failure.
+	// source is 0 for a custom target kind, which is a bonus: nothing rests on it alone.
 	source        snapshot.Source
 	clusterScoped bool
-	open          func(namespace string) cache.ListerWatcherWithContext
-	trim          func(runtime.Object) (snapshot.Object, error)
-	// onChange, if set, is called for each object, kept or not.
-	onChange func()
+	// optional means that a refusal is no fault.
+	optional bool
+	// addon is the source whose CRD has to exist for this to be watched, or 0.
+	addon snapshot.Source
+	open  func(namespace string) cache.ListerWatcherWithContext
+	trim  snapshot.TrimFunc
 }
 
-func typedSpec(client rest.Interface, resource string, source snapshot.Source, fields string) watchSpec {
-	return watchSpec{
-		resource: schema.GroupResource{Group: client.APIVersion().Group, Resource: resource}, fields: fields, source: source, trim: snapshot.Trim,
-		open: func(namespace string) cache.ListerWatcherWithContext {
-			return cache.NewFilteredListWatchFromClient(client, resource, namespace, func(*metav1.ListOptions) {})
-		},
+func resourceOf(kind snapshot.Kind) schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: kind.Group, Version: kind.Version, Resource: kind.Resource}
+}
+
+// specsOf returns a spec for each slice of a resource.
+func (w *Watcher) specsOf(r snapshot.Resource) []watchSpec {
+	whole := watchSpec{
+		resource: resourceOf(r.Kind).GroupResource(), source: r.Source, clusterScoped: r.Kind.ClusterScoped,
+		optional: r.Need == snapshot.Optional, open: w.opener(resourceOf(r.Kind)), trim: r.Trim,
+	}
+	if r.Need == snapshot.Addon {
+		whole.addon = r.Source
+	}
+	if len(r.Slices) == 0 {
+		return []watchSpec{whole}
+	}
+	specs := make([]watchSpec, len(r.Slices))
+	for i, slice := range r.Slices {
+		specs[i] = whole
+		specs[i].fields = slice.Fields
+		if slice.With != 0 {
+			specs[i].addon = slice.With
+		}
+	}
+	return specs
+}
+
+// opener reads a built-in resource as protobuf, and any other as JSON.
+func (w *Watcher) opener(resource schema.GroupVersionResource) func(string) cache.ListerWatcherWithContext {
+	return func(namespace string) cache.ListerWatcherWithContext {
+		if typed := w.clients.typed(resource.GroupVersion()); typed != nil {
+			return cache.NewFilteredListWatchFromClient(typed, resource.Resource, namespace, func(*metav1.ListOptions) {})
+		}
+		return listWatch(dynamic.New(w.clients.json).Resource(resource).Namespace(namespace))
 	}
 }
 
@@ -44,29 +75,65 @@ type lister[List runtime.Object] interface {
 }
 
 func listWatch[List runtime.Object](client lister[List]) *cache.ListWatch {
-	return &cache.ListWatch{
-		ListWithContextFunc:  func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return client.List(ctx, o) },
-		WatchFuncWithContext: client.Watch,
+	list := func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return client.List(ctx, o) }
+	return &cache.ListWatch{ListWithContextFunc: list, WatchFuncWithContext: client.Watch}
+}
+
+// inScope leaves out what Roles cannot allow, when only some namespaces are watched.
+func (w *Watcher) inScope(r snapshot.Resource) bool {
+	return w.clusterWide() || !r.Kind.ClusterScoped || r.Source == snapshot.APIServices && w.options.TryAPIServices
+}
+
+// followResources watches each resource of the table: those of an add-on for as
+// long as its CRD exists, and at the version that the cluster prefers.
+func (w *Watcher) followResources(ctx context.Context, kinds *snapshot.Kinds) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var installed, absent snapshot.Source
+	resources := snapshot.Resources()
+	for i, r := range resources {
+		if r.Need != snapshot.Addon {
+			continue
+		}
+		if kind, served := kinds.Find(r.Kind.Group, r.Kind.Kind); served {
+			resources[i].Kind.Version = kind.Version
+			installed |= r.Source
+		} else if kinds.SurelyLacks(r.Kind.Group) {
+			absent |= r.Source
+		}
+	}
+	w.drop(func(running *watch) bool { return running.addon&absent != 0 })
+	for _, r := range resources {
+		for _, spec := range w.specsOf(r) {
+			if w.inScope(r) && spec.addon&^installed == 0 {
+				w.ensure(ctx, spec)
+			}
+		}
 	}
 }
 
-func (w *Watcher) dynamicSpec(resource schema.GroupVersionResource, source snapshot.Source) watchSpec {
-	return watchSpec{
-		resource: resource.GroupResource(), source: source, trim: snapshot.Trim,
-		open: func(namespace string) cache.ListerWatcherWithContext {
-			return listWatch(w.clients.dynamic.Resource(resource).Namespace(namespace))
-		},
+// followCustomKinds watches the metadata of the custom kinds that HPAs name, which tells who writes their replicas.
+func (w *Watcher) followCustomKinds(ctx context.Context, probes []store.Probe) {
+	named := map[schema.GroupResource]snapshot.Kind{}
+	for _, probe := range probes {
+		if probe.Kind != nil && !probe.Kind.IsBuiltin() {
+			named[resourceOf(*probe.Kind).GroupResource()] = *probe.Kind
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.drop(func(running *watch) bool {
+		_, isNamed := named[running.resource]
+		return running.source == 0 && !isNamed
+	})
+	for _, kind := range named {
+		w.ensure(ctx, w.customSpec(kind))
 	}
 }
 
-func resourceOf(kind snapshot.Kind) schema.GroupVersionResource {
-	return schema.GroupVersionResource{Group: kind.Group, Version: kind.Version, Resource: kind.Resource}
-}
-
-// customSpec watches the metadata of a custom target kind, which tells who writes its replicas.
 func (w *Watcher) customSpec(kind snapshot.Kind) watchSpec {
 	return watchSpec{
-		resource: resourceOf(kind).GroupResource(),
+		resource: resourceOf(kind).GroupResource(), optional: true,
 		open: func(namespace string) cache.ListerWatcherWithContext {
 			return listWatch(w.clients.metadata.Resource(resourceOf(kind)).Namespace(namespace))
 		},
@@ -78,55 +145,4 @@ func (w *Watcher) customSpec(kind snapshot.Kind) watchSpec {
 			return snapshot.TrimMetadata(kind.Group, kind.Kind, &partial.ObjectMeta), nil
 		},
 	}
-}
-
-// eventSpec watches one slice of the events. A field selector has no "or", and all events would be far too many.
-func (w *Watcher) eventSpec(fields string) watchSpec {
-	return typedSpec(w.clients.core, "events", snapshot.Events, fields)
-}
-
-func (w *Watcher) builtinSpecs() []watchSpec {
-	c := w.clients
-	specs := []watchSpec{
-		typedSpec(c.autoscaling, "horizontalpodautoscalers", snapshot.HPAs, ""),
-		typedSpec(c.core, "pods", snapshot.Pods, ""),
-		typedSpec(c.apps, "deployments", snapshot.Deployments, ""),
-		typedSpec(c.apps, "replicasets", snapshot.ReplicaSets, ""),
-		typedSpec(c.apps, "statefulsets", snapshot.StatefulSets, ""),
-		typedSpec(c.core, "replicationcontrollers", snapshot.ReplicationControllers, ""),
-		typedSpec(c.core, "resourcequotas", snapshot.Quotas, ""),
-		w.eventSpec("type=Warning,involvedObject.kind=HorizontalPodAutoscaler"),
-		w.eventSpec("type=Warning,reason=FailedCreate,involvedObject.kind!=HorizontalPodAutoscaler"),
-	}
-	if w.clusterWide() {
-		namespaces := typedSpec(c.core, "namespaces", snapshot.Namespaces, "")
-		namespaces.clusterScoped = true
-		specs = append(specs, namespaces)
-	}
-	if w.clusterWide() || w.options.TryAPIServices {
-		apiServices := w.dynamicSpec(schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}, snapshot.APIServices)
-		apiServices.clusterScoped = true
-		apiServices.onChange = func() { signal(w.rediscover) } // the first CRD of a group brings an APIService
-		specs = append(specs, apiServices)
-	}
-	return specs
-}
-
-// followAddons watches KEDA and the VPA for as long as their CRDs exist.
-func (w *Watcher) followAddons(ctx context.Context, kinds *snapshot.Kinds) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	follow := func(group, name, resource string, source snapshot.Source, more ...watchSpec) {
-		kind, served := kinds.Find(group, name)
-		kind.Group, kind.Resource = group, resource
-		for _, f := range append(more, w.dynamicSpec(resourceOf(kind), source)) {
-			if served {
-				w.ensure(ctx, f)
-			} else if kinds.SurelyLacks(group) {
-				w.drop(func(key watchKey, _ *watch) bool { return key.resource == f.resource && key.fields == f.fields })
-			}
-		}
-	}
-	follow(snapshot.KEDAGroup, "ScaledObject", "scaledobjects", snapshot.ScaledObjects, w.eventSpec("type=Warning,involvedObject.kind=ScaledObject"))
-	follow(snapshot.VPAGroup, "VerticalPodAutoscaler", "verticalpodautoscalers", snapshot.VPAs)
 }

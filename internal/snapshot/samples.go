@@ -1,17 +1,22 @@
 package snapshot
 
 import (
+	"encoding/json"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 )
 
 // Samples is the last read of the resource metrics of one HPA's pods.
 type Samples struct {
 	HPA Key
-	// Selector is the one that was asked for. Samples for another do not count.
+	// Selector is the one that picked the pods. Samples for another do not count.
 	Selector string
 	At       time.Time
 	// Pods is sorted by name.
@@ -44,13 +49,94 @@ func TrimSamples(hpa Key, selector string, at time.Time, list *metricsv1beta1.Po
 		}
 		samples.Pods[i] = sample
 	}
-	slices.SortFunc(samples.Pods, func(a, b PodSample) int { return strings.Compare(a.Pod, b.Pod) })
+	SortSamples(samples.Pods)
 	return samples
+}
+
+// SortSamples sorts by pod name.
+func SortSamples(samples []PodSample) {
+	slices.SortFunc(samples, func(a, b PodSample) int { return strings.Compare(a.Pod, b.Pod) })
+}
+
+// rawPodMetrics is the part of a PodMetrics that is kept. Its labels and maps would take most of the decoding.
+type rawPodMetrics struct {
+	Metadata   Key
+	Timestamp  time.Time
+	Window     metav1.Duration
+	Containers []struct {
+		Name  string
+		Usage struct{ CPU, Memory *resource.Quantity }
+	}
+}
+
+func (in *rawPodMetrics) trim() PodSample {
+	amount := func(quantity *resource.Quantity) float64 {
+		if quantity == nil {
+			return Unset
+		}
+		return max(0, thousandths(quantity).Value)
+	}
+	taken := stampOf(&metav1.Time{Time: in.Timestamp})
+	sample := PodSample{Pod: in.Metadata.Name, Taken: taken, Window: in.Window.Duration}
+	sample.Containers = make([]ContainerSample, len(in.Containers))
+	for i, c := range in.Containers {
+		sample.Containers[i] = ContainerSample{intern(c.Name), Amounts{amount(c.Usage.CPU), amount(c.Usage.Memory)}}
+	}
+	return sample
+}
+
+// DecodeSamples trims a PodMetricsList in JSON pod by pod, so that a large one is never
+// held whole. It returns each namespace's samples, sorted by pod name.
+func DecodeSamples(list io.Reader) (map[string][]PodSample, error) {
+	byNamespace := map[string][]PodSample{}
+	err := eachItem(json.NewDecoder(list), func(item *rawPodMetrics) {
+		namespace := item.Metadata.Namespace
+		byNamespace[namespace] = append(byNamespace[namespace], item.trim())
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot decode the pod samples: %w", err)
+	}
+	for _, samples := range byNamespace {
+		SortSamples(samples)
+	}
+	return byNamespace, nil
+}
+
+// eachItem decodes a list's items one at a time. It reads nothing past them.
+func eachItem[Item any](list *json.Decoder, use func(*Item)) error {
+	if _, err := list.Token(); err != nil {
+		return err
+	}
+	for {
+		field, err := list.Token()
+		if err != nil || field == json.Delim('}') {
+			return err
+		}
+		if field == "items" {
+			break
+		}
+		if err := list.Decode(new(json.RawMessage)); err != nil {
+			return err
+		}
+	}
+	if start, err := list.Token(); start != json.Delim('[') { // an empty list may have null
+		return err
+	}
+	for list.More() {
+		item := new(Item)
+		if err := list.Decode(item); err != nil {
+			return err
+		}
+		use(item)
+	}
+	_, err := list.Token() // a list that was cut short has no closing bracket
+	return err
 }
 
 // Of returns a pod's sample, or nil.
 func (s *Samples) Of(pod string) *PodSample {
-	i, found := slices.BinarySearchFunc(s.Pods, pod, func(p PodSample, name string) int { return strings.Compare(p.Pod, name) })
+	byName := func(p PodSample, name string) int { return strings.Compare(p.Pod, name) }
+	i, found := slices.BinarySearchFunc(s.Pods, pod, byName)
 	if !found {
 		return nil
 	}

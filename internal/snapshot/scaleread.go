@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -31,15 +32,22 @@ type ScaleRead struct {
 	Message string
 }
 
-// ReadScale makes sense of the server's answer to a read of a scale subresource.
+// ReadScale is TrimScale for an unstructured scale.
 func ReadScale(namespace string, target Ref, at time.Time, scale *unstructured.Unstructured, err error) *ScaleRead {
+	var typed *autoscalingv1.Scale
+	if err == nil {
+		typed, err = as[autoscalingv1.Scale](scale)
+	}
+	return TrimScale(namespace, target, at, typed, err)
+}
+
+// TrimScale makes sense of the server's answer to a read of a scale subresource.
+func TrimScale(namespace string, target Ref, at time.Time, scale *autoscalingv1.Scale, err error) *ScaleRead {
 	read := &ScaleRead{Namespace: namespace, Target: target, At: at}
 	switch {
 	case err == nil:
-		spec, _, _ := unstructured.NestedInt64(scale.Object, "spec", "replicas") // zero is left out
-		status, _, _ := unstructured.NestedInt64(scale.Object, "status", "replicas")
-		selector, _, _ := unstructured.NestedString(scale.Object, "status", "selector")
-		read.Outcome, read.Scale = ScaleAnswered, Scale{int32(spec), int32(status), selector}
+		read.Outcome = ScaleAnswered
+		read.Scale = Scale{Spec: scale.Spec.Replicas, Status: scale.Status.Replicas, Selector: scale.Status.Selector}
 	case apierrors.IsNotFound(err) && strings.Contains(err.Error(), `" not found`): // a bare 404 is about the kind
 		read.Outcome = ScaleAbsent
 	case strings.Contains(err.Error(), "spec replicas field"):

@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"time"
 
 	"hpa-doctor/internal/snapshot"
 )
@@ -14,6 +15,8 @@ type Probe struct {
 	Kind *snapshot.Kind
 	// Selector is set when pod samples have to be read.
 	Selector string
+	// Pods is about how many pods that selects.
+	Pods int
 	// Suspect means that the HPA has a finding, or that its target changed since it was read.
 	Suspect bool
 }
@@ -26,11 +29,12 @@ func (c *Cluster) Probes() []Probe {
 	for _, ns := range c.namespaces {
 		for _, a := range ns.autoscalers {
 			probe := Probe{HPA: a.hpa.Key, Target: a.hpa.Target, Suspect: a.suspect || a.outdated}
-			if kind, ok := c.kinds.Find(a.hpa.Target.Group, a.hpa.Target.Kind); ok && kind.Scalable && !kind.ClusterScoped && !c.watches(ns, kind) {
+			kind, served := c.kinds.Find(a.hpa.Target.Group, a.hpa.Target.Kind)
+			if served && kind.Scalable && !kind.ClusterScoped && !c.watches(ns, kind) {
 				probe.Kind = new(kind)
 			}
-			if a.selector != nil && a.replicas > 0 && slices.ContainsFunc(a.hpa.Metrics, func(m snapshot.Metric) bool { return m.FromSamples() }) {
-				probe.Selector = a.selectorText
+			if a.needsSamples() {
+				probe.Selector, probe.Pods = a.selectorText, int(a.replicas)
 			}
 			if probe.Kind != nil || probe.Selector != "" {
 				probes = append(probes, probe)
@@ -38,6 +42,56 @@ func (c *Cluster) Probes() []Probe {
 		}
 	}
 	return probes
+}
+
+func (a *autoscaler) needsSamples() bool {
+	fromSamples := func(m snapshot.Metric) bool { return m.FromSamples() }
+	return a.selector != nil && a.replicas > 0 && slices.ContainsFunc(a.hpa.Metrics, fromSamples)
+}
+
+// PodCounts returns how many pods each namespace has.
+func (c *Cluster) PodCounts() map[string]int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	counts := make(map[string]int, len(c.namespaces))
+	for name, ns := range c.namespaces {
+		counts[name] = len(ns.pods.byName)
+	}
+	return counts
+}
+
+// DistributeSamples takes a read of one whole namespace, or of all for "", and gives each HPA there the samples
+// of its own pods. Where the pods cannot be read, that cannot be told. Each namespace's samples are sorted by pod.
+func (c *Cluster) DistributeSamples(namespace string, at time.Time, byNamespace map[string][]snapshot.PodSample) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for name, ns := range c.namespaces {
+		if namespace != "" && name != namespace || c.unreadIn(ns)&snapshot.Pods != 0 {
+			continue
+		}
+		all := &snapshot.Samples{Pods: byNamespace[name]}
+		for _, a := range ns.autoscalers {
+			if a.needsSamples() {
+				c.putSamples(&snapshot.Samples{HPA: a.hpa.Key, Selector: a.selectorText, At: at, Pods: ns.samplesOf(a, all)})
+			}
+		}
+	}
+}
+
+func (ns *namespace) samplesOf(a *autoscaler, all *snapshot.Samples) []snapshot.PodSample {
+	var own []snapshot.PodSample
+	for group := range ns.pods.matching(a) {
+		pods := ns.pods.groups[group]
+		own = slices.Grow(own, len(pods))
+		for _, pod := range pods {
+			if sample := all.Of(pod.Name); sample != nil {
+				own = append(own, *sample)
+				own[len(own)-1].Pod = pod.Name // the same text, which need not be kept twice
+			}
+		}
+	}
+	snapshot.SortSamples(own)
+	return own
 }
 
 // SetSuspect moves an HPA's probes to the front of the queue, or back.

@@ -1,0 +1,110 @@
+package informers
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+)
+
+const (
+	// settleTime lets the events that a resumed watch or a new list brings reach the store.
+	settleTime = time.Second
+	// briefBreak is how long a watch may be behind before its objects count as unread.
+	briefBreak = 5 * time.Second
+	// silencesToFail is how many watches in a row have to overstay in silence. One is mended by the next.
+	silencesToFail = 2
+)
+
+var errSilent = errors.New("its watches stay open and deliver nothing: look for a proxy that holds them up")
+
+// watchHealth is what is known of how well one reflector keeps up.
+type watchHealth struct {
+	mu  sync.Mutex
+	err error
+	// behindSince is zero while events are flowing. caughtUpAt is when the backlog after a break should be in.
+	behindSince, caughtUpAt time.Time
+	// broken tells a break from the routine gap between one watch and the next.
+	broken, everOpened bool
+	silences           int
+}
+
+// flowing notes that a watch is open and past its initial events. After a run of silent ones that proves nothing.
+func (h *watchHealth) flowing() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.silences >= silencesToFail {
+		return
+	}
+	if h.broken && h.everOpened {
+		h.caughtUpAt = time.Now().Add(settleTime)
+	}
+	h.err, h.behindSince, h.broken, h.everOpened = nil, time.Time{}, false, true
+}
+
+// ended notes the routine end of a watch.
+func (h *watchHealth) ended() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.behindSince.IsZero() {
+		h.behindSince = time.Now()
+	}
+}
+
+// broke notes that events have stopped for some other cause, which may be unknown.
+func (h *watchHealth) broke(err error) {
+	h.ended()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.broken = true
+	// An expired resource version only calls for a new list, and a request is cancelled when the server is out of reach.
+	harmless := apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || errors.Is(err, context.Canceled)
+	if err != nil && !harmless {
+		h.err = err
+	}
+}
+
+// reconnected notes that the server is back. The time spent without it does not count as slowness.
+func (h *watchHealth) reconnected() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.behindSince, h.broken, h.silences = time.Now(), true, 0
+}
+
+// fellSilent notes a watch that neither delivered anything nor ended when it should have.
+func (h *watchHealth) fellSilent() {
+	h.ended()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.silences++
+	if h.silences >= silencesToFail {
+		h.err, h.broken, h.behindSince = errSilent, true, time.Now().Add(-briefBreak)
+	}
+}
+
+// responded notes a watch that delivered something or ended on time.
+func (h *watchHealth) responded() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.silences = 0
+}
+
+// inDoubt reports whether the next watch decides between one silent watch and a run of them.
+func (h *watchHealth) inDoubt() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.silences == silencesToFail-1
+}
+
+// state says whether the watch is up to date, and if not, for how long it has not been and why.
+func (h *watchHealth) state(now time.Time) (current bool, behind time.Duration, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.behindSince.IsZero() {
+		behind = now.Sub(h.behindSince)
+	}
+	current = h.everOpened && !h.broken && behind < briefBreak && now.After(h.caughtUpAt)
+	return current, behind, h.err
+}
