@@ -80,7 +80,7 @@ func (c *Cluster) DistributeSamples(namespace string, at time.Time, byNamespace 
 
 func (ns *namespace) samplesOf(a *autoscaler, all *snapshot.Samples) []snapshot.PodSample {
 	var own []snapshot.PodSample
-	for group := range ns.pods.matching(a) {
+	for group := range ns.pods.matching(a.selector) {
 		pods := ns.pods.groups[group]
 		own = slices.Grow(own, len(pods))
 		for _, pod := range pods {
