@@ -1,7 +1,6 @@
 package history
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -77,7 +76,3 @@ func scalesUp(status *snapshot.Status) bool {
 
 // levelBand is how far a value may stray, as a share of its baseline, and still be level.
 const levelBand = 0.1
-
-func isLevel(value float64, baseline snapshot.Baseline) bool {
-	return math.Abs(value-baseline.Value) <= levelBand*baseline.Value
-}

@@ -50,9 +50,11 @@ func (r *memoryRecord) observeStatus(hpa *snapshot.HPA) {
 	r.rise = &memoryRise{Baseline: now, lowest: now.Value}
 }
 
+// continuesAt lets a lower value pass: new pods dilute the mean, and the samples tell whether the old ones fell.
 func (r *memoryRise) continuesAt(step snapshot.Baseline) bool {
 	sameStep := step.Replicas == r.Replicas
-	return *step.Metric == *r.Metric && (sameStep || !r.fell && isLevel(step.Value, r.Baseline))
+	risen := step.Value > (1+levelBand)*r.Value
+	return *step.Metric == *r.Metric && (sameStep || !r.fell && !risen)
 }
 
 // fullestMemory returns the memory metric that is highest against its target.

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"math"
+
 	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
 )
@@ -38,7 +40,7 @@ func (r *feedbackRecord) stepped(hpa *snapshot.HPA) *feedbackRecord {
 		return nil
 	}
 	adopts := !step.Metric.UsesPods()
-	if r == nil || *step.Metric != *r.Metric || !adopts && !isLevel(step.Value, r.Baseline) {
+	if r == nil || *step.Metric != *r.Metric || !adopts && !r.isLevel(step.Value) {
 		r = &feedbackRecord{Feedback: snapshot.Feedback{Baseline: step, FirstStep: hpa.Status.Desired}}
 	}
 	if adopts && step.Replicas <= r.Replicas {
@@ -70,10 +72,14 @@ func (r *feedbackRecord) ongoing(hpa *snapshot.HPA) *snapshot.Feedback {
 		return nil
 	}
 	value, ok := reportedValue(hpa, r.Metric)
-	if !ok || r.Adoptions == 0 && !isLevel(value, r.Baseline) {
+	if !ok || r.Adoptions == 0 && !r.isLevel(value) {
 		return nil
 	}
 	return new(r.Feedback)
+}
+
+func (r *feedbackRecord) isLevel(value float64) bool {
+	return math.Abs(value-r.Value) <= levelBand*r.Value
 }
 
 // hasRevisions reports whether the target's pods have more than one owner, as in a rolling update or a canary.

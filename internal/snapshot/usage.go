@@ -2,6 +2,8 @@ package snapshot
 
 import (
 	"iter"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -91,3 +93,14 @@ func (e *Evidence) samplesAfter(readyFor time.Duration) iter.Seq2[SelectedPod, *
 
 // Measures reports whether the metric is that resource, of the pods or of one container.
 func (m *Metric) Measures(resource string) bool { return m.FromSamples() && m.Name == resource }
+
+// SaturatedIn returns the saturated containers of one pod.
+func (u *Usage) SaturatedIn(pod string) []Saturation {
+	byPod := func(s Saturation, name string) int { return strings.Compare(s.Pod, name) }
+	first, _ := slices.BinarySearchFunc(u.Saturated, pod, byPod)
+	end := first
+	for end < len(u.Saturated) && u.Saturated[end].Pod == pod {
+		end++
+	}
+	return u.Saturated[first:end]
+}
