@@ -63,10 +63,9 @@ func (v *facts) neededWithoutMemory() (needed int32, known bool) {
 
 // releaseMemory advises how to keep idle memory from deciding the count.
 func (m *metric) releaseMemory() string {
-	knob := "target"
+	const otherMetric = "scale on what follows load, such as CPU or traffic, and not on memory. "
 	if m.Goal == snapshot.Utilization {
-		knob = "request"
+		return otherMetric + "Or raise the memory request until an idle pod is at less than half the target."
 	}
-	return "scale on what follows load, such as CPU or traffic, and not on memory. " +
-		"Or raise the memory " + knob + " until an idle pod is at less than half the target."
+	return otherMetric + "Or raise the target to over twice what an idle pod uses, and size the request for that pod."
 }
