@@ -55,8 +55,8 @@ func lagsSpec(v *facts) (lag, bool) {
 	if i < 0 {
 		return lag{}, false
 	}
-	asked := v.metrics[i].label()
-	return lag{message: "The spec asks for " + asked + " and the status still answers an earlier list of metrics."}, true
+	message := "The spec asks for %s and the status still answers an earlier list of metrics."
+	return lag{message: fmt.Sprintf(message, v.metrics[i].label())}, true
 }
 
 func lagsScale(v *facts) (lag, bool) {

@@ -31,7 +31,7 @@ func scaleUpDisabled(v *facts) []finding {
 		return nil
 	}
 	// Without its ScaledObject, KEDA's deliberate pause cannot be told from a mistake.
-	if v.HPA.OwnedByKEDA() && (v.Scaler == nil || v.Scaler.PausedScaleOut || v.Scaler.Paused) {
+	if v.HPA.OwnedByKEDA() && v.Scaler == nil {
 		return nil
 	}
 	return v.eachMetric(func(m *metric) []finding {

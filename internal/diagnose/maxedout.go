@@ -48,7 +48,13 @@ func (v *facts) raiseMax() fix {
 		}
 	}
 	remedy := advise("Raise %s to %d or more, if the nodes and what the pods depend on can take it. "+
-		"If the cap is meant, say so with the annotation %s: MaxedOut.", v.maxField(), needed, snapshot.IgnoreAnnotation)
+		"If the cap is meant, say so with the annotation %s: MaxedOut.",
+		v.maxField(), needed, snapshot.IgnoreAnnotation)
+	if ceilings := v.quotaCeilings(); len(ceilings) > 0 {
+		remedy.advice += fmt.Sprintf(" ResourceQuota %s holds only %s, so raise that first.",
+			ceilings[0].quota.Name, count(ceilings[0].replicas, "pod"))
+		return v.onHPA(remedy)
+	}
 	if !settles {
 		return v.onHPA(remedy)
 	}
@@ -62,8 +68,8 @@ func (v *facts) doubtAboutMax(m *metric) (remedy fix, doubted bool) {
 	request, undersized := v.fittingRequest(m)
 	switch {
 	case undersized:
-		return v.onTarget(advise("The CPU request is too small, not %s: the pods use only %s each. "+
-			"Raise the request of %s to %s or more for each pod, and its limit if that is lower. The pods restart.",
+		return v.onTemplate(advise("The CPU request is too small, not %s: the pods use only %s each. "+
+			"Raise the request of %s to %s or more for each pod, and its limit if that is lower.",
 			v.maxField(), amount(m.Name, request*m.Target/100), v.targetName(), roundedUpCPU(request))), true
 	case m.Goal == snapshot.Value:
 		return v.onHPA(advise("The target is a Value, so while %s stays above its threshold of %s, the HPA asks for "+

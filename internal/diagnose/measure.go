@@ -43,6 +43,9 @@ func measure(v *facts, found []finding, r *report.Report) {
 	if v.realPods && (!v.isCustom() || len(v.Pods) > 0 || v.Target.Scale.Status == 0) {
 		r.Replicas.Current, r.Replicas.Ready = report.Some(v.live), report.Some(v.ready)
 	}
+	if reachable, known := v.reachable(); known {
+		r.Replicas.Reachable = report.Some(reachable)
+	}
 	r.Metrics = make([]report.Metric, len(v.metrics))
 	for i := range v.metrics {
 		r.Metrics[i] = v.measureMetric(&v.metrics[i])

@@ -60,8 +60,9 @@ func readMetrics(e *snapshot.Evidence) []metric {
 	failed := isMetricFailure(status.Active)
 	reached := (failed || status.Active.True()) && !status.Able.Failed(failedGetScale)
 	// Before 1.29 a failed sync left the old values in place.
-	slotsHold := reached && len(status.Readings) == len(e.HPA.Metrics) &&
-		(!failed || e.Since(29) && slices.ContainsFunc(status.Readings, func(r snapshot.Reading) bool { return r.Type == "" }))
+	hasEmptySlot := slices.ContainsFunc(status.Readings, func(r snapshot.Reading) bool { return r.Type == "" })
+	rewritten := !failed || e.Since(29) && hasEmptySlot
+	slotsHold := reached && rewritten && len(status.Readings) == len(e.HPA.Metrics)
 	metrics := make([]metric, len(e.HPA.Metrics))
 	conditionUsed := false
 	for i := range metrics {

@@ -107,7 +107,8 @@ func metricStale(v *facts) []finding {
 		reason: reason.MetricStale, scope: v.scopeOf((*snapshot.Metric).FromSamples), culprit: culprit,
 		needs: snapshot.Pods | snapshot.PodSamples | snapshot.TargetScale,
 		message: fmt.Sprintf("The samples for %d of %s were taken at %s or before. The controller does not look at "+
-			"their age, and scales on old load.", stale, count(sampled, "pod"), newest.Time().UTC().Format(time.RFC3339)),
+			"their age, and scales on old load.",
+			stale, count(sampled, "pod"), newest.Time().UTC().Format(time.RFC3339)),
 		fix:    advise("Restart the pods behind %s, and check the clocks of the nodes.", adapter),
 		Timing: Timing{Since: latest(newest.Time().Add(staleAfter), v.HPA.Created.Time()), ProbedAt: v.Samples.At},
 	}}

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -137,7 +136,7 @@ func (v *facts) failingMetrics() string {
 			names = append(names, v.plainName(m))
 		}
 	}
-	return listFew(names)
+	return list(names)
 }
 
 func (v *facts) heldByWindow(direction string, rules replicas.Rules) string {
@@ -190,7 +189,7 @@ func (v *facts) notesOn(m *metric) (notes []string) {
 	p := m.proposal
 	note := func(pods []*snapshot.Pod, treatment string) {
 		if len(pods) > 0 {
-			notes = append(notes, treatment+": "+listFew(podNames(pods))+".")
+			notes = append(notes, treatment+": "+list(podNames(pods))+".")
 		}
 	}
 	switch {
@@ -262,15 +261,6 @@ func articleFor(percent float64) string {
 func capitalized(text string) string {
 	letters := []rune(text)
 	return strings.ToUpper(string(letters[:1])) + string(letters[1:])
-}
-
-// listFew names three and counts the rest.
-func listFew(names []string) string {
-	const named = 3
-	if len(names) > named {
-		names = append(slices.Clip(names[:named]), fmt.Sprintf("%d more", len(names)-named))
-	}
-	return list(names)
 }
 
 func clockTime(t time.Time) string { return t.UTC().Format("15:04:05 MST") }

@@ -31,6 +31,7 @@ func (v *facts) describeCancelled(m *metric) string {
 }
 
 func unsampledPodsCancel(v *facts) []finding {
+	const twoScrapes = 2 * time.Minute // what metrics-server needs for a pod's first sample, at its slowest
 	return v.eachMetric(func(m *metric) []finding {
 		if m.proposal == nil || !m.FromSamples() || v.Samples == nil {
 			return nil
@@ -38,7 +39,8 @@ func unsampledPodsCancel(v *facts) []finding {
 		var unsampled []*snapshot.Pod
 		var firstReady time.Time
 		for _, pod := range m.proposal.Missing {
-			if pod.Ready && v.Samples.Of(pod.Name) == nil {
+			sampleIsDue := pod.Ready && v.Samples.At.Sub(pod.ReadyChanged.Time()) > twoScrapes
+			if sampleIsDue && v.Samples.Of(pod.Name) == nil {
 				unsampled = append(unsampled, pod)
 				firstReady = earliest(firstReady, max(pod.Created, pod.ReadyChanged).Time())
 			}

@@ -115,6 +115,11 @@ func (e *episode) severity(now time.Time, grace time.Duration) reason.Severity {
 	return e.last.Reason.Spec().Severity
 }
 
+// stillShowsAsInfo reports whether a finding that has become an alarm waits out its grace.
+func (e *episode) stillShowsAsInfo(now time.Time, grace time.Duration) bool {
+	return e.last.Severity != reason.Info && e.severity(now, grace) == reason.Info
+}
+
 // OneShotConfirm is how long a one-shot run watches a status that lags: in two syncs, a living controller reacts.
 func OneShotConfirm(grace time.Duration) time.Duration { return min(grace, 35*time.Second) }
 

@@ -99,7 +99,7 @@ func (h *History) ends(e *episode, d *diagnose.Diagnosis, at Moment) bool {
 		}
 		// A symptom gives way only when its cause shows, or the HPA would read as healthy in between.
 		cause := h.episodeOf(symptom.Cause)
-		if cause != nil && cause.shown {
+		if cause != nil && cause.shown && !cause.stillShowsAsInfo(at.Now, h.options.Grace) {
 			return true
 		}
 		held = held || e.shown && cause != nil

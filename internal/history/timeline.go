@@ -113,11 +113,13 @@ func (t *timeline) explain(lastScale snapshot.Stamp, decision *report.Decision) 
 }
 
 func (t *timeline) began(problem *report.Problem, at time.Time) {
-	text := fmt.Sprintf("%s began (%s).", problem.Reason, problem.Culprit)
-	t.add(report.Event{At: at, Kind: report.EventProblem, Text: text, Reason: problem.Reason, Severity: problem.Severity})
+	t.addProblem(report.EventProblem, problem, at, fmt.Sprintf("%s began (%s).", problem.Reason, problem.Culprit))
 }
 
 func (t *timeline) cleared(problem *report.Problem, at time.Time) {
-	text := fmt.Sprintf("%s cleared.", problem.Reason)
-	t.add(report.Event{At: at, Kind: report.EventCleared, Text: text, Reason: problem.Reason, Severity: problem.Severity})
+	t.addProblem(report.EventCleared, problem, at, fmt.Sprintf("%s cleared.", problem.Reason))
+}
+
+func (t *timeline) addProblem(kind report.EventKind, problem *report.Problem, at time.Time, text string) {
+	t.add(report.Event{At: at, Kind: kind, Text: text, Reason: problem.Reason, Severity: problem.Severity})
 }

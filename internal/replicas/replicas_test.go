@@ -160,7 +160,8 @@ func rulesFor(behavior string, current, goal int32) replicas.Rules {
 	return replicas.Up(hpa)
 }
 
-const twoPolicies = `policies: [{type: Pods, value: 1, periodSeconds: 60}, {type: Percent, value: 50, periodSeconds: 30}]`
+const twoPolicies = `policies: [{type: Pods, value: 1, periodSeconds: 60},
+	{type: Percent, value: 50, periodSeconds: 30}]`
 
 func TestStep(t *testing.T) {
 	for _, c := range []struct {
