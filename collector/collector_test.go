@@ -33,7 +33,8 @@ var update = flag.Bool("update", false, "rewrite testdata/scrape.txt")
 func diagnosed() *report.Fleet {
 	healthy, broken, odd := fixture.New("shop", "web"), fixture.New("shop", "cart"), fixture.New("lab", "odd")
 	healthy.HPA.Labels = map[string]string{"app.kubernetes.io/part-of": "store"}
-	healthy.Add(`{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {app.kubernetes.io/part-of: retail}}}`)
+	healthy.Add(`{apiVersion: v1, kind: Namespace,
+		metadata: {name: shop, labels: {app.kubernetes.io/part-of: retail}}}`)
 	broken.Now, odd.Now = fixture.Epoch.Add(-10*time.Minute), fixture.Epoch.Add(-10*time.Minute)
 	broken.PodSpec(`containers: [{name: app}]`)
 	broken.Fails("FailedGetResourceMetric", "failed to get cpu utilization: missing request for cpu")
@@ -46,7 +47,8 @@ func diagnosed() *report.Fleet {
 		s.Load(cluster)
 	}
 	doctor := engine.New(cluster, engine.Options{Grace: 2 * time.Minute, Labels: allowlist})
-	doctor.Step(snapshot.SyncStatus{Current: true, AsOf: fixture.Epoch, Sources: []report.Source{{Name: "events"}, {Name: "pods", Up: true}}})
+	sources := []report.Source{{Name: "events"}, {Name: "pods", Up: true}}
+	doctor.Step(snapshot.SyncStatus{Current: true, AsOf: fixture.Epoch, Sources: sources})
 	return doctor.Fleet()
 }
 
@@ -65,6 +67,15 @@ func scrape(handler http.Handler, encoding string) *httptest.ResponseRecorder {
 	request.Header.Set("Accept-Encoding", encoding)
 	handler.ServeHTTP(answer, request)
 	return answer
+}
+
+// familyNames lists the metrics in a scrape, without their prefix.
+func familyNames(t *testing.T, fleet *report.Fleet) (names []string) {
+	page := scrape(collectorOf(t, fleet).Handler(prometheus.NewRegistry()), "").Body.String()
+	for _, match := range regexp.MustCompile(`# TYPE hpa_doctor_(\S+)`).FindAllStringSubmatch(page, -1) {
+		names = append(names, match[1])
+	}
+	return names
 }
 
 func TestGoldenScrape(t *testing.T) {
@@ -91,9 +102,9 @@ func TestEveryMetricIsDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, family := range regexp.MustCompile(`# TYPE (\S+)`).FindAllStringSubmatch(scrape(collectorOf(t, diagnosed()).Handler(prometheus.NewRegistry()), "").Body.String(), -1) {
-		if !bytes.Contains(page, []byte("`"+family[1]+"`")) {
-			t.Errorf("docs/metrics.md lacks %s", family[1])
+	for _, name := range familyNames(t, diagnosed()) {
+		if !bytes.Contains(page, []byte("`hpa_doctor_"+name+"`")) {
+			t.Errorf("docs/metrics.md lacks %s", name)
 		}
 	}
 }
@@ -113,7 +124,8 @@ func TestHandlerServesWhatARegistryWould(t *testing.T) {
 		func() { fleet.Stale = true },
 	} {
 		change()
-		if diff := cmp.Diff(sorted(scrape(theirs, "").Body.String()), sorted(scrape(ours, "").Body.String())); diff != "" {
+		want, got := scrape(theirs, "").Body.String(), scrape(ours, "").Body.String()
+		if diff := cmp.Diff(sorted(want), sorted(got)); diff != "" {
 			t.Errorf("after change %d:\n%s", i, diff)
 		}
 	}
@@ -122,11 +134,8 @@ func TestHandlerServesWhatARegistryWould(t *testing.T) {
 func TestWhileBlindOnlyTheDiagnosisHolds(t *testing.T) {
 	fleet := diagnosed()
 	fleet.Stale = true
-	var got []string
-	for _, family := range regexp.MustCompile(`# TYPE hpa_doctor_(\S+)`).FindAllStringSubmatch(scrape(collectorOf(t, fleet).Handler(prometheus.NewRegistry()), "").Body.String(), -1) {
-		got = append(got, family[1])
-	}
-	if want := []string{"broken", "problem", "problem_since_timestamp_seconds", "info", "source_up"}; !slices.Equal(got, want) {
+	want := []string{"broken", "problem", "problem_since_timestamp_seconds", "info", "source_up"}
+	if got := familyNames(t, fleet); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -144,7 +153,8 @@ func TestGzip(t *testing.T) {
 }
 
 func TestLabelsThatWouldCollideAreRefused(t *testing.T) {
-	if _, err := New(nil, []string{"team", "a.b", "a/b"}); err == nil || !strings.Contains(err.Error(), `"a.b" and "a/b"`) {
+	_, err := New(nil, []string{"team", "a.b", "a/b"})
+	if err == nil || !strings.Contains(err.Error(), `"a.b" and "a/b"`) {
 		t.Errorf("got %v", err)
 	}
 }

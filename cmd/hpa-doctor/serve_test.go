@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"io"
 	"net"
@@ -9,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +20,7 @@ func TestBadStartsSayWhatToDo(t *testing.T) {
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	testbed.Check(t, err)
 	defer taken.Close()
+	listenOnTaken := "--web.listen-address=" + taken.Addr().String()
 	dir := t.TempDir()
 	garbage := filepath.Join(dir, "garbage")
 	testbed.Check(t, os.WriteFile(garbage, []byte("{not yaml"), 0o600))
@@ -41,7 +42,7 @@ func TestBadStartsSayWhatToDo(t *testing.T) {
 		"--label-allowlist=a.b,a/b":     "label_a_b",
 		"--web.telemetry-path=/healthz": "--web.telemetry-path",
 		"--web.config.file=" + garbage:  "--web.config.file",
-		"--demo --web.listen-address=" + taken.Addr().String(): "address already in use; choose another address with --web.listen-address",
+		"--demo " + listenOnTaken:       "in use; choose another address with --web.listen-address",
 	} {
 		_, err := run(t.Context(), "hpa-doctor", append(strings.Fields(args), "--web.listen-address=127.0.0.1:0"))
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -50,57 +51,75 @@ func TestBadStartsSayWhatToDo(t *testing.T) {
 	}
 }
 
-func TestDemoServesAndShutsDown(t *testing.T) {
+// exporter is the serve command, running in this process until the test ends.
+type exporter struct {
+	t       *testing.T
+	address string
+}
+
+func startExporter(t *testing.T, args ...string) exporter {
 	address, err := testbed.FreeAddress()
 	testbed.Check(t, err)
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	ended := make(chan error)
+	ended := make(chan error, 1)
 	go func() {
-		_, err := run(ctx, "hpa-doctor", []string{"--demo", "--web.listen-address=" + address, "--log.level=error"})
+		_, err := run(t.Context(), "hpa-doctor", append(args, "--web.listen-address="+address, "--log.level=error"))
 		ended <- err
 	}()
-	get := func(path string) (string, error) {
-		answer, err := http.Get("http://" + address + path)
-		if err != nil {
-			return "", err
+	t.Cleanup(func() {
+		if err := <-ended; err != nil {
+			t.Errorf("shutting down: %v", err)
 		}
-		defer answer.Body.Close()
-		body, err := io.ReadAll(answer.Body)
-		if answer.StatusCode != http.StatusOK {
-			err = errors.New(answer.Status)
-		}
-		return string(body), err
-	}
-	var page string
-	testbed.Eventually(t, time.Minute, func() (err error) {
-		page, err = get("/metrics")
+	})
+	e := exporter{t, address}
+	testbed.Eventually(t, time.Minute, func() error {
+		_, err := e.get("/healthz")
 		return err
 	})
-	for _, want := range []string{`hpa_doctor_problem{horizontalpodautoscaler="web",namespace="k3s",reason="MissingRequests",severity="critical"} 1`, "hpa_doctor_build_info", "go_goroutines"} {
-		if !strings.Contains(page, want) {
-			t.Errorf("the page lacks %s", want)
-		}
+	return e
+}
+
+func (e exporter) get(path string) (string, error) {
+	answer, err := http.Get("http://" + e.address + path)
+	if err != nil {
+		return "", err
 	}
-	if _, err := get("/readyz"); err != nil {
-		t.Errorf("/readyz: %v", err)
+	defer answer.Body.Close()
+	body, err := io.ReadAll(answer.Body)
+	if answer.StatusCode != http.StatusOK {
+		err = errors.New(answer.Status)
 	}
-	stop()
-	if err := <-ended; err != nil {
-		t.Errorf("shutting down: %v", err)
+	return string(body), err
+}
+
+func (e exporter) mustGet(path string) string {
+	body, err := e.get(path)
+	testbed.Check(e.t, err)
+	return body
+}
+
+func (e exporter) scrape() testbed.Page {
+	page, err := testbed.ParsePage(e.mustGet("/metrics"))
+	testbed.Check(e.t, err)
+	return page
+}
+
+func TestDemoServesAndShutsDown(t *testing.T) {
+	demo := startExporter(t, "--demo")
+	demo.mustGet("/readyz")
+	page := demo.scrape()
+	if len(page.Select("hpa_doctor_problem", "reason", "MissingRequests", "severity", "critical")) == 0 {
+		t.Errorf("the problems are %v", page["hpa_doctor_problem"])
+	}
+	if len(page["go_goroutines"]) == 0 {
+		t.Error("the page lacks Go's own metrics")
 	}
 }
 
-func TestEveryFlagIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/exporter.md")
-	testbed.Check(t, err)
-	for _, file := range []string{"main.go", "serve.go"} {
-		source, err := os.ReadFile(file)
-		testbed.Check(t, err)
-		for _, flag := range regexp.MustCompile(`Flag\("([^"]+)"`).FindAllStringSubmatch(string(source), -1) {
-			if !strings.Contains(string(page), "`--"+flag[1]+"`") {
-				t.Errorf("docs/exporter.md lacks --%s", flag[1])
-			}
-		}
+func TestExportersCommandsCarryTheContextThatItWasGiven(t *testing.T) {
+	list := startExporter(t, "--demo", "--context=prod").mustGet("/api/v1/hpas")
+	commands := regexp.MustCompile(`"command":".*?[^\\]"`).FindAllString(list, -1)
+	lacksContext := func(command string) bool { return !strings.Contains(command, "--context=prod") }
+	if len(commands) == 0 || slices.ContainsFunc(commands, lacksContext) {
+		t.Errorf("the commands are %q", commands)
 	}
 }

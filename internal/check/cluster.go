@@ -78,7 +78,7 @@ type liveCheck struct {
 }
 
 func newLiveCheck(cluster *store.Cluster, syncStatus func() snapshot.SyncStatus, options ClusterOptions) *liveCheck {
-	options.Engine.Confirm = min(options.Engine.Grace, twoSyncs)
+	options.Engine.OneShot = true
 	return &liveCheck{
 		ClusterOptions: options,
 		cluster:        cluster,
@@ -124,7 +124,7 @@ func (c *liveCheck) awaitController(ctx context.Context) error {
 	if len(lagging) == 0 {
 		return nil
 	}
-	limit := c.Engine.Confirm + 2*c.ProbeInterval
+	limit := engine.OneShotConfirm(c.Engine.Grace) + 2*c.ProbeInterval
 	stage := fmt.Sprintf("The status of %s lags; giving the controller up to %s to catch up (Ctrl-C answers now)",
 		keyOf(lagging[0]), limit)
 	return c.await(ctx, stage, func(waited time.Duration) bool {
@@ -136,36 +136,7 @@ func (c *liveCheck) awaitController(ctx context.Context) error {
 func isLag(p report.Problem) bool { return p.Reason.Spec().StatusLags }
 
 func (c *liveCheck) selected() []*report.Report {
-	reports := c.Selection.reportsOf(c.cluster, c.engine.Fleet())
-	for i, r := range reports {
-		reports[i] = c.forOneLook(*r)
-	}
-	return reports
-}
-
-// forOneLook spares a fight or a flap the grace period, and drops the lag of a status that was just written.
-func (c *liveCheck) forOneLook(r report.Report) *report.Report {
-	pending := r.Pending
-	r.Problems, r.Pending = slices.Clone(r.Problems), nil
-	for _, p := range pending {
-		switch {
-		case p.Reason.Spec().Recurring:
-			r.Problems = append(r.Problems, p)
-		case !isLag(p) || !c.justWritten(keyOf(&r)):
-			r.Pending = append(r.Pending, p)
-		}
-	}
-	report.SortProblems(r.Problems)
-	return &r
-}
-
-func (c *liveCheck) justWritten(key snapshot.Key) bool {
-	evidence := c.cluster.Evidence(key)
-	if evidence == nil {
-		return false
-	}
-	written := max(evidence.HPA.StatusWritten, evidence.HPA.Status.LastScale).Time()
-	return c.status.AsOf.Sub(written) < min(c.Engine.Grace, 20*time.Second)
+	return c.Selection.reportsOf(c.cluster, c.engine.Fleet())
 }
 
 // await steps the engine until the diagnosis is current and done.
