@@ -11,7 +11,6 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
 	"hpa-doctor/internal/fixture"
-	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -93,8 +92,15 @@ func targetsWidget(s service, outcome snapshot.ScaleOutcome, scale snapshot.Scal
 func ownedByKEDA(s service, scaledObject string) {
 	fixture.Decode(&s.HPA.OwnerReferences, `[{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, name: worker, controller: true}]`)
 	s.Add(`{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, ` + scaledObject + `}`)
+	s.Adapter = snapshot.Key{Namespace: "keda", Name: "keda-metrics-apiserver"}
 	s.Metrics(fixture.QueueTarget)
 	s.Syncs("5")
+}
+
+// grows has the HPA raise the count and sync once more. No pods follow by themselves.
+func grows(s service, to int32) {
+	s.Rescales(to, "50")
+	s.Syncs("50")
 }
 
 func parks(s service) {
@@ -140,21 +146,6 @@ func TestNamesStayTextInAShell(t *testing.T) {
 	}
 }
 
-func TestNoTwoReasonsSupersedeEachOther(t *testing.T) {
-	var visit func(path []reason.Reason)
-	visit = func(path []reason.Reason) {
-		for _, next := range path[len(path)-1].Spec().Supersedes {
-			if slices.Contains(path, next) {
-				t.Fatalf("both would be dropped: %v leads back to %s", path, next)
-			}
-			visit(append(slices.Clip(path), next))
-		}
-	}
-	for _, spec := range reason.All() {
-		visit([]reason.Reason{spec.Reason})
-	}
-}
-
 func TestNearest(t *testing.T) {
 	for _, c := range []struct{ name, candidates, want string }{
 		{"wbe", "web worker", "web"},
@@ -167,5 +158,24 @@ func TestNearest(t *testing.T) {
 		if got, ok := nearest(c.name, strings.Fields(c.candidates)); ok != (c.want != "") || ok && got != c.want {
 			t.Errorf("nearest(%q, %q) = %q, %v", c.name, c.candidates, got, ok)
 		}
+	}
+}
+
+func TestOnlyASlipOfTheKeysIsASlip(t *testing.T) {
+	for pair, want := range map[string]bool{
+		"wbe web": true, "chekout checkout": true, "paymnets-api payments-api": true,
+		"api-v1 api-v2": false, "shard-a shard-b": false, "web web2": false, "web-eu web-us": false,
+		"orders orders-db": false, "cart chat": false,
+	} {
+		if names := strings.Fields(pair); isSlip(names[0], names[1]) != want {
+			t.Errorf("isSlip(%s) should be %v", pair, want)
+		}
+	}
+}
+
+func TestSeveralKubeconfigsGoInFront(t *testing.T) {
+	got := kubectl{"get", "hpa"}.line([]string{"KUBECONFIG=/a b:/c", "--context=prod"})
+	if want := "KUBECONFIG='/a b:/c' kubectl get hpa --context=prod"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -64,9 +64,13 @@ func resolve(v *facts, found []finding) (findings []Finding, symptoms []Symptom)
 	if anotherMetricWorks(v, found) {
 		metricSeverity = reason.Warning
 	}
+	// Hundreds of offenders of one kind supersede nothing that the first does not.
+	firsts := slices.CompactFunc(slices.Clone(found), func(a, b finding) bool {
+		return a.reason == b.reason && a.severity == b.severity && a.scope == b.scope && a.ends == b.ends
+	})
 	var causes []finding
 	for _, f := range found {
-		if cause, isSymptom := causeOf(f, found); isSymptom {
+		if cause, isSymptom := causeOf(f, firsts); isSymptom {
 			symptoms = append(symptoms, Symptom{f.reason, cause})
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agnivade/levenshtein"
 
@@ -59,7 +60,8 @@ func (v *facts) meantKind() (snapshot.Kind, bool) {
 	}
 	// Several groups may have a kind of that name: the group as written wins, then the built-in one.
 	for _, group := range []string{ref.Group, "apps"} {
-		if i := slices.IndexFunc(served, func(k snapshot.Kind) bool { return k.Kind == spelt && k.Group == group }); i >= 0 {
+		inGroup := func(k snapshot.Kind) bool { return k.Kind == spelt && k.Group == group }
+		if i := slices.IndexFunc(served, inGroup); i >= 0 {
 			return served[i], true
 		}
 	}
@@ -140,7 +142,8 @@ func nearness(a, b string) (distance int, near bool) {
 		a, b = b, a
 	}
 	if extra := len(b) - len(a); extra <= slip {
-		if distance = levenshtein.ComputeDistance(a, b); distance <= slip && distance < len(a) {
+		distance = levenshtein.ComputeDistance(a, b)
+		if distance <= slip && distance < len(a) {
 			return distance, true
 		}
 	}
@@ -159,3 +162,10 @@ func isSlip(a, b string) bool {
 }
 
 var serialMark = regexp.MustCompile(`\d+|-[a-z]{1,2}$`)
+
+// targetOnceExisted reports whether the HPA has worked with the name that it has now, which is then no slip.
+func (v *facts) targetOnceExisted() bool {
+	const fewSyncs = time.Minute
+	worked := v.status.Active.Status != "" || v.status.LastScale != 0
+	return worked && v.status.Able.Changed.Time().Sub(v.HPA.SpecWritten.Time()) > fewSyncs
+}

@@ -81,9 +81,10 @@ func TestPipeline(t *testing.T) {
 	const denied = `unable to fetch metrics from external metrics API: queue.external.metrics.k8s.io is forbidden: User "`
 	const deniedTail = `" cannot list resource "queue" in API group "external.metrics.k8s.io"`
 	table(t, []row{
-		{"not registered", func(s service) { delete(s.APIs, "metrics.k8s.io") }, "MetricsAPINotRegistered/critical metrics.k8s.io", []string{"metrics-server"}},
+		{"not registered", func(s service) { delete(s.APIs, "metrics.k8s.io"); s.Fails(cpuFailure, noSamples) }, "MetricsAPINotRegistered/critical metrics.k8s.io", []string{"metrics-server"}},
 		{"1.37: metrics.k8s.io/v1 alone is of no use to the controller", func(s service) {
 			delete(s.APIs, "metrics.k8s.io")
+			s.Fails(cpuFailure, noSamples)
 			s.Add(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.metrics.k8s.io}, spec: {group: metrics.k8s.io},
 				status: {conditions: [{type: Available, status: "True"}]}}`)
 		}, "MetricsAPINotRegistered/critical metrics.k8s.io", []string{"v1beta1"}},
@@ -143,27 +144,5 @@ func TestPipeline(t *testing.T) {
 			s.Syncs("4611686018427387904m")
 			s.Condition(limited, true, "TooManyReplicas", "")
 		}, "MetricValueInvalid/warning queue", nil},
-	})
-}
-
-func TestKEDA(t *testing.T) {
-	const failing = `status: {conditions: [{type: Ready, status: "False", reason: TriggerError}]}`
-	table(t, []row{
-		{"idle at zero", func(s service) { ownedByKEDA(s, `metadata: {name: worker}`); parks(s) }, "ScaledToZero/info web", []string{"KEDA wakes it", "!kubectl scale"}},
-		{"at zero with a failing trigger", func(s service) {
-			ownedByKEDA(s, `metadata: {name: worker}, `+failing)
-			parks(s)
-			s.Warns("ScaledObject", "worker", "KEDAScalerFailed", "broker unreachable")
-		}, "ScalerFailing/critical worker", []string{"broker unreachable", "nothing will wake it"}},
-		{"its failure stands in for the metric's", func(s service) {
-			ownedByKEDA(s, `metadata: {name: worker}, `+failing)
-			s.Fails(externalFailure, queueFails+"encountered error")
-		}, "ScalerFailing/critical worker", nil},
-		{"on its fallback", func(s service) {
-			ownedByKEDA(s, `metadata: {name: worker}, status: {conditions: [{type: Ready, status: "True"}, {type: Fallback, status: "True"}]}`)
-		}, "ScalerFailing/warning worker", []string{"fallback"}},
-		{"paused", func(s service) {
-			ownedByKEDA(s, `metadata: {name: worker, annotations: {autoscaling.keda.sh/paused-replicas: "0"}}, `+failing)
-		}, "", nil},
 	})
 }

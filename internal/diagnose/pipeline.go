@@ -43,10 +43,11 @@ func metricsAPIDown(v *facts) []finding {
 		api, said := v.APIs[m.API()], m.complaint()
 		f := finding{severity: byMetric, scope: waking, culprit: m.API().Group(), needs: snapshot.APIServices}
 		f.Since = m.since
+		saidAbsent := said == noSuchAPI || said == bareNotFound && m.FromSamples()
 		switch {
 		case m.value.Known || needsNoAdapter(m): // a platform's controller may have a pipeline of its own
 			return nil
-		case api.Known && api.Service == nil, !api.Known && (said == noSuchAPI || said == bareNotFound && m.FromSamples()):
+		case api.Known && api.Service == nil, !api.Known && saidAbsent:
 			f.reason, f.fix = reason.MetricsAPINotRegistered, advise("%s", adapterSuggestions[m.API()])
 			f.message = fmt.Sprintf("No APIService serves %s/%s, which %s needs.", m.API().Group(), m.API().Versions()[0], m.label())
 		case api.Known && !api.Available():
@@ -114,7 +115,8 @@ func metricNotFound(v *facts) []finding {
 		switch said := m.complaint(); {
 		case m.FromSamples() && !isServed(m.Name) && !m.value.Known:
 			f.message = fmt.Sprintf("The resource metrics API carries only cpu and memory, and the metric asks for %q.", m.Name)
-			f.fix, f.Since = v.onHPA(advise("Name cpu or memory, in lower case, or get %s from an adapter as a Pods metric.", m.Name)), v.HPA.SpecWritten.Time()
+			f.fix = v.onHPA(advise("Name cpu or memory, in lower case, or get %s from an adapter as a Pods metric.", m.Name))
+			f.Since = v.HPA.SpecWritten.Time()
 		case !m.FromSamples() && (said == noValues || said == bareNotFound || said == noUsableValues):
 			adapter, _ := v.adapterOf(m)
 			f.message = fmt.Sprintf("There is no value for %s from %s: %s.", m.label(), adapter, quoted(m.message))
@@ -130,7 +132,8 @@ func metricNotFound(v *facts) []finding {
 func metricQueryFailed(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
 		said, up := m.complaint(), v.APIs[m.API()].Available()
-		if said != queryFailed && (!up || said != apiUnavailable && (said != bareNotFound || !m.FromSamples())) {
+		soundsDown := said == apiUnavailable || said == bareNotFound && m.FromSamples()
+		if said != queryFailed && (!up || !soundsDown) {
 			return nil
 		}
 		adapter, culprit := v.adapterOf(m)

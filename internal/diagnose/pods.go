@@ -40,7 +40,8 @@ func (v *facts) dyingPods() (failed []*snapshot.Pod) {
 		}
 	}
 	for _, pod := range v.Pods {
-		if pod.Own && pod.Phase == corev1.PodFailed && !pod.Ready && pod.Created >= lastSuccess && v.Now.Sub(pod.Created.Time()) < lately {
+		recent := pod.Created >= lastSuccess && v.Now.Sub(pod.Created.Time()) < lately
+		if pod.Own && pod.Phase == corev1.PodFailed && !pod.Ready && recent {
 			failed = append(failed, pod.Pod)
 		}
 	}
@@ -93,7 +94,8 @@ func (v *facts) podFix(pod *snapshot.Pod) fix {
 		return v.onTarget(advise("Correct the image of container %s, or its pull secret. %s has the registry's answer.",
 			unready.Container, describe))
 	case unready.Restarts > 0:
-		return advise("Repair the application. %s shows why it last exited.", v.mention(v.kubectl("logs", "pod/"+pod.Name, "--container="+unready.Container, "--previous")))
+		logs := v.kubectl("logs", "pod/"+pod.Name, "--container="+unready.Container, "--previous")
+		return advise("Repair the application. %s shows why it last exited.", v.mention(logs))
 	}
 	return advise("Find what the pods wait for, such as a failing readiness probe or a volume, with %s.", describe)
 }

@@ -18,7 +18,9 @@ func (v *facts) podsSpeakFor(m *metric) bool {
 		return m.FromSamples() && v.realPods
 	}
 	said := m.complaint()
-	return v.isManifest() || said == lacksRequest || said == lacksContainer || said == noUsableValues && m.Container != "" || mentions(m.message, "matched known pods")
+	aboutRequests := said == lacksRequest || mentions(m.message, "matched known pods")
+	aboutContainer := said == lacksContainer || said == noUsableValues && m.Container != ""
+	return v.isManifest() || aboutRequests || aboutContainer
 }
 
 func isServed(resource string) bool { return resource == snapshot.CPU || resource == snapshot.Memory }
@@ -69,7 +71,8 @@ func (v *facts) shortfalls(m *metric) (found []shortfall) {
 	}
 	slices.Sort(containers)
 	for _, name := range containers {
-		for _, group := range groupPods(v.Pods, func(p snapshot.SelectedPod) bool { return slices.Contains(v.lacking(m, p.Pod, zero), name) }) {
+		lacks := func(p snapshot.SelectedPod) bool { return slices.Contains(v.lacking(m, p.Pod, zero), name) }
+		for _, group := range groupPods(v.Pods, lacks) {
 			found = append(found, shortfall{name, zero, group})
 		}
 	}

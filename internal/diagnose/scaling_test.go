@@ -138,7 +138,7 @@ func TestLimitsAndIntent(t *testing.T) {
 		{"the condition outlasts the load", func(s service) { capped(s, "40") }, "", nil},
 		{"fixed on purpose", func(s service) { capped(s, "200"); s.HPA.Spec.MinReplicas = new(int32(2)) }, "FixedReplicas/info web", nil},
 		{"KEDA's HPA is changed in its ScaledObject", func(s service) { ownedByKEDA(s, `metadata: {name: worker}`); capped(s, "15") },
-			"MaxedOut/warning web", []string{"needs 6 replicas", "ScaledObject worker", "!kubectl patch"}},
+			"MaxedOut/warning web", []string{"needs 6 replicas", "ScaledObject worker", `{"maxReplicaCount":6}`, "!patch hpa"}},
 		{"Argo CD is named", func(s service) {
 			capped(s, "200")
 			s.HPA.Annotations = map[string]string{"argocd.argoproj.io/tracking-id": "shop:autoscaling/HorizontalPodAutoscaler:shop/web"}
@@ -147,7 +147,7 @@ func TestLimitsAndIntent(t *testing.T) {
 		{"KEDA has paused scaling out", func(s service) {
 			ownedByKEDA(s, `metadata: {name: worker, annotations: {autoscaling.keda.sh/paused-scale-out: "true"}}`)
 			noScaleUp(s, "15")
-		}, "", nil},
+		}, "ScalerPaused/info worker", []string{"paused-scale-out", "from scaling out"}},
 		{"millibytes", average("memory", "500m", "500m"), "ThresholdUnitSuspect/warning memory", []string{"500Mi"}},
 		{"millibytes that the server has rounded", average("memory", "2000m", "2"), "ThresholdUnitSuspect/warning memory", []string{"2000Mi"}},
 		{"a fraction of a gibibyte is stored with an m", average("memory", "1.1Gi", "1Gi"), "", nil},

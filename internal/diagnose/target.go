@@ -83,9 +83,8 @@ func targetNotFound(v *facts) []finding {
 		message += fmt.Sprintf(" There is a %s of that name, which has an HPA of its own.", namesake.Kind.Kind)
 	case hasNear:
 		message += fmt.Sprintf(" The nearest name is %s, which has no HPA.", near.Ref())
-		// A name that the HPA has scaled before is no slip: that workload is gone.
-		everWorked := v.status.Active.Status != "" || v.status.LastScale != 0
-		remedy = v.retarget(near, near.Kind == v.Target.Kind && isSlip(v.HPA.Target.Name, near.Name) && !everWorked)
+		slipped := near.Kind == v.Target.Kind && isSlip(v.HPA.Target.Name, near.Name)
+		remedy = v.retarget(near, slipped && !v.targetOnceExisted())
 	case hasOwn:
 		message += fmt.Sprintf(" %s has the autoscaler's own name, and no HPA.", own.Ref())
 		remedy = v.retarget(own, false)

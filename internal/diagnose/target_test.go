@@ -20,8 +20,10 @@ func TestTarget(t *testing.T) {
 		{"an old version and a lower-case kind resolve", func(s service) {
 			fixture.Decode(&s.HPA.Spec.ScaleTargetRef, `{apiVersion: apps/v1beta1, kind: deployment}`)
 		}, "", nil},
-		{"a misspelt name", func(s service) { refers(s, `name: wbe`, `deployments/scale.apps "wbe" not found`) },
-			"TargetNotFound/critical wbe", []string{`"name":"web"`}},
+		{"a misspelt name", func(s service) {
+			s.HPA.Status.Conditions = nil
+			refers(s, `name: wbe`, `deployments/scale.apps "wbe" not found`)
+		}, "TargetNotFound/critical wbe", []string{`"name":"web"`}},
 		{"the name under another kind", func(s service) { refers(s, `kind: StatefulSet`, `statefulsets/scale.apps "web" not found`) },
 			"TargetNotFound/critical web", []string{`"kind":"Deployment"`}},
 		{"a near name that has an HPA is not offered", func(s service) {
@@ -154,7 +156,7 @@ func TestController(t *testing.T) {
 			s.Syncs("100")
 			s.Uses(100)
 		}, "", nil},
-		{"pods without samples hold the count", func(s service) { s.Syncs("90"); s.Uses(90); delete(s.CPU, s.Pods[0].Name) }, "", nil},
+		{"pods without samples hold the count", func(s service) { s.Syncs("90"); s.Uses(90); delete(s.CPU, s.Pods[0].Name) }, "PodMetricsMissing/warning monitoring/adapter", nil},
 		{"a new minimum is ignored", func(s service) { s.HPA.Spec.MinReplicas = new(int32(4)) }, stalled, []string{"outside the HPA's range"}},
 		{"a new metric is ignored", func(s service) { s.Metrics(fixture.QueueTarget) }, stalled, []string{"queue"}},
 		{"a new count is not noticed", func(s service) { s.SetReplicas("kubectl", 1) }, stalled, []string{"still says 2"}},

@@ -11,7 +11,8 @@ import (
 // unrecognized reports every failure in the status. The checks that explain one
 // supersede it, so what remains is what nothing explains, and no failure is dropped.
 func unrecognized(v *facts) []finding {
-	if !v.status.Able.False() && !v.status.Active.False() && !slices.ContainsFunc(v.metrics, func(m metric) bool { return m.failing }) {
+	metricFails := slices.ContainsFunc(v.metrics, func(m metric) bool { return m.failing })
+	if !v.status.Able.False() && !v.status.Active.False() && !metricFails {
 		return nil
 	}
 	look := advise("Act on the controller's words. %s shows its events.", v.mention(v.kubectl("describe", "hpa/"+v.HPA.Name)))
@@ -20,14 +21,16 @@ func unrecognized(v *facts) []finding {
 			return nil
 		}
 		f := finding{reason: reason.Unrecognized, severity: byMetric, culprit: m.Name, fix: look}
-		if f.message = fmt.Sprintf("The controller cannot read %s: %s.", m.label(), quoted(m.message)); m.message == "" {
+		f.message = fmt.Sprintf("The controller cannot read %s: %s.", m.label(), quoted(m.message))
+		if m.message == "" {
 			f.message = fmt.Sprintf("The controller has no value for %s, and no condition or event says why.", m.label())
 		}
 		if m.Goal == snapshot.NoGoal {
 			f.fix = v.onHPA(advise("Make target.type of %s agree with the field that is set: Value with value, AverageValue with averageValue.", m.Name))
 		}
 		// A familiar complaint that the objects refute has just been repaired, however old it is.
-		if (m.complaint() == unexplained && m.message != "" && !mentions(m.message, "no pods returned", "matched known pods")) || !v.realPods {
+		familiar := m.complaint() != unexplained || mentions(m.message, "no pods returned", "matched known pods")
+		if !familiar && m.message != "" || !v.realPods {
 			f.Since = m.since
 		}
 		return []finding{f}
@@ -44,15 +47,17 @@ func unrecognized(v *facts) []finding {
 	}
 	switch able, active := v.status.Able, v.status.Active; {
 	case able.Failed(failedGetScale):
-		condition(able, readingScale, v.state == snapshot.TargetReadable && mentions(able.Message, "not found", "no matches for kind", "spec replicas field"))
+		familiar := mentions(able.Message, "not found", "no matches for kind", "spec replicas field")
+		condition(able, readingScale, familiar && v.state == snapshot.TargetReadable)
 		return found // everything else in the status is stale
 	case able.False():
 		condition(able, writingScale, false)
-	case isMetricFailure(active) && !slices.ContainsFunc(v.metrics, func(m metric) bool { return m.failing }):
+	case isMetricFailure(active) && !metricFails:
 		condition(active, anyMetric, true)
 	}
 	if active := v.status.Active; active.False() && !isMetricFailure(active) {
-		condition(active, selectingPods, slices.Contains([]string{scalingDisabled, invalidSelector, ambiguousSelector}, active.Reason))
+		familiar := slices.Contains([]string{scalingDisabled, invalidSelector, ambiguousSelector}, active.Reason)
+		condition(active, selectingPods, familiar)
 	}
 	return found
 }

@@ -27,8 +27,9 @@ func trimEvent(in *corev1.Event) *Event {
 	event := &Event{
 		Key: keyOf(&in.ObjectMeta), About: refTo("", about.Kind, about.Name), AboutUID: string(about.UID),
 		Reason: intern(in.Reason), Message: clip(in.Message),
-		First: cmp.Or(stampOf(&in.FirstTimestamp), stampOf(&metav1.Time{Time: in.EventTime.Time}), stampOf(&in.CreationTimestamp)),
 	}
+	observed := stampOf(&metav1.Time{Time: in.EventTime.Time})
+	event.First = cmp.Or(stampOf(&in.FirstTimestamp), observed, stampOf(&in.CreationTimestamp))
 	event.Last = max(event.First, stampOf(&in.LastTimestamp))
 	if in.Series != nil {
 		event.Last = max(event.Last, stampOf(&metav1.Time{Time: in.Series.LastObservedTime.Time}))

@@ -74,7 +74,8 @@ func BuiltinKinds(custom ...Kind) *Kinds {
 // DiscoveredKinds reads discovery's resource lists, best version first. A failed
 // group version is registered and does not answer.
 func DiscoveredKinds(lists []*metav1.APIResourceList, failed []schema.GroupVersion, minor int) *Kinds {
-	kinds := &Kinds{groups: map[string][]Kind{}, doubtful: map[string]bool{}, apis: map[string]*APIService{}, complete: true, Minor: minor}
+	kinds := &Kinds{groups: map[string][]Kind{}, doubtful: map[string]bool{}, complete: true, Minor: minor}
+	kinds.apis = map[string]*APIService{}
 	register := func(gv schema.GroupVersion, status corev1.ConditionStatus) {
 		if name := gv.Version + "." + gv.Group; strings.HasSuffix(gv.Group, ResourceAPI.Group()) {
 			kinds.apis[name] = &APIService{Name: name, Available: Condition{Status: status}}

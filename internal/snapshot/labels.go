@@ -35,7 +35,8 @@ func (l Labels) Pairs() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for rest := string(l); rest != ""; {
 			var pair string
-			if pair, rest, _ = strings.Cut(rest, pairEnd); !yield(pair) {
+			pair, rest, _ = strings.Cut(rest, pairEnd)
+			if !yield(pair) {
 				return
 			}
 		}

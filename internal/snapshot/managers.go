@@ -38,7 +38,8 @@ func deliveryOf(meta *metav1.ObjectMeta) *Delivery {
 	if name := meta.Labels["kustomize.toolkit.fluxcd.io/name"]; name != "" {
 		return &Delivery{Flux, "Kustomization " + name}
 	}
-	if slices.ContainsFunc(meta.ManagedFields, func(e metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(e.Manager, "argocd") }) {
+	byArgoCD := func(e metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(e.Manager, "argocd") }
+	if slices.ContainsFunc(meta.ManagedFields, byArgoCD) {
 		return &Delivery{Tool: ArgoCD}
 	}
 	if name := meta.Annotations["meta.helm.sh/release-name"]; name != "" {

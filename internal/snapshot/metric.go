@@ -138,7 +138,8 @@ func trimReading(in *autoscalingv2.MetricStatus) Reading {
 	case in.Resource != nil:
 		id, current = MetricID{ResourceMetric, string(in.Resource.Name), ""}, in.Resource.Current
 	case in.ContainerResource != nil:
-		id, current = MetricID{ContainerMetric, string(in.ContainerResource.Name), in.ContainerResource.Container}, in.ContainerResource.Current
+		source := in.ContainerResource
+		id, current = MetricID{ContainerMetric, string(source.Name), source.Container}, source.Current
 	case in.Pods != nil:
 		id, current = MetricID{PodsMetric, in.Pods.Metric.Name, ""}, in.Pods.Current
 	case in.Object != nil:
