@@ -113,14 +113,14 @@ func (v *facts) chargeWith(refused corev1.ResourceList) corev1.ResourceList {
 
 // quotaFix makes room for the maximum: an exact fit would stop the next scale-up, and any rollout.
 func (v *facts) quotaFix(name string, refused refusal) fix {
-	goal, goalText := max(v.HPA.Max, v.wanted), "all the replicas of "+v.maxField()
+	goal, goalText := max(v.HPA.Max, v.wanted), "which is "+v.maxField()
 	if v.HPA.Max >= noMaximum {
 		goal, goalText = 2*v.wanted, "twice the replicas wanted now, since the HPA has no real maximum"
 	}
 	more, named := goal-v.created(), refusedCharge(refused.message)
 	if v.quota(name) == nil || len(named) == 0 {
-		return advise("Raise ResourceQuota %s by what %s need, or free some of it. That makes %s.",
-			name, count(more, "more pod"), goalText)
+		return advise("Raise ResourceQuota %s by what %s need, or free some of it. That makes %d, %s.",
+			name, count(more, "more pod"), goal, goalText)
 	}
 	var raises []string
 	var remedy fix

@@ -18,8 +18,10 @@ type quotaCeiling struct {
 	replicas int32
 }
 
-// quotaCeilings returns those below the maximum, lowest first.
-func (v *facts) quotaCeilings() []quotaCeiling {
+func (v *facts) quotaCeilings() []quotaCeiling { return v.quotaCeilingsBelow(v.HPA.Max) }
+
+// quotaCeilingsBelow returns those below a count, lowest first.
+func (v *facts) quotaCeilingsBelow(replicas int32) []quotaCeiling {
 	quotas := v.quotas()
 	if len(quotas) == 0 || v.state != snapshot.TargetReadable || v.isCustom() && len(v.Pods) == 0 {
 		return nil
@@ -32,7 +34,7 @@ func (v *facts) quotaCeilings() []quotaCeiling {
 		if quota.Used != nil {
 			counted = v.chargedPods()
 		}
-		if !quota.Scoped && more < v.HPA.Max-counted && limit != "" {
+		if !quota.Scoped && more < replicas-counted && limit != "" {
 			ceilings = append(ceilings, quotaCeiling{quota, limit, counted + more})
 		}
 	}
@@ -53,14 +55,14 @@ func (v *facts) chargedPods() int32 {
 
 // reachable is the lesser of the maximum and what the namespace's quotas hold.
 func (v *facts) reachable() (int32, bool) {
-	if ceilings := v.quotaCeilings(); len(ceilings) > 0 {
+	if ceilings := v.quotaCeilingsBelow(v.HPA.Max); len(ceilings) > 0 {
 		return ceilings[0].replicas, true
 	}
 	return v.HPA.Max, v.Unread&snapshot.Quotas == 0 && v.state == snapshot.TargetReadable
 }
 
 func quotaBelowMax(v *facts) []finding {
-	ceilings := v.quotaCeilings()
+	ceilings := v.quotaCeilingsBelow(v.HPA.Max)
 	if len(ceilings) == 0 || v.HPA.Max >= noMaximum {
 		return nil
 	}

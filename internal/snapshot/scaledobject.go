@@ -35,8 +35,7 @@ type ScaledObject struct {
 	Composite bool
 
 	// Pauses goes by the annotations alone, since the Paused condition can outlive them.
-	Pauses                 []Pause
-	Paused, PausedScaleOut bool
+	Pauses []Pause
 	// PausedAt is the value of PausedReplicas.
 	PausedAt string
 
@@ -121,7 +120,6 @@ func trimScaledObject(in *rawScaledObject) *ScaledObject {
 		}
 	}
 	slices.Sort(scaler.Failing)
-	scaler.Paused, scaler.PausedScaleOut = scaler.Stopped(), scaler.Has(PausedScaleOut)
 	scaler.wanted = wantedHPA(in, scaler)
 	return scaler
 }
