@@ -69,7 +69,8 @@ func TestAClaimThatCannotBeShared(t *testing.T) {
 	mounts := func(modes string, more func(s service)) func(service) {
 		return func(s service) {
 			s.PodSpec(`{` + cpuAndMemory + `, volumes: [{name: data, persistentVolumeClaim: {claimName: uploads}}]}`)
-			s.Add(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: uploads}, spec: {accessModes: [` + modes + `]}}`)
+			s.Add(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: uploads}, spec: {accessModes: ` +
+				`[` + modes + `]}}`)
 			if more != nil {
 				more(s)
 			}

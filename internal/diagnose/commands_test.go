@@ -30,7 +30,8 @@ func TestNoCommandThatWouldBeUndone(t *testing.T) {
 	table(t, []row{
 		{"by nobody", hpa(`{}`), want, []string{"kubectl patch hpa/web"}},
 		{"by an operator", owned("example.com/v1", "Trinket"), want, []string{"Trinket x owns HPA web", noCommand}},
-		{"by Knative", owned("autoscaling.internal.knative.dev/v1alpha1", "PodAutoscaler"), want, []string{"max-scale", noCommand}},
+		{"by Knative", owned("autoscaling.internal.knative.dev/v1alpha1", "PodAutoscaler"), want,
+			[]string{"max-scale", noCommand}},
 		{"by Flagger", owned("flagger.app/v1beta1", "Canary"), want, []string{"primaryScalerReplicas", noCommand}},
 		{"by Argo CD", hpa(`labels: {argocd.argoproj.io/instance: shop}`), want, []string{"in Git", noCommand}},
 		{"by Flux", hpa(`labels: {kustomize.toolkit.fluxcd.io/name: shop}`), want, []string{"in Git", noCommand}},
@@ -50,8 +51,12 @@ func TestNoCommandForAGuessedTarget(t *testing.T) {
 	table(t, []row{
 		{"a name with a suffix", func(s service) { names(s, "web-db", false) },
 			"TargetNotFound/critical web-db", []string{"Deployment web", noCommand}},
-		{"a name that once worked", func(s service) { names(s, "webs", true) }, "TargetNotFound/critical webs", []string{noCommand}},
-		{"a slip, and more pods than the maximum", func(s service) { names(s, "wbe", false); s.HPA.Spec.MaxReplicas = 1 },
+		{"a name that once worked", func(s service) { names(s, "webs", true) },
+			"TargetNotFound/critical webs", []string{noCommand}},
+		{"a slip, and more pods than the maximum", func(s service) {
+			names(s, "wbe", false)
+			s.HPA.Spec.MaxReplicas = 1
+		},
 			"TargetNotFound/critical wbe", []string{"has 2 replicas", noCommand}},
 	})
 }
@@ -61,7 +66,10 @@ func TestAChangeToATemplate(t *testing.T) {
 	bare := func(s service) { s.PodSpec(`containers: [{name: app}]`) }
 	table(t, []row{
 		{"rolls", bare, want, []string{"restarts its pods", "kubectl patch"}},
-		{"under Recreate", func(s service) { bare(s); s.Deployment.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType },
+		{"under Recreate", func(s service) {
+			bare(s)
+			s.Deployment.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType
+		},
 			want, []string{"Recreate", noCommand}},
 		{"under a partition", func(s service) {
 			bare(s)

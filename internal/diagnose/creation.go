@@ -105,11 +105,14 @@ func podsRefused(v *facts) []finding {
 	cause = quoted(cmp.Or(cause, refused.message))
 	switch demanding := extract(demandingQuota, refused.message); {
 	case f.culprit != "" && v.quotaIsAbsent(f.culprit):
-		f.message = fmt.Sprintf("Quota %s refuses the rest: %s. The namespace has no ResourceQuota of that name.", f.culprit, cause)
-		f.fix = advise("If %s spans namespaces, as a ClusterResourceQuota does, have it raised or free some of it in any of them. "+
+		f.message = fmt.Sprintf("Quota %s refuses the rest: %s. The namespace has no ResourceQuota of that name.",
+			f.culprit, cause)
+		f.fix = advise("If %s spans namespaces, as a ClusterResourceQuota does, "+
+			"have it raised or free some of it in any of them. "+
 			"If it has just been deleted, the controller tries again within 17 minutes.", f.culprit)
 	case f.culprit != "" && v.quotaHasRoom(f.culprit, refused.message):
-		f.message = fmt.Sprintf("ResourceQuota %s refused the rest. It has room now, and the controller is waiting out "+
+		f.message = fmt.Sprintf("ResourceQuota %s refused the rest. It has room now, "+
+			"and the controller is waiting out "+
 			"its back-off of up to 17 minutes.", f.culprit)
 		f.fix = advise("Wait, or touch the workload to make it try again.").run(v.retry(refused)...)
 	case f.culprit != "":
@@ -118,7 +121,8 @@ func podsRefused(v *facts) []finding {
 	case demanding != "":
 		f.culprit = demanding
 		f.message = fmt.Sprintf("ResourceQuota %s refuses pods that leave out what it counts: %s.", demanding, cause)
-		f.fix = v.onTemplate(advise("Add a LimitRange with defaults for those requests and limits, or set them in the pod "+
+		f.fix = v.onTemplate(advise("Add a LimitRange with defaults for those requests and limits, "+
+			"or set them in the pod "+
 			"template of %s.", v.targetName()))
 	default:
 		rule := extract(admissionRule, refused.message)
@@ -127,7 +131,8 @@ func podsRefused(v *facts) []finding {
 		f.fix = v.onTemplate(advise("Exempt namespace %s from %s, or change the pod template of %s to satisfy it.",
 			v.HPA.Namespace, cmp.Or(rule, "the rule"), v.targetName()))
 	}
-	f.message = fmt.Sprintf("%s should have %s and has %d. %s", v.targetName(), count(v.wanted, "pod"), v.created(), f.message)
+	f.message = fmt.Sprintf("%s should have %s and has %d. %s",
+		v.targetName(), count(v.wanted, "pod"), v.created(), f.message)
 	return []finding{f}
 }
 
@@ -192,13 +197,15 @@ func (v *facts) followingFix() fix {
 	})
 	switch w := v.Target.Workload; {
 	case lingering >= 0 && v.waitsForReadiness():
-		return advise("Pod %s is overdue to be deleted and holds up its successor: look at its finalizers and its node.",
+		return advise("Pod %s is overdue to be deleted and holds up its successor: "+
+			"look at its finalizers and its node.",
 			v.Pods[lingering].Name)
 	case w != nil && w.Paused && v.created() == 0:
 		remedy := advise("%s is paused, and makes no first ReplicaSet until it is resumed.", v.targetName())
 		return v.onTarget(remedy, v.kubectl("rollout", "resume", v.targetResource()))
 	case v.isCustom():
-		return advise("Check that the operator for %s runs, watches namespace %s and acts on the replicas field, and read its log.",
+		return advise("Check that the operator for %s runs, watches namespace %s and acts on the replicas field, "+
+			"and read its log.",
 			v.Target.Kind.Qualified(), v.HPA.Namespace)
 	}
 	return advise("Check that %s runs its %s controller. %s shows its events.",

@@ -84,7 +84,8 @@ func Diagnose(e *snapshot.Evidence, kubectlFlags []string) Diagnosis {
 	if len(d.Panics) > 0 {
 		spec := reason.DiagnosisFailed.Spec()
 		d.Findings = append(d.Findings, Finding{Problem: report.Problem{
-			Reason: spec.Reason, Severity: spec.Severity, Culprit: "hpa-doctor", Message: spec.Meaning, Fix: spec.Remedy,
+			Reason: spec.Reason, Severity: spec.Severity, Culprit: "hpa-doctor", Message: spec.Meaning,
+			Fix: spec.Remedy,
 		}})
 	}
 	return d

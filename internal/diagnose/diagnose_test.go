@@ -23,8 +23,9 @@ const (
 
 	cpuFailure      = "FailedGetResourceMetric"
 	externalFailure = "FailedGetExternalMetric"
-	noSamples       = "failed to get cpu utilization: unable to get metrics for resource cpu: no metrics returned from resource metrics API"
-	queueFails      = "unable to get external metric shop/queue/nil: "
+	noSamples       = "failed to get cpu utilization: unable to get metrics for resource cpu: " +
+		"no metrics returned from resource metrics API"
+	queueFails = "unable to get external metric shop/queue/nil: "
 )
 
 // row changes a healthy service, and says what must be found.

@@ -60,7 +60,8 @@ func (v *facts) setMetric(f fix, m *metric, field metricField, value any) fix {
 		if !ok {
 			return v.onScaler(f)
 		}
-		f.advice += fmt.Sprintf(" In ScaledObject %s, that is %s of its %s trigger.", v.Scaler.Name, field.ofTrigger, m.Name)
+		f.advice += fmt.Sprintf(" In ScaledObject %s, that is %s of its %s trigger.",
+			v.Scaler.Name, field.ofTrigger, m.Name)
 		path := fmt.Sprintf("/spec/triggers/%d/metadata/%s", trigger, field.ofTrigger)
 		return v.onScaler(f, replace(v.scalerResource(), path, fmt.Sprint(value)))
 	}

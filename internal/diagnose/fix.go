@@ -111,7 +111,8 @@ func (v *facts) onTemplate(f fix, commands ...kubectl) fix {
 		f.advice += " It does not replace its pods by itself, so then delete the old ones, a few at a time."
 		commands = nil
 	case w.Partition > 0:
-		f.advice += fmt.Sprintf(" The change restarts its pods, but for those below its partition of %d: lower that too.",
+		f.advice += fmt.Sprintf(" The change restarts its pods, but for those below its partition of %d: "+
+			"lower that too.",
 			w.Partition)
 		commands = nil
 	default:

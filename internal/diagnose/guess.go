@@ -18,7 +18,8 @@ import (
 // retarget points the HPA at another workload. That hands it the workload's count at
 // once, so there is a command only for a sure match whose count is within the bounds.
 func (v *facts) retarget(other snapshot.Other, sure bool) fix {
-	ref := fmt.Sprintf("scaleTargetRef to apiVersion %s, kind %s, name %s", other.Kind.APIVersion(), other.Kind.Kind, other.Name)
+	ref := fmt.Sprintf("scaleTargetRef to apiVersion %s, kind %s, name %s",
+		other.Kind.APIVersion(), other.Kind.Kind, other.Name)
 	replicas := other.Replicas
 	switch {
 	case !sure:
@@ -26,7 +27,8 @@ func (v *facts) retarget(other snapshot.Other, sure bool) fix {
 			ref, v.targetName()))
 	case v.isManifest():
 	case !replicas.Known:
-		return v.onHPA(advise("Check that %d to %d replicas suit %s, then set %s.", v.HPA.Min, v.HPA.Max, other.Ref(), ref))
+		return v.onHPA(advise("Check that %d to %d replicas suit %s, then set %s.",
+			v.HPA.Min, v.HPA.Max, other.Ref(), ref))
 	case replicas.Value < v.HPA.Min || replicas.Value > v.HPA.Max:
 		return v.onHPA(advise("%s has %s, outside the bounds of %d to %d. Review those first, then set %s.",
 			other.Ref(), count(replicas.Value, "replica"), v.HPA.Min, v.HPA.Max, ref))

@@ -65,7 +65,8 @@ func scalerOperatorDown(v *facts) []finding {
 		state = "has no ready pod: " + describeUnready(operator.Pods)
 		look = kubectl{"describe", "pods", "--selector=app=" + operator.Name, "-n", operator.Namespace}
 	}
-	f.message = fmt.Sprintf("KEDA's operator %s %s. No trigger is read, and the ScaledObject's conditions are left over.",
+	f.message = fmt.Sprintf("KEDA's operator %s %s. No trigger is read, "+
+		"and the ScaledObject's conditions are left over.",
 		operator, state)
 	if stranded {
 		f.severity, f.message = reason.Critical, f.message+" Nothing scales or wakes "+v.targetName()+"."
@@ -89,7 +90,8 @@ func wrongAdapter(v *facts) []finding {
 		return []finding{{
 			reason: reason.WrongAdapter, severity: byMetric, culprit: service.String(),
 			needs: snapshot.APIServices, Timing: v.sinceAPIUp(m),
-			message: fmt.Sprintf("APIService %s leads to Service %s, which is not KEDA's, so KEDA's metrics never reach the HPA.",
+			message: fmt.Sprintf("APIService %s leads to Service %s, which is not KEDA's, "+
+				"so KEDA's metrics never reach the HPA.",
 				api.Service.Name, service),
 			fix: advise("A cluster has one external metrics API. Find which HPAs need %s, move them to KEDA triggers, "+
 				"switch that product's adapter off, and reinstall KEDA's APIService.", service),

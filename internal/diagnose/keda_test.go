@@ -17,8 +17,10 @@ const (
 	triggerFails = `{type: Ready, status: "False", reason: TriggerError, message: Triggers are not working correctly}`
 	checkFails   = `{type: Ready, status: "False", reason: ScaledObjectCheckFailed, message: no queue name given}`
 
-	kedaQueue = `{type: External, external: {metric: {name: s0-rabbitmq}, target: {type: AverageValue, averageValue: "5"}}}`
-	kedaFails = "unable to get external metric shop/s0-rabbitmq/nil: unable to fetch metrics from external metrics API: "
+	kedaQueue = `{type: External, external: {metric: {name: s0-rabbitmq}, target: {type: AverageValue, ` +
+		`averageValue: "5"}}}`
+	kedaFails = "unable to get external metric shop/s0-rabbitmq/nil: " +
+		"unable to fetch metrics from external metrics API: "
 )
 
 // scaledObject holds YAML for the parts of a ScaledObject that a test changes.
@@ -85,7 +87,8 @@ func TestAFailingScaledObject(t *testing.T) {
 		{"at zero, under a Paused condition that is left over", func(s service) {
 			scaledObject{conditions: triggerFails + `, {type: Paused, status: "True"}`}.owns(s)
 			parks(s)
-			s.Warns("ScaledObject", "worker", "KEDAScalerFailed", `dial "amqp://app:SECRET@broker/?token=SECRET": unreachable`)
+			s.Warns("ScaledObject", "worker", "KEDAScalerFailed",
+				`dial "amqp://app:SECRET@broker/?token=SECRET": unreachable`)
 		}, "ScalerFailing/critical worker", []string{"unreachable", "broker", "nothing will wake it", "!SECRET"}},
 		{"its failure stands in for the metric's", func(s service) {
 			scaledObject{conditions: triggerFails}.owns(s)
@@ -102,7 +105,8 @@ func TestAFailingScaledObject(t *testing.T) {
 			s.HPA.Spec.MaxReplicas = 4
 		}, "ScalerFailing/warning worker", []string{"last accepted"}},
 		{"KEDA only echoes its HPA", func(s service) {
-			scaledObject{triggers: cpuTrigger, conditions: `{type: Ready, status: "False", reason: HPAMetricsUnavailable}`}.owns(s)
+			scaledObject{triggers: cpuTrigger,
+				conditions: `{type: Ready, status: "False", reason: HPAMetricsUnavailable}`}.owns(s)
 			s.Metrics(fixture.CPUTarget)
 			s.PodSpec(`containers: [{name: app}]`)
 			s.Fails(cpuFailure, "failed to get cpu utilization: missing request for cpu")
@@ -123,14 +127,21 @@ func TestKEDAsOwnParts(t *testing.T) {
 		}
 	}
 	table(t, []row{
-		{"the operator is not ready", asleep(func(s service) { operatorPod(s, "keda", "False") }), down, []string{"wakes"}},
+		{"the operator is not ready", asleep(func(s service) {
+			operatorPod(s, "keda", "False")
+		}), down, []string{"wakes"}},
 		{"the operator is scaled to zero", asleep(func(s service) {
 			s.Add(`{apiVersion: apps/v1, kind: Deployment, spec: {replicas: 0, selector: {matchLabels: {app: keda-operator}}},
 				metadata: {namespace: keda, name: keda-operator, creationTimestamp: "2026-03-01T11:00:00Z"}}`)
 		}), down, []string{"has no pod"}},
-		{"one of two is ready", asleep(func(s service) { operatorPod(s, "keda", "False"); operatorPod(s, "keda", "True") }),
+		{"one of two is ready", asleep(func(s service) {
+			operatorPod(s, "keda", "False")
+			operatorPod(s, "keda", "True")
+		}),
 			sleeping, nil},
-		{"a dead one is not beside the adapter", asleep(func(s service) { operatorPod(s, "old", "False") }), sleeping, nil},
+		{"a dead one is not beside the adapter", asleep(func(s service) {
+			operatorPod(s, "old", "False")
+		}), sleeping, nil},
 		{"pods cannot be read", asleep(func(s service) { operatorPod(s, "keda", "False"); s.Unread = snapshot.Pods }),
 			sleeping, nil},
 		{"it stands in for the failing query", func(s service) {
@@ -144,11 +155,16 @@ func TestKEDAsOwnParts(t *testing.T) {
 			s.Syncs("50")
 			operatorPod(s, "keda", "False")
 		}, "", nil},
-		{"the adapter is down under a sleeping target", asleep(func(s service) { s.APIs["external.metrics.k8s.io"] = "False" }),
+		{"the adapter is down under a sleeping target", asleep(func(s service) {
+			s.APIs["external.metrics.k8s.io"] = "False"
+		}),
 			sleeping + "; MetricsAPIUnavailable/critical v1beta1.external.metrics.k8s.io", nil},
-		{"a plain HPA at zero needs no adapter", func(s service) { parks(s); s.APIs["metrics.k8s.io"] = "False" }, sleeping, nil},
-		{"another product has the API", vendorSays("no such query"), "WrongAdapter/critical vendor/custom-metrics-apiserver", nil},
-		{"KEDA answers under another name", vendorSays("encountered error"), "MetricQueryFailed/critical s0-rabbitmq", nil},
+		{"a plain HPA at zero needs no adapter", func(s service) { parks(s); s.APIs["metrics.k8s.io"] = "False" },
+			sleeping, nil},
+		{"another product has the API", vendorSays("no such query"),
+			"WrongAdapter/critical vendor/custom-metrics-apiserver", nil},
+		{"KEDA answers under another name", vendorSays("encountered error"), "MetricQueryFailed/critical s0-rabbitmq",
+			nil},
 	})
 }
 
@@ -164,10 +180,12 @@ func TestAnHPAThatIsNotItsScaledObjects(t *testing.T) {
 		{"a pause is stuck", pinned(scaledObject{}), outOfSync, []string{"1 to 10", "2 to 2"}},
 		{"a pause is meant", pinned(scaledObject{annotations: `autoscaling.keda.sh/paused-replicas: "2"`}),
 			"ScalerPaused/info worker", nil},
-		{"a trigger is missing", scaledObject{triggers: queueTrigger + ", {type: kafka}"}.owns, outOfSync, []string{"s1-kafka"}},
+		{"a trigger is missing", scaledObject{triggers: queueTrigger + ", {type: kafka}"}.owns, outOfSync,
+			[]string{"s1-kafka"}},
 		{"another CPU target", onCPU(`{type: cpu, metricType: Utilization, metadata: {value: "70"}}`),
 			outOfSync, []string{"cpu at 70%", "cpu at 50%"}},
-		{"the same target in the older form", onCPU(`{type: cpu, metadata: {type: Utilization, value: "50"}}`), "", nil},
+		{"the same target in the older form", onCPU(`{type: cpu, metadata: {type: Utilization, value: "50"}}`), "",
+			nil},
 		{"an external scaler brings two metrics", func(s service) {
 			scaledObject{triggers: `{type: external-push}`}.owns(s)
 			s.Metrics(kedaQueue, fixture.QueueTarget)

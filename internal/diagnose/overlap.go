@@ -37,7 +37,8 @@ func duplicateHPA(v *facts) []finding {
 	}
 	return []finding{{
 		reason: reason.DuplicateHPA, scope: selectingPods | writingScale, culprit: v.Duplicates[0].Name,
-		message:  fmt.Sprintf("%s is also the target of HPA %s. %s", v.targetName(), list(hpaNames(v.Duplicates)), v.clash()),
+		message: fmt.Sprintf("%s is also the target of HPA %s. %s",
+			v.targetName(), list(hpaNames(v.Duplicates)), v.clash()),
 		fix:      v.keepOne(all),
 		position: v.refPosition(),
 		Timing:   Timing{Since: earliest(since.Time(), v.ambiguousSince().Since)},
@@ -78,7 +79,9 @@ func (v *facts) keepOne(all []*snapshot.HPA) fix {
 		return remedy.on("HPA "+rest[i].Name, rest[i].Owner, rest[i].Delivery)
 	}
 	// The survivor must not cut the count, nor lower a floor or a ceiling that someone relies on.
-	narrows := slices.ContainsFunc(rest, func(hpa *snapshot.HPA) bool { return hpa.Min > kept.Min || hpa.Max > kept.Max })
+	narrows := slices.ContainsFunc(rest, func(hpa *snapshot.HPA) bool {
+		return hpa.Min > kept.Min || hpa.Max > kept.Max
+	})
 	if narrows || v.wanted > kept.Max || len(rest) > mostNamed {
 		return remedy
 	}
@@ -134,10 +137,12 @@ func foreignPods(v *facts) []finding {
 	var found []finding
 	selector := v.Target.Scale.Selector
 	for _, group := range groupPods(v.Pods, func(p snapshot.SelectedPod) bool { return !p.Own && p.Live() }) {
-		f := finding{reason: reason.SelectorOverlap, severity: reason.Warning, culprit: group.culprit, needs: podsAndScale}
+		f := finding{reason: reason.SelectorOverlap, severity: reason.Warning, culprit: group.culprit,
+			needs: podsAndScale}
 		f.message = fmt.Sprintf("The selector %s of %s also matches %s, which the HPA counts as its own.",
 			selector, v.targetName(), group.describe())
-		f.fix = v.onTarget(advise("Change the labels of %s so that %s no longer matches, or make %s anew with a narrower selector.",
+		f.fix = v.onTarget(advise("Change the labels of %s so that %s no longer matches, "+
+			"or make %s anew with a narrower selector.",
 			group.name, selector, v.targetName()))
 		if owner := group.pods[0].Workload; v.mayBeTemplate(owner) {
 			f.fix = advise("%s", templateAtZero(owner))
@@ -154,6 +159,7 @@ func (v *facts) mayBeTemplate(other snapshot.Ref) bool {
 }
 
 func templateAtZero(deployment snapshot.Ref) string {
-	return fmt.Sprintf("If %s is the Rollout's workloadRef, or what it replaced, its labels are right and it belongs at zero: "+
+	return fmt.Sprintf("If %s is the Rollout's workloadRef, or what it replaced, "+
+		"its labels are right and it belongs at zero: "+
 		"once the Rollout's own pods serve, set its replicas to 0 in its manifest.", deployment)
 }

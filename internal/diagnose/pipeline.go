@@ -28,8 +28,10 @@ func (v *facts) sinceAPIUp(m *metric) Timing {
 
 var adapterSuggestions = [...]string{
 	snapshot.ResourceAPI: "Install metrics-server, which registers the APIService v1beta1.metrics.k8s.io.",
-	snapshot.CustomAPI:   "Install an adapter that serves custom.metrics.k8s.io, such as prometheus-adapter, with a rule for this metric.",
-	snapshot.ExternalAPI: "Install an adapter that serves external.metrics.k8s.io, such as KEDA or prometheus-adapter with external rules.",
+	snapshot.CustomAPI: "Install an adapter that serves custom.metrics.k8s.io, such as prometheus-adapter, " +
+		"with a rule for this metric.",
+	snapshot.ExternalAPI: "Install an adapter that serves external.metrics.k8s.io, " +
+		"such as KEDA or prometheus-adapter with external rules.",
 }
 
 // needsNoAdapter reports whether GKE's controller reads the metric by itself.
@@ -49,7 +51,8 @@ func metricsAPIDown(v *facts) []finding {
 			return nil
 		case api.Known && api.Service == nil, !api.Known && saidAbsent:
 			f.reason, f.fix = reason.MetricsAPINotRegistered, advise("%s", adapterSuggestions[m.API()])
-			f.message = fmt.Sprintf("No APIService serves %s/%s, which %s needs.", m.API().Group(), m.API().Versions()[0], m.label())
+			f.message = fmt.Sprintf("No APIService serves %s/%s, which %s needs.",
+				m.API().Group(), m.API().Versions()[0], m.label())
 		case api.Known && !api.Available():
 			f.reason, f.culprit = reason.MetricsAPIUnavailable, api.Service.Name
 			f.message, f.fix = v.describeOutage(api.Service)
@@ -59,7 +62,8 @@ func metricsAPIDown(v *facts) []finding {
 		case !api.Known && said == apiUnavailable:
 			f.reason = reason.MetricsAPIUnavailable
 			f.message = fmt.Sprintf("The API server cannot reach %s: %s.", m.API().Group(), quoted(m.message))
-			f.fix = advise("Find the Service behind %s with %s, and repair its pods.", m.API().Group(), v.mention(kubectl{"get", "apiservices"}))
+			f.fix = advise("Find the Service behind %s with %s, and repair its pods.",
+				m.API().Group(), v.mention(kubectl{"get", "apiservices"}))
 		default:
 			return nil
 		}
@@ -71,16 +75,21 @@ func (v *facts) describeOutage(api *snapshot.APIService) (string, fix) {
 	service := api.Service
 	if service.Name == "" {
 		return fmt.Sprintf("APIService %s is registered and does not answer discovery.", api.Name),
-			advise("Find its Service and the aggregator's reason with %s, and repair the pods behind it.", v.mention(kubectl{"describe", "apiservice/" + api.Name}))
+			advise("Find its Service and the aggregator's reason with %s, and repair the pods behind it.",
+				v.mention(kubectl{"describe", "apiservice/" + api.Name}))
 	}
-	message := fmt.Sprintf("APIService %s, served by Service %s, is not Available: %s, %s.", api.Name, service, api.Available.Reason, quoted(api.Available.Message))
+	message := fmt.Sprintf("APIService %s, served by Service %s, is not Available: %s, %s.",
+		api.Name, service, api.Available.Reason, quoted(api.Available.Message))
 	switch api.Available.Reason {
 	case "ServiceNotFound":
-		return message, advise("Reinstall the adapter that owns Service %s. If it was removed on purpose, point APIService %s at its successor.", service, api.Name)
+		return message, advise("Reinstall the adapter that owns Service %s. If it was removed on purpose, "+
+			"point APIService %s at its successor.", service, api.Name)
 	case "FailedDiscoveryCheck":
-		return message, advise("Let the API server reach the pods of Service %s: look at firewalls, NetworkPolicies and their certificate.", service)
+		return message, advise("Let the API server reach the pods of Service %s: look at firewalls, "+
+			"NetworkPolicies and their certificate.", service)
 	}
-	return message, advise("Get the pods behind Service %s ready, on the port that the APIService names. Start with %s.", service,
+	return message, advise("Get the pods behind Service %s ready, on the port that the APIService names. "+
+		"Start with %s.", service,
 		v.mention(kubectl{"describe", "service/" + service.Name, "-n", service.Namespace}))
 }
 
@@ -100,11 +109,14 @@ func metricsAPIForbidden(v *facts) []finding {
 				kubectl{"create", "clusterrole", role, "--verb=get,list", "--resource=*." + group},
 				kubectl{"create", "clusterrolebinding", role, "--clusterrole=" + role, "--user=" + user})
 		} else {
-			remedy.advice += " Do so only if that is the identity that the HPA controller runs as. If not, repair the adapter's request-header authentication."
+			remedy.advice += " Do so only if that is the identity that the HPA controller runs as. If not, " +
+				"repair the adapter's request-header authentication."
 		}
 		return []finding{{
-			reason: reason.MetricsAPIForbidden, severity: byMetric, culprit: user, fix: remedy, needs: snapshot.Events, Timing: Timing{Since: m.since},
-			message: fmt.Sprintf("The HPA controller asks as %s, which may not read %s. The metric itself may be fine.", user, group),
+			reason: reason.MetricsAPIForbidden, severity: byMetric, culprit: user, fix: remedy, needs: snapshot.Events,
+			Timing: Timing{Since: m.since},
+			message: fmt.Sprintf("The HPA controller asks as %s, which may not read %s. The metric itself may be fine.",
+				user, group),
 		}}
 	})
 }
@@ -114,13 +126,17 @@ func metricNotFound(v *facts) []finding {
 		f := finding{reason: reason.MetricNotFound, severity: byMetric, culprit: m.Name, needs: snapshot.Events}
 		switch said := m.complaint(); {
 		case m.FromSamples() && !isServed(m.Name) && !m.value.Known:
-			f.message = fmt.Sprintf("The resource metrics API carries only cpu and memory, and the metric asks for %q.", m.Name)
-			f.fix = v.onHPA(advise("Name cpu or memory, in lower case, or get %s from an adapter as a Pods metric.", m.Name))
+			f.message = fmt.Sprintf("The resource metrics API carries only cpu and memory, and the metric asks for %q.",
+				m.Name)
+			f.fix = v.onHPA(advise("Name cpu or memory, in lower case, or get %s from an adapter as a Pods metric.",
+				m.Name))
 			f.Since = v.HPA.SpecWritten.Time()
 		case !m.FromSamples() && (said == noValues || said == bareNotFound || said == noUsableValues):
 			adapter, _ := v.adapterOf(m)
 			f.message = fmt.Sprintf("There is no value for %s from %s: %s.", m.label(), adapter, quoted(m.message))
-			f.fix = advise("Check that this is the adapter you mean, since each API has only one. Then check the name and selector of %s against its rules, and that the series exists at the source.", m.Name)
+			f.fix = advise("Check that this is the adapter you mean, since each API has only one. "+
+				"Then check the name and selector of %s against its rules, and that the series exists at the source.",
+				m.Name)
 			f.Timing = v.sinceAPIUp(m)
 		default:
 			return nil
@@ -142,10 +158,12 @@ func metricQueryFailed(v *facts) []finding {
 		}
 		f := finding{reason: reason.MetricQueryFailed, severity: byMetric, culprit: culprit, needs: snapshot.Events}
 		f.message = fmt.Sprintf("The query for %s fails at %s: %s.", m.label(), adapter, quoted(m.message))
-		f.fix = advise("Read the log of the pods behind %s, and repair the query for %s or its source.", adapter, m.Name)
+		f.fix = advise("Read the log of the pods behind %s, and repair the query for %s or its source.",
+			adapter, m.Name)
 		if said == apiUnavailable {
-			f.fix = advise("The APIService is Available as long as one pod answers. Check that all the endpoints of %s "+
-				"are the adapter's own pods and can serve, and read their logs.", adapter)
+			f.fix = advise("The APIService is Available as long as one pod answers. "+
+				"Check that all the endpoints of %s are the adapter's own pods and can serve, and read their logs.",
+				adapter)
 		}
 		f.Timing = v.sinceAPIUp(m)
 		return []finding{f}

@@ -53,7 +53,8 @@ func TestPlatforms(t *testing.T) {
 			s.HPA.Spec.ScaleTargetRef.APIVersion, s.HPA.Spec.ScaleTargetRef.Kind = "argoproj.io/v1alpha1", "Rollout"
 			s.Scale.Target = snapshot.Ref{Group: "argoproj.io", Kind: "Rollout", Name: "web"}
 			for range 2 {
-				fixture.Decode(&s.AddPod(fixture.Ready).OwnerReferences, owner("argoproj.io/v1alpha1", "Rollout", "web"))
+				fixture.Decode(&s.AddPod(fixture.Ready).OwnerReferences,
+					owner("argoproj.io/v1alpha1", "Rollout", "web"))
 			}
 		}, "SelectorOverlap/warning web", []string{"workloadRef", "!Change the labels"}},
 		{"a scheduling gate", func(s service) {

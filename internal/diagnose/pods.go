@@ -120,14 +120,17 @@ func noReadyPods(v *facts) []finding {
 	}
 	switch {
 	case len(placed) > 0:
-		f.message = fmt.Sprintf("No pod of %s is ready: %s. The fault lies with the pods, not with the metrics.", v.targetName(), describeUnready(placed))
+		f.message = fmt.Sprintf("No pod of %s is ready: %s. The fault lies with the pods, not with the metrics.",
+			v.targetName(), describeUnready(placed))
 		f.fix, f.NotBefore = v.podFix(placed[0]), overdue(placed)
 	case len(unplaced) > 0:
 		f.scope |= schedulingPods
 	case failing >= 0:
 		f.scope |= creatingPods
-		f.message = fmt.Sprintf("The selector %s of %s matches no live pod of it.", v.Target.Scale.Selector, v.targetName())
-		f.fix = advise("Make the selector that the scale subresource gives match the pods' labels, or find out why there are no pods.")
+		f.message = fmt.Sprintf("The selector %s of %s matches no live pod of it.",
+			v.Target.Scale.Selector, v.targetName())
+		f.fix = advise("Make the selector that the scale subresource gives match the pods' labels, " +
+			"or find out why there are no pods.")
 	default:
 		return nil // it may scale something other than pods
 	}
@@ -140,7 +143,8 @@ func podsUnschedulable(v *facts) []finding {
 		return nil
 	}
 	oldest := slices.MinFunc(unplaced, func(a, b *snapshot.Pod) int { return cmp.Compare(a.Created, b.Created) })
-	f := finding{reason: reason.PodsUnschedulable, scope: schedulingPods, culprit: v.HPA.Target.Name, needs: podsAndScale}
+	f := finding{reason: reason.PodsUnschedulable, scope: schedulingPods, culprit: v.HPA.Target.Name,
+		needs: podsAndScale}
 	f.Timing = Timing{Since: oldest.Created.Time(), NotBefore: oldest.Created.Time()}
 	cause := quoted(oldest.Unready.Unschedulable)
 	switch gates := oldest.Unready.Gates; {
@@ -188,7 +192,8 @@ func podsNotReady(v *facts) []finding {
 		f.message += " The rest are not created until those are ready."
 	}
 	if blocking && v.isOrdered() {
-		f.fix.advice += " Under podManagementPolicy: OrderedReady one unready pod blocks every new one. If the pods need no " +
+		f.fix.advice += " Under podManagementPolicy: OrderedReady one unready pod blocks every new one. " +
+			"If the pods need no " +
 			"order, make the StatefulSet anew with Parallel."
 	}
 	return []finding{f}

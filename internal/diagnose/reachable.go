@@ -68,11 +68,13 @@ func quotaBelowMax(v *facts) []finding {
 	}
 	quota, replicas := ceilings[0].quota, ceilings[0].replicas
 	hard := quota.Hard[ceilings[0].limit]
-	remedy := advise("Raise ResourceQuota %s before the load comes, or lower %s to %d.", quota.Name, v.maxField(), max(1, replicas))
+	remedy := advise("Raise ResourceQuota %s before the load comes, or lower %s to %d.",
+		quota.Name, v.maxField(), max(1, replicas))
 	return []finding{{
 		reason: reason.QuotaBelowMax, scope: creatingPods, culprit: quota.Name, needs: podsAndScale | snapshot.Quotas,
 		message: fmt.Sprintf("ResourceQuota %s, with %s=%s, holds %s of %s, and %s is %d.",
-			quota.Name, ceilings[0].limit, hard.String(), count(replicas, "pod"), v.targetName(), v.maxField(), v.HPA.Max),
+			quota.Name, ceilings[0].limit, hard.String(), count(replicas, "pod"), v.targetName(), v.maxField(),
+			v.HPA.Max),
 		fix:    remedy.on("ResourceQuota "+quota.Name, quota.Owner, quota.Delivery),
 		Timing: v.specTiming(),
 	}}

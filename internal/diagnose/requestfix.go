@@ -9,8 +9,9 @@ import (
 
 // injectorSettings holds, for well-known injected sidecars, the pod annotations that set their requests.
 var injectorSettings = map[string]map[string]string{
-	"istio-proxy":   {snapshot.CPU: "sidecar.istio.io/proxyCPU", snapshot.Memory: "sidecar.istio.io/proxyMemory"},
-	"linkerd-proxy": {snapshot.CPU: "config.linkerd.io/proxy-cpu-request", snapshot.Memory: "config.linkerd.io/proxy-memory-request"},
+	"istio-proxy": {snapshot.CPU: "sidecar.istio.io/proxyCPU", snapshot.Memory: "sidecar.istio.io/proxyMemory"},
+	"linkerd-proxy": {snapshot.CPU: "config.linkerd.io/proxy-cpu-request",
+		snapshot.Memory: "config.linkerd.io/proxy-memory-request"},
 }
 
 func (v *facts) requestFix(m *metric, s shortfall) fix {
@@ -28,12 +29,14 @@ func (v *facts) requestFix(m *metric, s shortfall) fix {
 		if annotation := injectorSettings[s.container][m.Name]; annotation != "" {
 			setting = "the pod annotation " + annotation
 		}
-		return advise("Container %s is not in the pod template, so it is injected or left from an earlier one. Give it a %s request through %s and replace the pods, "+
+		return advise("Container %s is not in the pod template, so it is injected or left from an earlier one. "+
+			"Give it a %s request through %s and replace the pods, "+
 			"or use a ContainerResource metric that names the application's container.", s.container, m.Name, setting)
 	}
 	if request, _ := w.Template[i].Requests.Of(m.Name); request > 0 {
 		if w.Partition > 0 {
-			return advise("The template already has the request, and the pods below the partition of %d keep the old one. "+
+			return advise("The template already has the request, and the pods below the partition of %d keep the "+
+				"old one. "+
 				"Lower the partition of %s, which restarts them.", w.Partition, v.targetName())
 		}
 		return advise("The template already has the request and older pods do not. "+
@@ -43,7 +46,8 @@ func (v *facts) requestFix(m *metric, s shortfall) fix {
 	if w.Template[i].Sidecar {
 		field = "initContainers"
 	}
-	remedy := advise("Set resources.requests.%s on container %s of %s. %s is a starting point: use what it really needs.",
+	remedy := advise("Set resources.requests.%s on container %s of %s. %s is a starting point: "+
+		"use what it really needs.",
 		m.Name, s.container, v.targetName(), value)
 	container := object{"name": s.container, "resources": object{"requests": object{m.Name: value}}}
 	template := object{"spec": object{field: []object{container}}}
@@ -51,7 +55,8 @@ func (v *facts) requestFix(m *metric, s shortfall) fix {
 }
 
 func (v *facts) foreignRequestFix(m *metric, s shortfall) fix {
-	remedy := advise("Give %s labels that %s does not match, or a %s request on container %s.", s.name, v.Target.Scale.Selector, m.Name, s.container)
+	remedy := advise("Give %s labels that %s does not match, or a %s request on container %s.",
+		s.name, v.Target.Scale.Selector, m.Name, s.container)
 	if slices.ContainsFunc(s.pods, func(p snapshot.SelectedPod) bool { return p.Live() }) {
 		return remedy
 	}
@@ -66,7 +71,8 @@ func (v *facts) foreignRequestFix(m *metric, s shortfall) fix {
 	return remedy.run(v.kubectl(command...))
 }
 
-// suggestedRequest is a round figure at which the use seen now would meet the target, so that the fix sets off no scaling.
+// suggestedRequest is a round figure at which the use seen now would meet the target, so
+// that the fix sets off no scaling.
 func (v *facts) suggestedRequest(m *metric, s shortfall) string {
 	step := 100.0
 	if m.Name == snapshot.Memory {

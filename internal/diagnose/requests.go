@@ -96,8 +96,9 @@ func missingRequests(v *facts) []finding {
 			}
 			found = append(found, finding{
 				reason: reason.MissingRequests, severity: byMetric, culprit: s.container, needs: podsAndScale,
-				message: fmt.Sprintf("Container %s %s in %s, so %s utilization cannot be worked out.", s.container, lack, where, m.Name),
-				fix:     v.requestFix(m, s), position: v.containerPosition(s),
+				message: fmt.Sprintf("Container %s %s in %s, so %s utilization cannot be worked out.",
+					s.container, lack, where, m.Name),
+				fix: v.requestFix(m, s), position: v.containerPosition(s),
 				Timing: Timing{Since: latest(s.oldest.Time(), cmp.Or(m.since, v.HPA.SpecWritten.Time()))},
 			})
 		}
@@ -106,8 +107,10 @@ func missingRequests(v *facts) []finding {
 		}
 		container := extract(blamedContainer, m.message)
 		return []finding{{
-			reason: reason.MissingRequests, severity: byMetric, culprit: cmp.Or(container, v.HPA.Target.Name), Timing: Timing{Since: m.since},
-			message: fmt.Sprintf("The controller finds a %s request missing, and names only the first: %s.", m.Name, quoted(m.message)),
+			reason: reason.MissingRequests, severity: byMetric, culprit: cmp.Or(container, v.HPA.Target.Name),
+			Timing: Timing{Since: m.since},
+			message: fmt.Sprintf("The controller finds a %s request missing, and names only the first: %s.",
+				m.Name, quoted(m.message)),
 			fix: v.onTemplate(advise("Set resources.requests.%s on every container in the pods of %s, "+
 				"injected sidecars included.", m.Name, v.targetName())),
 		}}
@@ -146,16 +149,19 @@ func containerNotFound(v *facts) []finding {
 		mayBeInjected := !v.realPods && injectorSettings[m.Container] != nil
 		switch {
 		case v.podsSpeakFor(m) && with == 0 && without > 0 && !mayBeInjected:
-			f.message = fmt.Sprintf("The metric names container %s, and the pods of %s have only %s.", m.Container, v.targetName(), list(existing))
+			f.message = fmt.Sprintf("The metric names container %s, and the pods of %s have only %s.",
+				m.Container, v.targetName(), list(existing))
 			f.fix = v.onHPA(advise("Name one of those containers in the metric."))
 			if meant, ok := nearest(m.Container, existing); ok || len(existing) == 1 {
 				meant = cmp.Or(meant, existing[0])
 				f.fix = v.setMetric(advise("Name container %s in the metric.", meant), m, containerField, meant)
 			}
-		// Whether one pod without the container stops the metric depends on the release, so the controller has to say so.
+		// Whether one pod without the container stops the metric depends on the release, so
+		// the controller has to say so.
 		case m.complaint() == lacksContainer && (without > 0 || !v.realPods):
 			f.message = fmt.Sprintf("Not every selected pod has container %s: %s.", m.Container, quoted(m.message))
-			f.fix = advise("Finish the rollout that adds or renames container %s, or remove the pods without it from the selector.", m.Container)
+			f.fix = advise("Finish the rollout that adds or renames container %s, "+
+				"or remove the pods without it from the selector.", m.Container)
 		default:
 			return nil
 		}

@@ -16,7 +16,7 @@ func scaleReplicasUnset(v *facts) []finding {
 	if v.state != snapshot.TargetReplicasUnset {
 		return nil
 	}
-	path := cmp.Or(extract(replicasPath, v.Target.Message), extract(replicasPath, v.status.Able.Message), ".spec.replicas")
+	path := cmp.Or(extract(replicasPath, v.Target.Message+v.status.Able.Message), ".spec.replicas")
 	// The operator may run a default count, which the first write must not cut.
 	start := max(v.HPA.Min, 1)
 	for _, w := range v.Target.Makers {
@@ -26,7 +26,8 @@ func scaleReplicasUnset(v *facts) []finding {
 	}
 	message := fmt.Sprintf("%s has no value at %s, so the API server fails every read of its scale subresource.",
 		v.targetName(), path)
-	remedy := advise("Set %s to %d once, and the HPA takes over. A default for the field in the CRD prevents this for good.",
+	remedy := advise("Set %s to %d once, and the HPA takes over. "+
+		"A default for the field in the CRD prevents this for good.",
 		path, start)
 	if start > v.HPA.Max {
 		remedy.advice += fmt.Sprintf(" It runs more than the maximum of %d: review that first.", v.HPA.Max)
@@ -56,8 +57,8 @@ func scaledToZero(v *facts) []finding {
 		f.fix = advise("Nothing: KEDA wakes it when a trigger of ScaledObject %s becomes active.", v.HPA.Owner.Name)
 	case parker != "":
 		f.message += " Field manager " + parker + " took it there."
-		f.fix = advise("Nothing, if that is intended: a canary between releases, or the template of a Rollout, belongs at zero. "+
-			"To resume, go through %s.", parker)
+		f.fix = advise("Nothing, if that is intended: a canary between releases, or the template of a Rollout, "+
+			"belongs at zero. To resume, go through %s.", parker)
 	default:
 		remedy := advise("Nothing, if that is intended. To resume, give it a replica.")
 		f.fix = v.onTarget(remedy, v.scaleTo(max(v.HPA.Min, 1)))
@@ -84,23 +85,29 @@ func scaleSelectorInvalid(v *facts) []finding {
 	seen := v.state == snapshot.TargetReadable && !v.Target.Selects && !unknown
 	// A selector that is no string, or that the controller's client cannot convert, fails the whole read.
 	complaint, failure := v.status.Active, invalidSelector
-	failsRead := v.status.Able.Failed(failedGetScale) && mentions(v.status.Able.Message, "expected string", "/scale endpoint which was not convertible")
+	failsRead := v.status.Able.Failed(failedGetScale) &&
+		mentions(v.status.Able.Message, "expected string", "/scale endpoint which was not convertible")
 	if failsRead {
 		complaint, failure = v.status.Able, failedGetScale
 	}
 	if !seen && (!unknown || !v.complains(invalidSelector) && !failsRead) {
 		return nil
 	}
-	message := fmt.Sprintf("The scale subresource of %s gives no selector, which the controller demands for every type of metric.", v.targetName())
+	message := fmt.Sprintf("The scale subresource of %s gives no selector, "+
+		"which the controller demands for every type of metric.", v.targetName())
 	switch {
 	case seen && selector != "":
-		message = fmt.Sprintf("The scale subresource of %s gives the selector %q, which does not parse.", v.targetName(), selector)
+		message = fmt.Sprintf("The scale subresource of %s gives the selector %q, which does not parse.",
+			v.targetName(), selector)
 	case !seen:
-		message = fmt.Sprintf("The controller cannot use the selector of %s: %s.", v.targetName(), quoted(complaint.Message))
+		message = fmt.Sprintf("The controller cannot use the selector of %s: %s.",
+			v.targetName(), quoted(complaint.Message))
 	}
 	return []finding{{
-		reason: reason.ScaleSelectorInvalid, scope: everything, culprit: v.HPA.Target.Kind, message: message, position: v.refPosition(),
-		fix: advise("Set subresources.scale.labelSelectorPath in the CRD %s, and have its operator write the pods' selector there as one string, such as app=shop.",
+		reason: reason.ScaleSelectorInvalid, scope: everything, culprit: v.HPA.Target.Kind, message: message,
+		position: v.refPosition(),
+		fix: advise("Set subresources.scale.labelSelectorPath in the CRD %s, "+
+			"and have its operator write the pods' selector there as one string, such as app=shop.",
 			v.targetType()),
 		needs: snapshot.TargetScale, Timing: v.targetTiming(complaint, failure),
 	}}

@@ -28,24 +28,30 @@ func scalerFailing(v *facts) []finding {
 		scope: waking | readingScale | v.scopeOf(isExternal),
 	}
 	failing := cmp.Or(v.failingTriggers(), "A trigger")
-	switch notReady := s.Ready.False() && s.Ready.Reason != hpaUnhealthy; {
+	notReady := s.Ready.False() && s.Ready.Reason != hpaUnhealthy
+	triggerFails := notReady && s.Ready.Reason == triggerError
+	switch {
 	case notReady && v.HPA.Missing:
 		f.message = fmt.Sprintf("ScaledObject %s is not ready, so KEDA has made no HPA and nothing scales %s.",
 			s.Name, v.targetName())
 	case notReady && v.asleep():
-		f.message = fmt.Sprintf("ScaledObject %s is not ready. %s is at zero and nothing will wake it.", s.Name, v.targetName())
+		f.message = fmt.Sprintf("ScaledObject %s is not ready. %s is at zero and nothing will wake it.",
+			s.Name, v.targetName())
 	case s.Fallback.True():
 		f.severity = reason.Warning
-		f.message = fmt.Sprintf("%s fails, so ScaledObject %s runs on its fallback replica count, not on load.", failing, s.Name)
-	case s.Ready.Reason == partialTriggerError || notReady && s.Ready.Reason == triggerError && v.anotherTriggerScales():
+		f.message = fmt.Sprintf("%s fails, so ScaledObject %s runs on its fallback replica count, not on load.",
+			failing, s.Name)
+	case s.Ready.Reason == partialTriggerError || triggerFails && v.anotherTriggerScales():
 		f.severity = reason.Warning
-		f.message = fmt.Sprintf("%s of ScaledObject %s fails. The others can scale up, and nothing scales down.", failing, s.Name)
-	case notReady && s.Ready.Reason == triggerError:
+		f.message = fmt.Sprintf("%s of ScaledObject %s fails. The others can scale up, and nothing scales down.",
+			failing, s.Name)
+	case triggerFails:
 		f.message = fmt.Sprintf("%s of ScaledObject %s fails.", failing, s.Name)
 	case notReady:
 		f.message = fmt.Sprintf("ScaledObject %s is not ready (%s).", s.Name, s.Ready.Reason)
 		if v.anotherTriggerScales() {
-			f.severity, f.message = reason.Warning, f.message+" Its HPA still scales, on the settings that KEDA last accepted."
+			f.severity = reason.Warning
+			f.message += " Its HPA still scales, on the settings that KEDA last accepted."
 		}
 	default:
 		return v.scalerUnattended(f)
@@ -117,7 +123,7 @@ func (v *facts) failingTriggers() string {
 func (v *facts) scalerCause() (cause string, since snapshot.Stamp) {
 	ready := v.Scaler.Ready
 	for _, event := range v.ScalerEvents {
-		if event.Reason != "KEDAScalerFailed" && event.Reason != "KEDAMetricSourceFailed" && event.Reason != ready.Reason {
+		if !slices.Contains([]string{"KEDAScalerFailed", "KEDAMetricSourceFailed", ready.Reason}, event.Reason) {
 			continue
 		}
 		cause = cmp.Or(cause, event.Message)

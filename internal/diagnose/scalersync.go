@@ -22,7 +22,8 @@ func scalerOutOfSync(v *facts) []finding {
 		if s.Triggers == nil && !onDefault {
 			return nil
 		}
-		f.message = fmt.Sprintf("ScaledObject %s has no trigger, and its HPA scales on %s.", s.Name, describeMetrics(v.HPA))
+		f.message = fmt.Sprintf("ScaledObject %s has no trigger, and its HPA scales on %s.",
+			s.Name, describeMetrics(v.HPA))
 		f.fix = v.onScaler(advise("Give ScaledObject %s a trigger.", s.Name))
 		return []finding{f}
 	}
@@ -39,7 +40,8 @@ func scalerOutOfSync(v *facts) []finding {
 		return nil
 	}
 	f.message = fmt.Sprintf("ScaledObject %s %s.", s.Name, strings.Join(differences, ". It "))
-	f.fix = advise("Look in the log of KEDA's operator for why it does not update HPA %s. If the operator is well, delete "+
+	f.fix = advise("Look in the log of KEDA's operator for why it does not update HPA %s. If the operator is well, "+
+		"delete "+
 		"the HPA, and KEDA makes it anew. If something else keeps editing the HPA, stop that.", v.HPA.Name)
 	return []finding{f}
 }
@@ -49,13 +51,16 @@ func scalerOutOfSync(v *facts) []finding {
 func sameTriggers(s *snapshot.ScaledObject, wanted, actual *snapshot.HPA) bool {
 	wantedResources, wantedExternal := splitMetrics(wanted)
 	resources, external := splitMetrics(actual)
-	mayBringMore := slices.ContainsFunc(s.Triggers, func(t snapshot.Trigger) bool { return strings.HasPrefix(t.Type, "external") })
+	mayBringMore := slices.ContainsFunc(s.Triggers, func(t snapshot.Trigger) bool {
+		return strings.HasPrefix(t.Type, "external")
+	})
 	if external < wantedExternal || external > wantedExternal && !mayBringMore {
 		return false
 	}
 	lacking := func(want snapshot.Metric) bool {
 		return !slices.ContainsFunc(resources, func(m snapshot.Metric) bool {
-			return m.MetricID == want.MetricID && (want.Goal == snapshot.NoGoal || m.Goal == want.Goal && m.Target == want.Target)
+			return m.MetricID == want.MetricID &&
+				(want.Goal == snapshot.NoGoal || m.Goal == want.Goal && m.Target == want.Target)
 		})
 	}
 	// Some releases of KEDA drop cpu and memory beside a formula.

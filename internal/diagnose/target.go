@@ -27,7 +27,8 @@ func targetKindUnknown(v *facts) []finding {
 		group = fmt.Sprintf("the core API group, which is what apiVersion %q means", v.HPA.TargetAPIVersion)
 	}
 	message := fmt.Sprintf("No kind %s is served in %s.", ref.Kind, group)
-	remedy := v.onHPA(advise("Correct apiVersion and kind in scaleTargetRef, or install the CRD that defines %s.", ref.Kind))
+	remedy := v.onHPA(advise("Correct apiVersion and kind in scaleTargetRef, or install the CRD that defines %s.",
+		ref.Kind))
 	if meant, ok := v.meantKind(); ok {
 		message += fmt.Sprintf(" %s is served in %s.", meant.Kind, meant.APIVersion())
 		other := snapshot.Other{Kind: meant, Name: ref.Name}
@@ -47,17 +48,20 @@ func targetNotScalable(v *facts) []finding {
 	}
 	kind, name := v.Target.Kind, cmp.Or(v.Target.Kind.Kind, v.HPA.Target.Kind)
 	message := fmt.Sprintf("The kind %s has no scale subresource, so no HPA can scale %s.", name, v.targetName())
-	remedy := advise("Add subresources.scale, with specReplicasPath, statusReplicasPath and labelSelectorPath, to the CRD %s, or target the workload that it creates.",
+	remedy := advise("Add subresources.scale, with specReplicasPath, statusReplicasPath and labelSelectorPath, "+
+		"to the CRD %s, or target the workload that it creates.",
 		v.targetType())
 	switch namesake, ok := v.namesake(); {
 	case kind.ClusterScoped:
-		message = fmt.Sprintf("The kind %s is cluster-scoped, and an HPA can scale only an object in its own namespace.", name)
+		message = fmt.Sprintf("The kind %s is cluster-scoped, and an HPA can scale only an object in its own "+
+			"namespace.", name)
 		remedy = v.onHPA(advise("Target the namespaced workload that %s creates.", v.targetName()))
 	case ok && namesake.Kind.Scalable && !namesake.Taken && !strings.Contains(v.HPA.Target.Group, "."):
 		message += fmt.Sprintf(" %s %s can be scaled.", namesake.Kind.Kind, namesake.Name)
 		remedy = v.retarget(namesake, true)
 	case !strings.Contains(v.HPA.Target.Group, "."):
-		remedy = v.onHPA(advise("Run %s as a Deployment or a StatefulSet and target that, or delete this HPA.", v.HPA.Target.Name))
+		remedy = v.onHPA(advise("Run %s as a Deployment or a StatefulSet and target that, or delete this HPA.",
+			v.HPA.Target.Name))
 	}
 	if v.controllerMissesTarget() {
 		message += " The controller's “not found” refers to that subresource."
@@ -70,7 +74,8 @@ func targetNotFound(v *facts) []finding {
 		return nil
 	}
 	message := fmt.Sprintf("There is no %s in namespace %s.", v.targetName(), v.HPA.Namespace)
-	remedy := v.onHPA(advise("Create %s, point scaleTargetRef at the workload that replaced it, or delete this autoscaler.",
+	remedy := v.onHPA(advise("Create %s, point scaleTargetRef at the workload that replaced it, "+
+		"or delete this autoscaler.",
 		v.targetName()))
 	namesake, hasNamesake := v.namesake()
 	near, hasNear := v.nearestFree()

@@ -42,7 +42,8 @@ func (v *facts) scaleComplaint() string {
 	switch {
 	case v.status.Able.Failed(failedGetScale):
 		return v.status.Able.Message
-	case v.HPA.Missing && v.Scaler != nil && v.Scaler.Ready.False() && mentions(v.Scaler.Ready.Message, "scaleTargetRef"):
+	case v.HPA.Missing && v.Scaler != nil && v.Scaler.Ready.False() &&
+		mentions(v.Scaler.Ready.Message, "scaleTargetRef"):
 		return v.Scaler.Ready.Message
 	}
 	return ""

@@ -66,7 +66,8 @@ func thresholdUnitSuspect(v *facts) []finding {
 		return []finding{{
 			reason: reason.ThresholdUnitSuspect, culprit: m.Name, Timing: Timing{Since: v.HPA.SpecWritten.Time()},
 			message: fmt.Sprintf("The %s target %s means %s.", m.Name, m.Written, means),
-			fix:     v.setMetric(advise("Write the target with its unit, probably %s.", meant), m, averageValueField, meant),
+			fix: v.setMetric(advise("Write the target with its unit, probably %s.", meant), m, averageValueField,
+				meant),
 		}}
 	})
 }
@@ -110,9 +111,11 @@ func thresholdUnreachable(v *facts) []finding {
 			remedy = v.setMetric(remedy, m, averageValueField, m.show(lower))
 		}
 		return []finding{{
-			reason: reason.ThresholdUnreachable, culprit: m.Name, needs: podsAndScale, fix: remedy, Timing: v.specTiming(),
+			reason: reason.ThresholdUnreachable, culprit: m.Name, needs: podsAndScale, fix: remedy,
+			Timing: v.specTiming(),
 			message: fmt.Sprintf("Limits keep %s at or below %s. With its target of %s and the tolerance, "+
-				"the HPA scales up only above %s.", m.label(), m.show(ceiling), m.show(m.Target), m.show(math.Floor(needed))),
+				"the HPA scales up only above %s.",
+				m.label(), m.show(ceiling), m.show(m.Target), m.show(math.Floor(needed))),
 		}}
 	})
 }

@@ -15,7 +15,8 @@ func unrecognized(v *facts) []finding {
 	if !v.status.Able.False() && !v.status.Active.False() && !metricFails {
 		return nil
 	}
-	look := advise("Act on the controller's words. %s shows its events.", v.mention(v.kubectl("describe", "hpa/"+v.HPA.Name)))
+	look := advise("Act on the controller's words. %s shows its events.",
+		v.mention(v.kubectl("describe", "hpa/"+v.HPA.Name)))
 	found := v.eachMetric(func(m *metric) []finding {
 		if !m.failing {
 			return nil
@@ -23,10 +24,12 @@ func unrecognized(v *facts) []finding {
 		f := finding{reason: reason.Unrecognized, severity: byMetric, culprit: m.Name, fix: look}
 		f.message = fmt.Sprintf("The controller cannot read %s: %s.", m.label(), quoted(m.message))
 		if m.message == "" {
-			f.message = fmt.Sprintf("The controller has no value for %s, and no condition or event says why.", m.label())
+			f.message = fmt.Sprintf("The controller has no value for %s, and no condition or event says why.",
+				m.label())
 		}
 		if m.Goal == snapshot.NoGoal {
-			f.fix = v.onHPA(advise("Make target.type of %s agree with the field that is set: Value with value, AverageValue with averageValue.", m.Name))
+			f.fix = v.onHPA(advise("Make target.type of %s agree with the field that is set: Value with value, "+
+				"AverageValue with averageValue.", m.Name))
 		}
 		// A familiar complaint that the objects refute has just been repaired, however old it is.
 		familiar := m.complaint() != unexplained || mentions(m.message, "no pods returned", "matched known pods")

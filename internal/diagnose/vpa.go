@@ -18,7 +18,8 @@ func vpaConflict(v *facts) []finding {
 			}
 			found = append(found, finding{
 				reason: reason.VPAConflict, culprit: vpa.Name, position: vpa.Position, needs: snapshot.VPAs,
-				message: fmt.Sprintf("VerticalPodAutoscaler %s, in mode %s, rewrites the %s request that the HPA divides by. "+
+				message: fmt.Sprintf("VerticalPodAutoscaler %s, in mode %s, "+
+					"rewrites the %s request that the HPA divides by. "+
 					"Each reacts to the other.", vpa.Name, vpa.Mode, m.Name),
 				fix:    v.vpaFix(vpa, m),
 				Timing: Timing{Since: max(vpa.SpecWritten, v.HPA.SpecWritten).Time()},
@@ -39,7 +40,9 @@ func (v *facts) rewrites(vpa *snapshot.VPA, m *metric) bool {
 		return vpa.Rewrites(m.Container, m.Name)
 	}
 	// The VPA leaves native sidecars alone.
-	return slices.ContainsFunc(containers, func(c snapshot.Container) bool { return !c.Sidecar && vpa.Rewrites(c.Name, m.Name) })
+	return slices.ContainsFunc(containers, func(c snapshot.Container) bool {
+		return !c.Sidecar && vpa.Rewrites(c.Name, m.Name)
+	})
 }
 
 func (v *facts) vpaFix(vpa *snapshot.VPA, m *metric) fix {

@@ -17,8 +17,10 @@ func scaleUpdateRejected(v *facts) []finding {
 	rule := extract(admissionRule, message)
 	f := finding{
 		reason: reason.ScaleUpdateRejected, scope: writingScale, culprit: cmp.Or(rule, v.HPA.Target.Name),
-		message: fmt.Sprintf("The controller's writes to the scale of %s are refused: %s.", v.targetName(), quoted(message)),
-		fix:     advise("Exempt the HPA controller's writes to the scale subresource from %s, or lift it.", cmp.Or(rule, "whatever refuses them")),
+		message: fmt.Sprintf("The controller's writes to the scale of %s are refused: %s.",
+			v.targetName(), quoted(message)),
+		fix: advise("Exempt the HPA controller's writes to the scale subresource from %s, or lift it.",
+			cmp.Or(rule, "whatever refuses them")),
 	}
 	switch {
 	case mentions(message, "cannot update resource"):
@@ -39,8 +41,10 @@ func scaleUpdateRejected(v *facts) []finding {
 
 // rivalAdvice is by a fragment of the rival's field manager.
 var rivalAdvice = []struct{ manager, advice string }{
-	{"karmada", `Label the resource template resourcetemplate.karmada.io/retain-replicas: "true" in the Karmada control plane, or use a FederatedHPA.`},
-	{"argocd", "Remove spec.replicas from the manifest in Git, or list /spec/replicas in the Application's ignoreDifferences and set RespectIgnoreDifferences=true."},
+	{"karmada", `Label the resource template resourcetemplate.karmada.io/retain-replicas: ` +
+		`"true" in the Karmada control plane, or use a FederatedHPA.`},
+	{"argocd", "Remove spec.replicas from the manifest in Git, or list /spec/replicas in the Application's " +
+		"ignoreDifferences and set RespectIgnoreDifferences=true."},
 	{"kustomize-controller", "Remove spec.replicas from the manifest that Flux applies."},
 	{"helm", "Leave spec.replicas out of the chart's template while autoscaling is on."},
 	{"terraform", "Remove replicas from the Terraform resource, or list it under ignore_changes."},
@@ -53,7 +57,8 @@ func replicasOverwritten(v *facts) []finding {
 		return nil
 	}
 	rival, culprit := "Another writer", v.HPA.Target.Name
-	remedy := advise("Find what else writes the replicas of %s, in the audit log or its managedFields, and stop it. A mutating webhook leaves no trace there.", v.targetName())
+	remedy := advise("Find what else writes the replicas of %s, in the audit log or its managedFields, and stop it. "+
+		"A mutating webhook leaves no trace there.", v.targetName())
 	if v.Target.Workload == nil && v.isCustom() {
 		remedy.advice += " With list and watch on " + v.Target.Kind.Qualified() + ", hpa-doctor can name the writer."
 	}

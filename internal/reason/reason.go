@@ -59,7 +59,8 @@ type Spec struct {
 	Ends bool
 	// Shared means that one cause commonly hits many HPAs at once.
 	Shared bool
-	// SharedCulprit means that the culprit is a component of the whole cluster, so the same culprit is the same incident.
+	// SharedCulprit means that the culprit is a component of the whole cluster, so the
+	// same culprit is the same incident.
 	SharedCulprit bool
 	// WaitsForPods means that the problem often mends itself as nodes arrive and pods start.
 	WaitsForPods bool

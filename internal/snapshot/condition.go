@@ -34,7 +34,8 @@ type rawCondition struct {
 func findCondition(conditions []rawCondition, name string) Condition {
 	for _, c := range conditions {
 		if c.Type == name {
-			return Condition{Status: c.Status, Reason: c.Reason, Message: clip(c.Message), Changed: stampOf(&c.LastTransitionTime)}
+			return Condition{Status: c.Status, Reason: c.Reason, Message: clip(c.Message),
+				Changed: stampOf(&c.LastTransitionTime)}
 		}
 	}
 	return Condition{}

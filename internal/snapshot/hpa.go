@@ -65,7 +65,8 @@ type Status struct {
 	ObservedGeneration    int64
 	Able, Active, Limited Condition
 	Readings              []Reading
-	// rawUsage sums the raw usage behind the percentages. It changes at almost every sync, and tells only that there was one.
+	// rawUsage sums the raw usage behind the percentages. It changes at almost every sync,
+	// and tells only that there was one.
 	rawUsage float64
 }
 
@@ -152,7 +153,8 @@ func trimStatus(in *autoscalingv2.HorizontalPodAutoscalerStatus) Status {
 		ObservedGeneration: ptr.Deref(in.ObservedGeneration, 0),
 	}
 	for _, c := range in.Conditions {
-		condition := Condition{Status: intern(c.Status), Reason: intern(c.Reason), Changed: stampOf(&c.LastTransitionTime)}
+		condition := Condition{Status: intern(c.Status), Reason: intern(c.Reason),
+			Changed: stampOf(&c.LastTransitionTime)}
 		if strings.HasPrefix(c.Reason, ScalingDisabled) { // GKE adds why the target is at zero
 			condition.Reason = ScalingDisabled
 		}

@@ -58,7 +58,8 @@ var builtinKinds = []Kind{
 	{"", "v1", "Service", "services", false, false},
 }
 
-// BuiltinKinds returns the workload kinds of every cluster, and the given custom ones. Of other groups nothing is known.
+// BuiltinKinds returns the workload kinds of every cluster, and the given custom ones.
+// Of other groups nothing is known.
 func BuiltinKinds(custom ...Kind) *Kinds {
 	kinds := &Kinds{groups: map[string][]Kind{}, doubtful: map[string]bool{}}
 	for _, kind := range builtinKinds {
@@ -149,6 +150,8 @@ func (k *Kinds) Scalable() []Kind {
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b Kind) int { return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind)) })
+	slices.SortFunc(found, func(a, b Kind) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind))
+	})
 	return found
 }

@@ -101,5 +101,7 @@ func statusWriter(meta *metav1.ObjectMeta) string {
 const IgnoreAnnotation = "hpa-doctor/ignore"
 
 func ignoredReasons(meta *metav1.ObjectMeta) []string {
-	return strings.FieldsFunc(clip(meta.Annotations[IgnoreAnnotation]), func(r rune) bool { return r == ',' || r <= ' ' })
+	return strings.FieldsFunc(clip(meta.Annotations[IgnoreAnnotation]), func(r rune) bool {
+		return r == ',' || r <= ' '
+	})
 }

@@ -26,7 +26,8 @@ func scaledObject(t *testing.T, spec string) *ScaledObject {
 
 func TestTheHPAThatAScaledObjectStandsFor(t *testing.T) {
 	for spec, want := range map[string]string{
-		`{scaleTargetRef: {name: api}, minReplicaCount: 0, triggers: [{type: kafka, metadata: {lagThreshold: "50"}}]}`: "" +
+		`{scaleTargetRef: {name: api}, minReplicaCount: 0, triggers: [{type: kafka, metadata: {lagThreshold: ` +
+			`"50"}}]}`: "" +
 			"keda-hpa-web apps/Deployment api 1-100 External/s0-kafka/=50000",
 		`{scaleTargetRef: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, name: api}, minReplicaCount: 2, maxReplicaCount: 5,
 			advanced: {horizontalPodAutoscalerConfig: {name: own}},

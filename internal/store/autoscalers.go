@@ -14,7 +14,8 @@ type autoscaler struct {
 	suspect, outdated bool
 }
 
-// competes reports whether it stands in another HPA's way. One that KEDA has not made does so only once a manifest is applied.
+// competes reports whether it stands in another HPA's way. One that KEDA has not made does
+// so only once a manifest is applied.
 func (a *autoscaler) competes() bool { return !a.hpa.Missing || a.hpa.Created == 0 }
 
 func (c *Cluster) putHPA(h *snapshot.HPA) { c.replaceHPA(h.Key, h) }

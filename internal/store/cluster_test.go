@@ -21,7 +21,9 @@ func TestIndexesAgreeWithBruteForce(t *testing.T) {
 	matched := func(hpa *snapshot.HPA) (names []string) {
 		if target := targets[hpa.Target.Name]; target != nil {
 			selector, _ := labels.Parse(target.Scale.Selector)
-			names = slices.DeleteFunc(slices.Sorted(maps.Keys(pods)), func(name string) bool { return !selector.Matches(pods[name].Labels) })
+			names = slices.DeleteFunc(slices.Sorted(maps.Keys(pods)), func(name string) bool {
+				return !selector.Matches(pods[name].Labels)
+			})
 		}
 		return names
 	}
@@ -33,15 +35,20 @@ func TestIndexesAgreeWithBruteForce(t *testing.T) {
 			change(c, pods, key.Name, gone, &snapshot.Pod{Key: key, Labels: snapshot.PackLabels(map[string]string{"app": pick("x", "y", "z"), pick("tier", "zone"): pick("1", "2")})})
 		case 1:
 			selector := pick("app=x", "app=y,tier=1", "app in (x,z)", "tier", "zone!=1", "app in (z),!tier")
-			change(c, targets, key.Name, gone, &snapshot.Workload{Namespace: key.Namespace, Ref: snapshot.Ref{Group: "apps", Kind: "Deployment", Name: key.Name}, Scale: &snapshot.Scale{Spec: 1, Selector: selector}})
+			change(c, targets, key.Name, gone, &snapshot.Workload{Namespace: key.Namespace,
+				Ref:   snapshot.Ref{Group: "apps", Kind: "Deployment", Name: key.Name},
+				Scale: &snapshot.Scale{Spec: 1, Selector: selector}})
 		default:
-			change(c, hpas, key.Name, gone, &snapshot.HPA{Key: key, Min: 1, Target: snapshot.Ref{Group: "apps", Kind: "Deployment", Name: pick("a", "b", "c")}})
+			change(c, hpas, key.Name, gone, &snapshot.HPA{Key: key, Min: 1,
+				Target: snapshot.Ref{Group: "apps", Kind: "Deployment", Name: pick("a", "b", "c")}})
 		}
 		marked := c.TakeChanges().HPAs
 		for name, hpa := range hpas {
 			var wantOverlaps, gotPods, gotOverlaps []string
 			for _, other := range slices.Sorted(maps.Keys(hpas)) {
-				if other != name && slices.ContainsFunc(matched(hpas[other]), func(pod string) bool { return slices.Contains(matched(hpa), pod) }) {
+				if other != name && slices.ContainsFunc(matched(hpas[other]), func(pod string) bool {
+					return slices.Contains(matched(hpa), pod)
+				}) {
 					wantOverlaps = append(wantOverlaps, other)
 				}
 			}
@@ -66,7 +73,8 @@ func TestIndexesAgreeWithBruteForce(t *testing.T) {
 		if pod := pods[name]; pod != nil {
 			c.Delete(pod)
 		}
-		c.Delete(&snapshot.Workload{Namespace: "shop", Ref: snapshot.Ref{Group: "apps", Kind: "Deployment", Name: name}})
+		c.Delete(&snapshot.Workload{Namespace: "shop",
+			Ref: snapshot.Ref{Group: "apps", Kind: "Deployment", Name: name}})
 	}
 	ns := c.namespaces["shop"]
 	for _, hpa := range hpas {

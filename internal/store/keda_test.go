@@ -19,7 +19,8 @@ func TestAnAutoscalerOutlivesItsHPA(t *testing.T) {
 	}
 	made := func(name string) *snapshot.HPA {
 		owner := snapshot.Ref{Group: snapshot.KEDAGroup, Kind: "ScaledObject", Name: "web"}
-		return &snapshot.HPA{Key: snapshot.Key{Namespace: "shop", Name: name}, UID: name, Owner: owner, OwnerUID: "scaler"}
+		return &snapshot.HPA{Key: snapshot.Key{Namespace: "shop", Name: name}, UID: name, Owner: owner,
+			OwnerUID: "scaler"}
 	}
 	c := New()
 	for _, step := range []struct {
