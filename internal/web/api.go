@@ -12,7 +12,7 @@ import (
 
 const (
 	listChunkBytes = 32 << 10
-	// chunkTimeout frees the gate from a client that has stopped reading.
+	// chunkTimeout frees the limiter from a client that has stopped reading.
 	chunkTimeout = 30 * time.Second
 )
 
@@ -38,7 +38,8 @@ func (s *site) listHPAs(w http.ResponseWriter, r *http.Request) {
 func streamList(w http.ResponseWriter, fleet *report.Fleet) error {
 	var chunk bytes.Buffer
 	send := func() error {
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(chunkTimeout)) // not every writer has deadlines
+		deadline := time.Now().Add(chunkTimeout)
+		_ = http.NewResponseController(w).SetWriteDeadline(deadline) // not every writer has deadlines
 		_, err := chunk.WriteTo(w)
 		return err
 	}
@@ -61,6 +62,15 @@ func streamList(w http.ResponseWriter, fleet *report.Fleet) error {
 	return send()
 }
 
+// singleReport is a report with what the list says once, or leaves out.
+type singleReport struct {
+	*report.Report
+	Timeline     []report.Event `json:"timeline"`
+	WatchedSince time.Time      `json:"watchedSince,omitzero"`
+	Stale        bool           `json:"stale"`
+	AsOf         time.Time      `json:"asOf"`
+}
+
 func (s *site) getHPA(w http.ResponseWriter, r *http.Request) {
 	fleet := s.fleet()
 	if !fleet.Ready {
@@ -70,10 +80,17 @@ func (s *site) getHPA(w http.ResponseWriter, r *http.Request) {
 	namespace, name := r.PathValue("namespace"), r.PathValue("name")
 	hpa := fleet.Find(namespace, name)
 	if hpa == nil {
-		writeJSONError(w, http.StatusNotFound, fmt.Sprintf("no HPA %s/%s among those that this instance watches", namespace, name))
+		message := fmt.Sprintf("no HPA %s/%s among those that this instance watches", namespace, name)
+		writeJSONError(w, http.StatusNotFound, message)
 		return
 	}
-	writeJSON(w, http.StatusOK, hpa)
+	writeJSON(w, http.StatusOK, singleReport{
+		Report:       hpa,
+		Timeline:     append([]report.Event{}, hpa.Timeline...),
+		WatchedSince: hpa.WatchedSince.UTC().Truncate(time.Second),
+		Stale:        fleet.Stale,
+		AsOf:         fleet.AsOf.UTC().Truncate(time.Second),
+	})
 }
 
 func unknownAPIRoute(w http.ResponseWriter, _ *http.Request) {

@@ -17,7 +17,8 @@ import (
 
 func decode[T any](t *testing.T, response *httptest.ResponseRecorder, wantStatus int) T {
 	t.Helper()
-	if contentType := response.Header().Get("Content-Type"); response.Code != wantStatus || contentType != "application/json" {
+	contentType := response.Header().Get("Content-Type")
+	if response.Code != wantStatus || contentType != "application/json" {
 		t.Fatalf("status %d with %s, want %d with JSON", response.Code, contentType, wantStatus)
 	}
 	var value T
@@ -30,17 +31,24 @@ func decode[T any](t *testing.T, response *httptest.ResponseRecorder, wantStatus
 func TestListHoldsEachReportAsItsOwnRouteDoes(t *testing.T) {
 	stale := mixedFleet()
 	stale.Stale = true
+	wantAsOf := asOf.UTC().Format(time.RFC3339)
 	for _, fleet := range []*report.Fleet{fleetOf(), stale, hostileFleet()} {
 		handler := Handler(optionsFor(fleet))
 		reports := []any{}
 		for _, hpa := range fleet.HPAs {
 			one := decode[map[string]any](t, get(handler, "/api/v1/"+hpaPath(hpa)), 200)
-			if problems, isList := one["problems"].([]any); one["name"] != hpa.Name || !isList || len(problems) != len(hpa.Problems) {
+			problems, hasProblems := one["problems"].([]any)
+			timeline, hasTimeline := one["timeline"].([]any)
+			whole := hasProblems && hasTimeline && len(problems) == len(hpa.Problems) && len(timeline) == len(hpa.Timeline)
+			if one["name"] != hpa.Name || !whole || one["stale"] != fleet.Stale || one["asOf"] != wantAsOf {
 				t.Errorf("the report of %s is %v", hpa.Name, one)
+			}
+			for _, singleOnly := range []string{"timeline", "watchedSince", "stale", "asOf"} {
+				delete(one, singleOnly)
 			}
 			reports = append(reports, one)
 		}
-		want := map[string]any{"hpas": reports, "stale": fleet.Stale, "asOf": asOf.UTC().Format(time.RFC3339)}
+		want := map[string]any{"hpas": reports, "stale": fleet.Stale, "asOf": wantAsOf}
 		if got := decode[map[string]any](t, get(handler, "/api/v1/hpas"), 200); !reflect.DeepEqual(got, want) {
 			t.Errorf("the list is\n%v\nwant\n%v", got, want)
 		}
@@ -111,7 +119,7 @@ func TestSlowListReadersHoldUpOnlyOtherLists(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		handler := Handler(optionsFor(mixedFleet()))
 		stuck, release := context.WithCancel(t.Context())
-		for range gateWidth {
+		for range maxLists {
 			w := watchedWriter{httptest.NewRecorder(), func(int) { <-stuck.Done() }}
 			go handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/api/v1/hpas", nil))
 		}
@@ -122,7 +130,7 @@ func TestSlowListReadersHoldUpOnlyOtherLists(t *testing.T) {
 				t.Errorf("%s: status %d", target, code)
 			}
 		}
-		time.AfterFunc(gatePatience/2, release)
+		time.AfterFunc(queueTimeout/2, release)
 		decode[any](t, get(handler, "/api/v1/hpas"), 200)
 	})
 }

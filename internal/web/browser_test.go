@@ -10,7 +10,6 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"hpa-doctor/internal/reason"
-	"hpa-doctor/internal/report"
 )
 
 const listedNames = `[...document.querySelectorAll("tbody th b")].map(b => b.textContent)`
@@ -23,6 +22,11 @@ func TestInChromium(t *testing.T) {
 		"light and dark":              lightAndDark,
 		"narrow screens":              narrowScreens,
 		"markup stays text":           markupStaysText,
+		"keeps itself current":        keepsItselfCurrent,
+		"keeps the reader's place":    keepsTheReadersPlace,
+		"follows one HPA":             followsOneHPA,
+		"loses the exporter":          losesTheExporter,
+		"comes back from the history": comesBackFromTheHistory,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })
 	}
@@ -80,19 +84,20 @@ func copyButton(t *testing.T, browser *rod.Browser) {
 	for host, hasClipboardAPI := range map[string]string{"127.0.0.1": "true", plainHost: "false"} {
 		// Each host copies another command, lest the clipboard's old content pass the test.
 		command := setRequests + ` && echo "<` + host + `>"`
-		v := newVisitor(t, browser, host, fleetOf(changed(hpaWith("shop", "cart", reason.MaxedOut), func(h *report.Report) {
-			h.Problems[0].Command, h.Problems[0].Fix = command, "Run this.\n"+command
-		})))
+		hpa := hpaWith("shop", "cart", reason.MaxedOut)
+		hpa.Problems[0].Command, hpa.Problems[0].Fix = command, "Run this.\n"+command
+		v := newVisitor(t, browser, host, fleetOf(hpa))
 		v.visit("hpas/shop/cart")
 		v.want(`"clipboard" in navigator`, hasClipboardAPI)
+		v.MustEval(`() => document.querySelector("details").open = true`)
 		for _, c := range []struct{ button, want string }{
 			{".command button", command},
 			{".prose button", "kubectl -n shop describe hpa cart"},
 		} {
 			v.tabTo(c.button)
 			v.press(input.Enter)
-			v.MustWait(`() => document.activeElement.textContent === "Copied"`)
-			v.MustEval(`() => { document.activeElement.after(window.pad = document.createElement("textarea")); pad.focus() }`)
+			v.await(`document.activeElement.textContent === "Copied"`)
+			v.MustEval(`() => { document.body.prepend(window.pad = document.createElement("textarea")); pad.focus() }`)
 			v.call(proto.InputDispatchKeyEvent{Type: proto.InputDispatchKeyEventTypeKeyDown, Commands: []string{"paste"}})
 			v.want("pad.value", c.want)
 		}
@@ -104,13 +109,15 @@ const faintText = `(() => {
 	const pen = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
 	const luminance = colours => {
 		for (const colour of colours) { pen.fillStyle = colour; pen.fillRect(0, 0, 1, 1); }
-		const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map(c => c / 255).map(c => c <= .04045 ? c / 12.92 : ((c + .055) / 1.055) ** 2.4);
+		const linear = c => c <= .04045 ? c / 12.92 : ((c + .055) / 1.055) ** 2.4;
+		const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map(c => linear(c / 255));
 		return .2126 * r + .7152 * g + .0722 * b + .05;
 	};
 	const backgrounds = e => e ? [...backgrounds(e.parentElement), getComputedStyle(e).backgroundColor] : [];
 	return [...document.querySelectorAll("body *")].filter(e => {
 		if (![...e.childNodes].some(n => n.nodeType === Node.TEXT_NODE && n.data.trim())) return false;
-		const ratio = luminance([getComputedStyle(e).color]) / luminance(backgrounds(e));
+		const ink = getComputedStyle(e)[e instanceof SVGElement ? "fill" : "color"];
+		const ratio = luminance([ink]) / luminance(backgrounds(e));
 		return Math.max(ratio, 1 / ratio) < 4.5;
 	}).map(e => e.outerHTML);
 })()`
@@ -122,8 +129,9 @@ func lightAndDark(t *testing.T, browser *rod.Browser) {
 	for _, target := range []string{"", "hpas/shop/checkout"} {
 		v.visit(target)
 		for scheme, isDark := range map[string]string{"light": "false", "dark": "true"} {
-			v.call(proto.EmulationSetEmulatedMedia{Features: []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
-			v.want(`getComputedStyle(document.body).backgroundColor.match(/\d+/g).every(channel => channel < 64)`, isDark)
+			preference := &proto.EmulationMediaFeature{Name: "prefers-color-scheme", Value: scheme}
+			v.call(proto.EmulationSetEmulatedMedia{Features: []*proto.EmulationMediaFeature{preference}})
+			v.want(`getComputedStyle(document.body).backgroundColor.match(/\d+/g).every(level => level < 64)`, isDark)
 			v.want(faintText, "")
 		}
 	}
@@ -132,6 +140,7 @@ func lightAndDark(t *testing.T, browser *rod.Browser) {
 func narrowScreens(t *testing.T, browser *rod.Browser) {
 	long := hpaWith(strings.Repeat("n", 63), strings.Repeat("x", 253), reason.MetricsAPINotRegistered)
 	long.Problems[0].Culprit, long.Problems[0].Message, long.Metrics[0].Name = long.Name, long.Name, long.Name
+	afterAPeak(long)
 	v := newVisitor(t, browser, "127.0.0.1", fleetOf(long))
 	for _, target := range []string{"", hpaPath(long), "runbooks/"} {
 		v.visit(target)

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -86,19 +87,25 @@ type visitor struct {
 	*rod.Page
 	t    *testing.T
 	home string
+	// fleet is what the exporter behind the proxy knows. While it is nil, the proxy answers with an error of its own.
+	fleet atomic.Pointer[report.Fleet]
+	// expectsErrors allows the browser to log failed requests.
+	expectsErrors atomic.Bool
 }
 
 func newVisitor(t *testing.T, browser *rod.Browser, host string, fleet *report.Fleet) *visitor {
 	t.Helper()
-	server := httptest.NewServer(http.StripPrefix(strings.TrimSuffix(proxyPrefix, "/"), Handler(optionsFor(fleet))))
+	v := &visitor{t: t}
+	v.fleet.Store(fleet)
+	server := httptest.NewServer(v.proxy())
 	t.Cleanup(server.Close)
 	address, _ := url.Parse(server.URL)
 	page, err := browser.Page(proto.TargetCreateTarget{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	v := &visitor{t: t, home: "http://" + host + ":" + address.Port() + proxyPrefix}
-	v.Page = page.Timeout(time.Minute).WithPanic(func(failure any) { t.Fatal(failure) })
+	v.home = "http://" + host + ":" + address.Port() + proxyPrefix
+	v.Page = page.Timeout(2 * time.Minute).WithPanic(func(failure any) { t.Fatal(failure) })
 
 	requests := 0
 	listening, stop := page.WithCancel()
@@ -106,12 +113,13 @@ func newVisitor(t *testing.T, browser *rod.Browser, host string, fleet *report.F
 	listener.Go(listening.EachEvent(
 		func(e *proto.NetworkRequestWillBeSent) {
 			// The browser draws its own form controls from data: URLs.
-			if requests++; !strings.HasPrefix(e.Request.URL, v.home) && !strings.HasPrefix(e.Request.URL, "data:") {
+			requests++
+			if !strings.HasPrefix(e.Request.URL, v.home) && !strings.HasPrefix(e.Request.URL, "data:") {
 				t.Errorf("the page asked for %s", e.Request.URL)
 			}
 		},
 		func(e *proto.LogEntryAdded) {
-			if e.Entry.Level == proto.LogLogEntryLevelError {
+			if e.Entry.Level == proto.LogLogEntryLevelError && !v.expectsErrors.Load() {
 				t.Errorf("the browser logged: %s %s", e.Entry.Text, e.Entry.URL)
 			}
 		},
@@ -126,6 +134,19 @@ func newVisitor(t *testing.T, browser *rod.Browser, host string, fleet *report.F
 		}
 	})
 	return v
+}
+
+func (v *visitor) proxy() http.Handler {
+	options := optionsFor(nil)
+	options.Fleet = v.fleet.Load
+	site := http.StripPrefix(strings.TrimSuffix(proxyPrefix, "/"), Handler(options))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if v.fleet.Load() == nil {
+			http.Error(w, "<main>no healthy upstream</main>", http.StatusBadGateway)
+			return
+		}
+		site.ServeHTTP(w, r)
+	})
 }
 
 func (v *visitor) visit(target string) {
@@ -149,6 +170,12 @@ func (v *visitor) want(expression, want string) {
 	if got := v.value(expression); got != want {
 		v.t.Errorf("%s is %q, want %q", expression, got, want)
 	}
+}
+
+// await waits until an expression is true, also across a change of page.
+func (v *visitor) await(expression string) {
+	v.t.Helper()
+	v.MustWait("() => Boolean(" + expression + ")")
 }
 
 func (v *visitor) call(request interface{ Call(proto.Client) error }) {

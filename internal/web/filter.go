@@ -1,21 +1,14 @@
 package web
 
 import (
-	"bytes"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
-)
-
-const (
-	maxSearchLength = 512
-	maxSearchWords  = 16
 )
 
 // filter is the fleet page's query string. Its zero value lets everything through.
@@ -23,6 +16,8 @@ type filter struct {
 	Search    string
 	Namespace string
 	Reason    reason.Reason
+	HeldBy    report.Hold
+	Incident  incidentRef
 	// Status is a status's key.
 	Status string
 	// Page counts from 1.
@@ -33,11 +28,19 @@ func parseFilter(query url.Values) (filter, error) {
 	f := filter{
 		Search:    strings.TrimSpace(query.Get("q")),
 		Namespace: strings.TrimSpace(query.Get("namespace")),
-		Status:    strings.ToLower(query.Get("status")),
 		Page:      1,
 	}
-	if utf8.RuneCountInString(f.Search) > maxSearchLength || len(strings.Fields(f.Search)) > maxSearchWords {
-		return f, fmt.Errorf("a search takes at most %d words and %d characters", maxSearchWords, maxSearchLength)
+	err := validateSearch(f.Search)
+	if err != nil {
+		return f, err
+	}
+	f.Status, err = oneOf("status", query.Get("status"), statusKeys())
+	if err != nil {
+		return f, err
+	}
+	f.HeldBy, err = oneOf("heldBy", query.Get("heldBy"), report.Holds())
+	if err != nil {
+		return f, err
 	}
 	if name := query.Get("reason"); name != "" {
 		spec, found := findReason(name)
@@ -47,23 +50,48 @@ func parseFilter(query url.Values) (filter, error) {
 		f.Reason = spec.Reason
 	}
 	if text := query.Get("page"); text != "" {
-		var err error
-		if f.Page, err = strconv.Atoi(text); err != nil || f.Page < 1 {
+		f.Page, err = strconv.Atoi(text)
+		if err != nil || f.Page < 1 {
 			return f, fmt.Errorf("page %q is not a whole number from 1", text)
 		}
 	}
-	var keys []string
-	for s := range report.NumStatuses {
-		if f.Status == "" || f.Status == s.Key() {
-			return f, nil
-		}
-		keys = append(keys, s.Key())
+	if text := query.Get("incident"); text != "" {
+		f.Incident, err = parseIncidentRef(text)
 	}
-	return f, fmt.Errorf("status %q is none of %s", f.Status, strings.Join(keys, ", "))
+	return f, err
+}
+
+// oneOf finds a parameter's value among those allowed, in any case. No value is no error.
+func oneOf[T ~string](parameter, value string, allowed []T) (T, error) {
+	if value == "" {
+		return "", nil
+	}
+	var names []string
+	for _, candidate := range allowed {
+		if strings.EqualFold(string(candidate), value) {
+			return candidate, nil
+		}
+		names = append(names, string(candidate))
+	}
+	return "", fmt.Errorf("%s %q is none of %s", parameter, value, strings.Join(names, ", "))
+}
+
+func statusKeys() []string {
+	var keys []string
+	for status := range report.NumStatuses {
+		keys = append(keys, status.Key())
+	}
+	return keys
 }
 
 // Narrows says whether the filter may hide an HPA.
 func (f filter) Narrows() bool { return f != filter{Page: f.Page} }
+
+// withoutStatus is the filter that the status tabs divide.
+func (f filter) withoutStatus() filter {
+	f.Status = ""
+	return f
+}
 
 // WithStatus links to the first page of the same search, for another status.
 func (f filter) WithStatus(key string) string {
@@ -73,11 +101,16 @@ func (f filter) WithStatus(key string) string {
 
 // WithPage links to another page of the same list.
 func (f filter) WithPage(number int) string {
-	query := url.Values{}
-	for name, value := range map[string]string{"q": f.Search, "namespace": f.Namespace, "reason": string(f.Reason), "status": f.Status} {
-		if value != "" {
-			query.Set(name, value)
-		}
+	query := url.Values{
+		"q":         {f.Search},
+		"namespace": {f.Namespace},
+		"reason":    {string(f.Reason)},
+		"heldBy":    {string(f.HeldBy)},
+		"incident":  {f.Incident.String()},
+		"status":    {f.Status},
+	}
+	for name, values := range query {
+		query[name] = slices.DeleteFunc(values, func(value string) bool { return value == "" })
 	}
 	if number > 1 {
 		query.Set("page", strconv.Itoa(number))
@@ -85,47 +118,33 @@ func (f filter) WithPage(number int) string {
 	return strings.TrimSuffix("./?"+query.Encode(), "?")
 }
 
-// matcher returns the test for all of the filter but its status, which the page counts by.
-func (f filter) matcher() func(*report.Report) bool {
-	words := bytes.Fields(appendLower(nil, f.Search))
-	var text []byte // reused, so that a search of a large fleet makes no garbage
-	return func(hpa *report.Report) bool {
-		if f.Namespace != "" && hpa.Namespace != f.Namespace || f.Reason != "" && !hpa.Shows(f.Reason) {
-			return false
-		}
-		if len(words) > 0 {
-			text = appendSearchable(text[:0], hpa)
-		}
-		for _, word := range words {
-			if !bytes.Contains(text, word) {
-				return false
-			}
-		}
-		return true
+// controls is a set of the page's controls.
+type controls uint8
+
+const (
+	byNamespace controls = 1 << iota
+	byReason
+	byHold
+	byStatus
+)
+
+// hiding returns the controls that keep an HPA off the list.
+func (f filter) hiding(hpa *report.Report, status report.Status) controls {
+	var hiding controls
+	if f.Namespace != "" && hpa.Namespace != f.Namespace {
+		hiding |= byNamespace
 	}
+	if f.Reason != "" && !hpa.Shows(f.Reason) {
+		hiding |= byReason
+	}
+	if f.HeldBy != "" && hpa.HeldBy() != f.HeldBy {
+		hiding |= byHold
+	}
+	if f.Status != "" && status.Key() != f.Status {
+		hiding |= byStatus
+	}
+	return hiding
 }
 
-func appendSearchable(text []byte, hpa *report.Report) []byte {
-	text = appendLower(text, hpa.Namespace, "/", hpa.Name, " ", hpa.Target.Kind, "/", hpa.Target.Name, " ", hpa.OwnerKind)
-	for _, problems := range [][]report.Problem{hpa.Problems, hpa.Pending} {
-		for _, problem := range problems {
-			text = appendLower(text, " ", string(problem.Reason), " ", problem.Culprit, " ", problem.Message)
-		}
-	}
-	for _, metric := range hpa.Metrics {
-		text = appendLower(text, " ", metric.Name)
-	}
-	for name, value := range hpa.Labels {
-		text = appendLower(text, " ", name, "=", value)
-	}
-	return text
-}
-
-func appendLower(text []byte, parts ...string) []byte {
-	for _, part := range parts {
-		for _, r := range part {
-			text = utf8.AppendRune(text, unicode.ToLower(r))
-		}
-	}
-	return text
-}
+// atMost says whether the set holds no other control.
+func (c controls) atMost(control controls) bool { return c&^control == 0 }

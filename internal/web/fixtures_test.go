@@ -24,14 +24,51 @@ func hpaWith(namespace, name string, reasons ...reason.Reason) *report.Report {
 	hpa := &report.Report{
 		Namespace: namespace, Name: name, Problems: []report.Problem{},
 		Target:   report.Target{APIVersion: "apps/v1", Kind: "Deployment", Name: name},
-		Replicas: report.Replicas{Min: 2, Max: 10, Desired: report.Some[int32](4), Current: report.Some[int32](4), Ready: report.Some[int32](3)},
-		Metrics:  []report.Metric{{Type: "Resource", Name: "cpu", Target: "80%", Current: "60%", Ratio: report.Some(0.75)}},
+		Replicas: report.Replicas{Min: 2, Max: 10, Desired: count(4), Current: count(4), Ready: count(3)},
+		Metrics: []report.Metric{{
+			Type: "Resource", Name: "cpu", Target: "80%", Current: "64%", Ratio: report.Some(0.8), Proposal: count(4),
+			ShrinksBelow: report.Some(0.75), ShrinksBelowValue: "60%", GrowsAbove: report.Some(1.1), GrowsAboveValue: "88%",
+		}},
+		Decision: &report.Decision{
+			Proposal: 4, HeldBy: report.HeldByLoad, Summary: "Runs 4. CPU at 64% of an 80% target needs 4.",
+		},
+		WatchedSince: asOf.Add(-time.Hour),
 	}
 	for _, r := range reasons {
 		hpa.Problems = append(hpa.Problems, problemOf(r))
 	}
 	report.SortProblems(hpa.Problems)
 	return hpa
+}
+
+func count(n int32) report.Optional[int32] { return report.Some(n) }
+
+func scaled(ago time.Duration, from, to int32) report.Event {
+	text := fmt.Sprintf("Scaled from %d to %d.", from, to)
+	return report.Event{At: asOf.Add(-ago), Kind: report.EventScaled, From: count(from), To: count(to), Text: text}
+}
+
+func problemEvent(ago time.Duration, kind report.EventKind, r reason.Reason) report.Event {
+	text := fmt.Sprintf("%s: %s.", r, kind)
+	return report.Event{At: asOf.Add(-ago), Kind: kind, Reason: r, Severity: r.Spec().Severity, Text: text}
+}
+
+// afterAPeak gives an HPA a past in which it hit its maximum, and a window that holds it now.
+func afterAPeak(hpa *report.Report) {
+	hpa.Decision.HeldBy, hpa.Decision.Until = report.HeldByScaleDownWindow, new(asOf.Add(30*time.Minute))
+	hpa.Timeline = []report.Event{
+		scaled(48*time.Minute, 2, 10),
+		problemEvent(45*time.Minute, report.EventProblem, reason.MaxedOut),
+		problemEvent(30*time.Minute, report.EventCleared, reason.MaxedOut),
+		scaled(15*time.Minute, 10, 4),
+	}
+}
+
+// withoutHPA turns a report into that of a ScaledObject for which KEDA has made no HPA.
+func withoutHPA(hpa *report.Report) {
+	hpa.HPAMissing, hpa.OwnerKind, hpa.OwnerName, hpa.Decision = true, "ScaledObject", "mailer", nil
+	hpa.Replicas.Desired = report.Optional[int32]{}
+	hpa.Metrics = []report.Metric{{Type: "External", Name: "s0-rabbitmq", Target: "5"}}
 }
 
 func problemOf(r reason.Reason) report.Problem {
@@ -68,8 +105,10 @@ func mixedFleet() *report.Fleet {
 		hpaWith("batch", "fixed", reason.FixedReplicas),
 		withPending(hpaWith("batch", "young"), reason.PodsUnschedulable),
 		withUnchecked(hpaWith("batch", "unseen"), "resourcequotas"),
-		changed(hpaWith("shop", "cart", reason.MaxedOut), func(h *report.Report) { h.Labels = map[string]string{"team": "Basket"} }),
-		hpaWith("shop", "checkout", reason.MissingRequests, reason.VPAConflict),
+		changed(hpaWith("shop", "cart", reason.MaxedOut), func(h *report.Report) {
+			h.Labels, h.Decision.HeldBy = map[string]string{"team": "Basket"}, report.HeldByMaxReplicas
+		}),
+		changed(hpaWith("shop", "checkout", reason.MissingRequests, reason.VPAConflict), afterAPeak),
 	)
 }
 
@@ -82,24 +121,29 @@ func manyHPAs(n int, namespace string, reasons ...reason.Reason) []*report.Repor
 }
 
 // hostile tries to break out of text, attributes, URLs, scripts, Markdown and the shell.
-const hostile = `"'></option></select></title></pre><img id=planted src=planted onerror="window.planted=1"><script>window.planted=1</script>` +
-	"\n```\n[planted](planted) {{.}} $(planted) ?a=b#c/../%zz"
+const hostile = `"'></option></select></title></pre><img id=planted src=planted onerror="window.planted=1">` +
+	"<script>window.planted=1</script>\n```\n[planted](planted) {{.}} $(planted) ?a=b#c/../%zz"
 
 // hostileFleet has hostile text in every field that comes from the cluster.
 func hostileFleet() *report.Fleet {
 	var hpas []*report.Report
-	for i := range widespreadFrom {
+	for i := range report.WidespreadFrom {
 		problem := problemOf(reason.MetricNotFound)
 		problem.Culprit, problem.Message, problem.Fix, problem.Command = hostile, hostile, hostile+"\n"+hostile, hostile
 		hpas = append(hpas, &report.Report{
-			Namespace: hostile, Name: hostile + strings.Repeat("x", i), OwnerKind: hostile,
+			Namespace: hostile, Name: hostile + strings.Repeat("x", i), OwnerKind: hostile, OwnerName: hostile,
 			Problems: []report.Problem{problem}, Pending: []report.Problem{problem}, Unchecked: []string{hostile},
-			Target:  report.Target{APIVersion: hostile, Kind: hostile, Name: hostile},
-			Metrics: []report.Metric{{Type: hostile, Name: hostile, Target: hostile, Current: hostile}},
-			Labels:  map[string]string{hostile: hostile},
+			Target: report.Target{APIVersion: hostile, Kind: hostile, Name: hostile},
+			Metrics: []report.Metric{{
+				Type: hostile, Name: hostile, Target: hostile, Current: hostile, Ratio: report.Some(1.0),
+				ShrinksBelowValue: hostile, GrowsAboveValue: hostile, Notes: []string{hostile},
+			}},
+			Decision: &report.Decision{Summary: hostile, HeldBy: report.HeldByLoad},
+			Timeline: []report.Event{{At: asOf, Kind: report.EventScaled, Text: hostile}}, WatchedSince: asOf,
+			Labels: map[string]string{hostile: hostile},
 		})
 	}
-	sound := changed(hpaWith(hostile, "sound"), func(h *report.Report) { h.Metrics = hpas[0].Metrics })
+	sound := changed(hpaWith(hostile, "sound"), func(h *report.Report) { h.Decision = hpas[0].Decision })
 	fleet := fleetOf(append(hpas, sound)...)
 	fleet.Sources = []report.Source{{Name: hostile, Error: hostile}}
 	return fleet
@@ -146,7 +190,8 @@ func (d document) all(selector string) []document {
 	for node := range d.Descendants() {
 		element := document{node}
 		isClass := selector[0] == '.' && slices.Contains(strings.Fields(element.attribute("class")), selector[1:])
-		if node.Type == html.ElementNode && (node.Data == selector || isClass || "#"+element.attribute("id") == selector) {
+		isID := "#"+element.attribute("id") == selector
+		if node.Type == html.ElementNode && (node.Data == selector || isClass || isID) {
 			found = append(found, element)
 		}
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -11,25 +12,23 @@ const rowsPerPage = 100
 
 // fleetView is the content of the fleet page.
 type fleetView struct {
-	*overview
-	Headline string
-	Filter   filter
-	// Found is the number of HPAs that match the filter, its status aside. Tabs divides them by status.
-	Found int
-	Tabs  []tab
-	Rows  []row
-	Pager pager
-}
-
-type tab struct {
-	Status report.Status
-	HPAs   int
+	Filter filter
+	// Headline is about the HPAs that match the filter, its status aside. Found counts them, and Tabs divides them.
+	Headline headline
+	Found    int
+	Tabs     []tab
+	// WholeFleet is the headline of all HPAs, if that is another.
+	WholeFleet *headline
+	// Incidents holds those that hit an HPA on the list.
+	Incidents []*incidentCard
+	Menus     []menu
+	Rows      []row
+	Pager     pager
 }
 
 type row struct {
 	*report.Report
-	Status report.Status
-	Chain  []step
+	Chain []stageView
 	// Lead is the problem that the row tells of, and Others are only named.
 	Lead   *report.Problem
 	Others []report.Problem
@@ -57,66 +56,77 @@ func (s *site) fleetPage(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var view *fleetView
-	if !s.pages.run(r.Context(), func() { view = viewFleet(fleet, f) }) {
+	served := s.pages.run(r.Context(), func() { view = viewFleet(fleet, f) })
+	if !served {
 		p.notice(w, http.StatusServiceUnavailable, "Busy", "There are "+tooBusy+". Try again in a moment.")
 		return
 	}
-	view.Headline = view.headline(fleet.Stale, len(p.SourcesDown())+len(p.SourcesLoading()) > 0)
-	p.Title = view.Headline
+	p.Title, p.Live = view.Headline.String(), true
 	p.render(w, http.StatusOK, fleetTemplate(), view)
 }
 
 func viewFleet(fleet *report.Fleet, f filter) *fleetView {
-	view := &fleetView{overview: overviewOf(fleet), Filter: f}
-	view.offerChosenValues()
-
-	// The fleet is sorted by name, so dealing it out by status orders it without a sort.
-	// HPAs with a cause of their own go first, lest a widespread one bury them.
-	var own, shared [report.NumStatuses][]*report.Report
-	matches := f.matcher()
-	for _, hpa := range fleet.HPAs {
-		if !matches(hpa) {
-			continue
-		}
-		s := hpa.Status()
-		if lead := view.leadProblem(hpa); lead != nil && view.isWidespread(lead) {
-			shared[s] = append(shared[s], hpa)
-		} else {
-			own[s] = append(own[s], hpa)
+	incidents := incidentsOf(fleet)
+	listed, facets := list(fleet, f, incidents)
+	view := &fleetView{
+		Filter: f,
+		Found:  facets.statuses.Total(),
+		Tabs:   facets.tabs(f),
+		Menus:  facets.menus(f),
+		Pager:  paginate(len(listed), f.Page),
+	}
+	blind := slices.ContainsFunc(fleet.Sources, func(source report.Source) bool { return !source.Up })
+	view.Headline = headline{counts: facets.statuses, noun: "HPA", stale: fleet.Stale, blind: blind}
+	if f.withoutStatus().Narrows() {
+		view.WholeFleet = &headline{counts: report.Count(fleet.HPAs), noun: "HPA", stale: fleet.Stale, blind: blind}
+		view.Headline.noun = "matching HPA"
+	}
+	for _, card := range incidents.cards {
+		if slices.ContainsFunc(listed, func(hpa *report.Report) bool { return incidents.hits(card, hpa) }) {
+			view.Incidents = append(view.Incidents, card)
 		}
 	}
-	var listed []*report.Report
-	for s := range report.NumStatuses {
-		n := len(own[s]) + len(shared[s])
-		view.Found += n
-		if n > 0 || s == report.StatusBroken || s == report.StatusImpaired || s == report.StatusHealthy || f.Status == s.Key() {
-			view.Tabs = append(view.Tabs, tab{s, n})
-		}
-		if f.Status == "" || f.Status == s.Key() {
-			listed = append(append(listed, own[s]...), shared[s]...)
-		}
-	}
-	view.Pager = paginate(len(listed), f.Page)
 	for _, hpa := range listed[view.Pager.First-1 : view.Pager.Last] {
-		view.Rows = append(view.Rows, view.rowOf(hpa))
+		view.Rows = append(view.Rows, rowOf(hpa, f, incidents))
 	}
 	return view
 }
 
-// offerChosenValues keeps the form true to a filter whose namespace or reason has no HPA any more.
-func (v *fleetView) offerChosenValues() {
-	if chosen := v.Filter.Namespace; chosen != "" && v.Namespaces != nil && !slices.Contains(v.Namespaces, chosen) {
-		v.Namespaces = append(v.Namespaces, chosen)
+// list returns the HPAs that match a filter, worst first, and the counts for the controls.
+func list(fleet *report.Fleet, f filter, incidents incidents) ([]*report.Report, *facets) {
+	// The fleet is sorted by name, so dealing it out by status orders it without a sort.
+	// HPAs with a cause of their own go first, lest a widespread one bury them.
+	var own, shared [report.NumStatuses][]*report.Report
+	facets, search, chosenIncident := newFacets(), newSearch(f.Search), incidents.find(f.Incident)
+	for _, hpa := range fleet.HPAs {
+		outsideIncident := f.Incident.Reason != "" && !incidents.hits(chosenIncident, hpa)
+		if outsideIncident || !search.matches(hpa) {
+			continue
+		}
+		status := hpa.Status()
+		hiding := f.hiding(hpa, status)
+		facets.add(hpa, status, hiding)
+		switch {
+		case hiding != 0:
+		case incidents.of[incidents.leadProblem(hpa)] != nil:
+			shared[status] = append(shared[status], hpa)
+		default:
+			own[status] = append(own[status], hpa)
+		}
 	}
-	if chosen := v.Filter.Reason; chosen != "" && !slices.ContainsFunc(v.Reasons, func(c reasonCount) bool { return c.Reason == chosen }) {
-		v.Reasons = append(v.Reasons, reasonCount{Reason: chosen})
+	var parts [][]*report.Report
+	for status := range report.NumStatuses {
+		parts = append(parts, own[status], shared[status])
 	}
+	return slices.Concat(parts...), facets
 }
 
-func (v *fleetView) rowOf(hpa *report.Report) row {
-	r := row{Report: hpa, Status: hpa.Status(), Chain: chainOf(hpa), Lead: v.leadProblem(hpa)}
+func rowOf(hpa *report.Report, f filter, incidents incidents) row {
+	r := row{Report: hpa, Chain: chainOf(hpa), Lead: incidents.leadProblem(hpa)}
+	// Whoever asks for one reason or one incident wants each HPA's own evidence of it.
+	asked := cmp.Or(f.Reason, f.Incident.Reason)
 	for i, problem := range hpa.Problems {
-		if problem.Reason == v.Filter.Reason {
+		if problem.Reason == asked {
 			r.Lead = &hpa.Problems[i]
 		}
 	}
@@ -125,8 +135,7 @@ func (v *fleetView) rowOf(hpa *report.Report) row {
 			r.Others = append(r.Others, problem)
 		}
 	}
-	// Whoever asks for one reason wants each HPA's own evidence.
-	r.Widespread = r.Lead != nil && v.Filter.Reason == "" && v.isExemplified(r.Lead)
+	r.Widespread = asked == "" && incidents.of[r.Lead].explains(r.Lead)
 	return r
 }
 

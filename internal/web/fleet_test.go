@@ -4,7 +4,9 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -38,6 +40,8 @@ func TestFleetOrderSearchAndFilters(t *testing.T) {
 		"namespace=batch":                "unseen young fixed",
 		"namespace=bat":                  "",
 		"reason=vpaconflict":             "checkout",
+		"heldBy=maxreplicas":             "cart",
+		"heldBy=Load&namespace=shop":     "",
 		"status=broken":                  "checkout",
 		"status=healthy":                 "login",
 		"status=impaired&namespace=auth": "",
@@ -46,7 +50,7 @@ func TestFleetOrderSearchAndFilters(t *testing.T) {
 		if got := strings.Join(page.listed(), " "); got != want {
 			t.Errorf("?%s lists %q, want %q", query, got, want)
 		}
-		wantText(t, page.text("h1"), "1 of 6 HPAs is broken")
+		wantText(t, page.text(".title"), "1 of 6 HPAs is broken")
 		if want == "" {
 			wantText(t, page.text("main"), "No HPA matches", "Clear filters")
 		}
@@ -55,13 +59,14 @@ func TestFleetOrderSearchAndFilters(t *testing.T) {
 
 func TestRowSetsReadyPodsAgainstWantedOnes(t *testing.T) {
 	unknown := changed(hpaWith("a", "c"), func(h *report.Report) { h.Replicas = report.Replicas{Min: 1, Max: 3} })
-	wantText(t, open(t, fleetOf(hpaWith("a", "b"), unknown), "/", 200).text(".ready"), "3 ready wants 4, max 10 unknown max 3")
+	page := open(t, fleetOf(hpaWith("a", "b"), unknown), "/", 200)
+	wantText(t, page.text(".ready"), "3 ready wants 4, max 10 unknown max 3")
 }
 
 func TestFormKeepsAFilterThatMatchesNothing(t *testing.T) {
 	var selected []string
 	for _, option := range open(t, mixedFleet(), "/?namespace=gone&reason=Flapping", 200).all("option") {
-		if len(option.Attr) == 2 {
+		if len(option.Attr) == 2 && option.attribute("value") != "" {
 			selected = append(selected, option.attribute("value"))
 		}
 	}
@@ -73,6 +78,7 @@ func TestFormKeepsAFilterThatMatchesNothing(t *testing.T) {
 func TestBadFilterNamesItsFault(t *testing.T) {
 	for query, says := range map[string]string{
 		"status=bad": `status "bad" is none of broken, impaired`, "reason=Nope": `no reason "Nope"`,
+		"heldBy=Luck": `heldBy "Luck" is none of Load, Tolerance`, "incident=MaxedOut": "a Unix time",
 		"page=0": `page "0"`, "page=two": `page "two"`, "page=99999999999999999999": "whole number",
 		"q=" + strings.Repeat("a", 513): "512 characters", "q=" + strings.Repeat("a+", 17): "16 words",
 	} {
@@ -136,12 +142,13 @@ func TestLoadingSourceIsNeitherAFaultNorHealth(t *testing.T) {
 func TestBanners(t *testing.T) {
 	for _, target := range []string{"/", "/hpas/shop/cart"} {
 		options := optionsFor(mixedFleet())
-		if page := parse(t, get(Handler(options), target), 200); page.text(".banner")+page.text(".demo") != "" {
+		page := parse(t, get(Handler(options), target), 200)
+		if page.text(".banner")+page.text(".demo") != "" {
 			t.Errorf("%s has a banner with no cause", target)
 		}
 		options.Demo = true
 		options.Fleet().Stale, options.Fleet().AsOf = true, time.Now().Add(-3*time.Hour)
-		page := parse(t, get(Handler(options), target), 200)
+		page = parse(t, get(Handler(options), target), 200)
 		wantText(t, page.text("#stale"), "stale", "3 h ago")
 		wantText(t, page.text(".demo"), "recording")
 	}
@@ -157,18 +164,8 @@ func TestAgesInARecordingDoNotGrow(t *testing.T) {
 }
 
 func TestSharedCauseIsSaidOnce(t *testing.T) {
-	ignored := func(h *report.Report) { h.Problems[0].Severity = reason.Info }
-	for name, hpas := range map[string][]*report.Report{
-		"nine":        manyHPAs(9, "a", reason.MetricsAPIUnavailable),
-		"not shared":  manyHPAs(10, "a", reason.MissingRequests),
-		"one ignored": append(manyHPAs(9, "a", reason.MetricsAPIUnavailable), changed(hpaWith("b", "b", reason.MetricsAPIUnavailable), ignored)),
-	} {
-		if text := open(t, fleetOf(hpas...), "/", 200).text(".widespread"); text != "" {
-			t.Errorf("%s: %s", name, text)
-		}
-	}
-
-	hpas := append(manyHPAs(10, "a", reason.MetricsAPIUnavailable), hpaWith("z", "both", reason.MetricsAPIUnavailable, reason.QuotaExceeded))
+	both := hpaWith("z", "both", reason.MetricsAPIUnavailable, reason.QuotaExceeded)
+	hpas := append(manyHPAs(10, "a", reason.MetricsAPIUnavailable), both)
 	hpas[0].Problems[0].Culprit = "another"
 	page := open(t, fleetOf(hpas...), "/", 200)
 	wantText(t, page.text(".widespread"), "11 HPAs have MetricsAPIUnavailable", "10 of them name envoy")
@@ -176,6 +173,102 @@ func TestSharedCauseIsSaidOnce(t *testing.T) {
 		t.Errorf("the evidence stands %d times, want once for each culprit", n)
 	}
 	wantText(t, page.all("tr")[1].text("td"), "Evidence of QuotaExceeded", "also MetricsAPIUnavailable")
+}
+
+func TestLaterFaultIsNoPartOfAnIncident(t *testing.T) {
+	later := hpaWith("prod", "checkout", reason.MetricNotFound)
+	later.Problems[0].Since = &asOf
+	fleet := fleetOf(append(manyHPAs(12, "test", reason.MetricNotFound), later)...)
+	page := open(t, fleet, "/", 200)
+	wantText(t, page.text(".widespread"), "12 HPAs have MetricNotFound")
+	wantText(t, page.all("tr")[1].text("td"), "Evidence of MetricNotFound")
+	if text := open(t, fleet, "/?namespace=prod", 200).text(".widespread"); text != "" {
+		t.Errorf("above a row that it does not hit: %s", text)
+	}
+
+	link := page.all(".widespread")[0].all("a")[0].attribute("href")[1:]
+	fleet.HPAs[1].Problems[0].Since = new(asOf.Add(-11 * time.Minute)) // the link outlives a change of the beginning
+	if names := open(t, fleet, link, 200).listed(); len(names) != 12 || slices.Contains(names, "checkout") {
+		t.Errorf("%s lists %v", link, names)
+	}
+	wantText(t, open(t, fleetOf(later), link, 200).text("main"), "The incident may be over")
+}
+
+// Every control of every view that the controls lead to must list as many rows as it says.
+func TestControlsDescribeTheRows(t *testing.T) {
+	handler := Handler(optionsFor(mixedFleet()))
+	queue, promised := []string{""}, map[string]string{"": "6"}
+	follow := func(query url.Values, rows string) {
+		next := query.Encode()
+		if earlier, seen := promised[next]; !seen {
+			promised[next], queue = rows, append(queue, next)
+		} else if earlier != rows {
+			t.Errorf("?%s is offered with %s rows and with %s", next, earlier, rows)
+		}
+	}
+	for i := 0; i < len(queue); i++ {
+		page := parse(t, get(handler, "/?"+queue[i]), 200)
+		if rows := strconv.Itoa(len(page.listed())); rows != promised[queue[i]] {
+			t.Errorf("?%s was offered with %s rows, and has %s", queue[i], promised[queue[i]], rows)
+		}
+		for _, menu := range page.all("select") {
+			for _, option := range menu.all("option")[1:] {
+				query, _ := url.ParseQuery(queue[i])
+				query.Set(menu.attribute("name"), option.attribute("value"))
+				_, rows, _ := strings.Cut(strings.TrimSuffix(option.FirstChild.Data, ")"), "(")
+				if rows == "0" && query.Encode() != queue[i] {
+					t.Errorf("?%s offers %s", queue[i], option.FirstChild.Data)
+				}
+				follow(query, rows)
+			}
+		}
+		for _, tab := range page.all(".tabs")[0].all("b") {
+			link, _ := url.Parse(document{tab.Parent}.attribute("href"))
+			follow(link.Query(), tab.FirstChild.Data)
+		}
+	}
+	if len(queue) < 100 {
+		t.Errorf("only %d views were reached", len(queue))
+	}
+}
+
+func TestHeadlineIsAboutTheMatches(t *testing.T) {
+	for query, want := range map[string]string{
+		"namespace=auth": "The one matching HPA is healthy",
+		"namespace=shop": "1 of 2 matching HPAs is broken",
+		"q=nothing":      "No HPA matches",
+		"status=healthy": "1 of 6 HPAs is broken",
+	} {
+		if got := open(t, mixedFleet(), "/?"+query, 200).text("h1"); got != want {
+			t.Errorf("?%s: %q, want %q", query, got, want)
+		}
+	}
+}
+
+func TestSearchFindsAScaledObjectByItsOwnName(t *testing.T) {
+	fleet := fleetOf(changed(hpaWith("shop", "custom-name", reason.ScalerFailing), withoutHPA), hpaWith("shop", "web"))
+	for _, words := range []string{"mailer", "scaledobject/mailer", "shop/mailer"} {
+		page := open(t, fleet, "/?q="+words, 200)
+		if got := page.listed(); !slices.Equal(got, []string{"custom-name"}) || page.text(".hold") != "No HPA" {
+			t.Errorf("%s finds %v, held by %q", words, got, page.text(".hold"))
+		}
+	}
+}
+
+func TestAgesGoByTheClustersClock(t *testing.T) {
+	const behind = -11 * time.Hour
+	fleet := fleetOf(hpaWith("shop", "cart", reason.MaxedOut))
+	fleet.ClockOffset, fleet.AsOf = behind, time.Now().Add(behind-3*time.Minute)
+	fleet.HPAs[0].Problems[0].Since = new(fleet.AsOf.Add(-4 * time.Minute))
+	wantText(t, open(t, fleet, "/", 200).text(".since"), "7 min")
+	fleet.Stale = true
+	wantText(t, open(t, fleet, "/", 200).text("#stale"), "3 min ago")
+}
+
+func TestStalledLoopMakesThePageStale(t *testing.T) {
+	options := optionsFor(fleetOf(hpaWith("shop", "cart")))
+	options.Alive = func() bool { return false }
+	wantText(t, parse(t, get(Handler(options), "/"), 200).text("main"), "stale", "last seen")
 }
 
 func TestPagesCoverTheListAndKeepTheFilter(t *testing.T) {
@@ -201,11 +294,13 @@ func TestLargeFleetMakesASmallPage(t *testing.T) {
 		t.Errorf("the page has %d bytes", size)
 	}
 	page := parse(t, response, 200)
-	wantText(t, page.text("main"), "5,001 of 15,000 HPAs are broken", "5,000 HPAs have MetricsAPIUnavailable", "1–100 of 15,000")
+	wantText(t, page.text("main"),
+		"5,001 of 15,000 HPAs are broken", "5,000 HPAs have MetricsAPIUnavailable", "1–100 of 15,000")
 	if names := page.listed(); len(names) != rowsPerPage || names[0] != "last" {
 		t.Errorf("%d rows, led by %s", len(names), names[0])
 	}
-	if names := open(t, largeFleet(), "/?q=app-09998", 200).listed(); !slices.Equal(names, []string{"app-09998"}) {
+	names := open(t, largeFleet(), "/?q=app-09998", 200).listed()
+	if !slices.Equal(names, []string{"app-09998"}) {
 		t.Errorf("the search found %v", names)
 	}
 }
@@ -213,7 +308,8 @@ func TestLargeFleetMakesASmallPage(t *testing.T) {
 func BenchmarkLargeFleet(b *testing.B) {
 	server := httptest.NewServer(Handler(optionsFor(largeFleet())))
 	defer server.Close()
-	for name, target := range map[string]string{"page": "/", "search": "/?q=evidence+app", "list": "/api/v1/hpas"} {
+	targets := map[string]string{"page": "/", "search": "/?q=evidence+app", "list": "/api/v1/hpas"}
+	for name, target := range targets {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

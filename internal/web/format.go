@@ -65,3 +65,34 @@ func spans(advice string) []span {
 }
 
 func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }
+
+// timeOfDay leaves out the date if that is today's.
+func timeOfDay(t, now time.Time) string {
+	if t.UTC().Format(time.DateOnly) == now.UTC().Format(time.DateOnly) {
+		return t.UTC().Format(time.TimeOnly)
+	}
+	return t.UTC().Format("Jan 2 15:04:05")
+}
+
+// percent is a place or a length in a drawing. A drawing in percent fits any screen, and its text keeps its size.
+type percent float64
+
+// percentOf stays within the drawing.
+func percentOf(part, whole float64) percent { return percent(max(0, min(100*part/whole, 100))) }
+
+func (p percent) String() string { return strconv.FormatFloat(float64(p), 'f', 2, 64) + "%" }
+
+// Rest is the way from here to the far edge.
+func (p percent) Rest() percent { return 100 - p }
+
+// Anchor aligns a label at this place so that it stays within the drawing.
+func (p percent) Anchor() string {
+	const margin = 8
+	switch {
+	case p < margin:
+		return "start"
+	case p > 100-margin:
+		return "end"
+	}
+	return "middle"
+}

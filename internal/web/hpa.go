@@ -3,6 +3,7 @@ package web
 import (
 	"html/template"
 	"net/http"
+	"slices"
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
@@ -11,18 +12,27 @@ import (
 // hpaView is the content of one HPA's page.
 type hpaView struct {
 	*report.Report
-	Status report.Status
-	Chain  []step
-	Cards  []card
+	Chain       []stageView
+	Cards       []problemCard
+	MetricViews []metricView
+	Chart       *chart
+	// Events is the timeline, newest first.
+	Events []eventView
 }
 
-// card is one problem with all that helps to mend it.
-type card struct {
+// problemCard is one problem with all that helps to mend it.
+type problemCard struct {
 	report.Problem
 	Status report.Status
 	// Ignored means that the ignore annotation has lowered the problem to info.
 	Ignored bool
 	Runbook template.HTML
+}
+
+type eventView struct {
+	report.Event
+	// Class gives the event its sign and its colour.
+	Class string
 }
 
 func (s *site) hpaPage(w http.ResponseWriter, r *http.Request) {
@@ -33,20 +43,37 @@ func (s *site) hpaPage(w http.ResponseWriter, r *http.Request) {
 		p.waiting(w, http.StatusServiceUnavailable)
 		return
 	}
+	p.Live = true
 	hpa := fleet.Find(namespace, name)
 	if hpa == nil {
 		p.notice(w, http.StatusNotFound, "No such HPA", "This instance knows no HPA "+p.Title+
 			". It may have been deleted, or its namespace may belong to another shard or lie outside --namespaces.")
 		return
 	}
-	view := hpaView{Report: hpa, Status: hpa.Status(), Chain: chainOf(hpa)}
+	view := hpaView{Report: hpa, Chain: chainOf(hpa), MetricViews: metricViews(hpa), Chart: chartOf(hpa, p.Now())}
 	for _, problem := range hpa.Problems {
-		view.Cards = append(view.Cards, card{
+		spec := problem.Reason.Spec()
+		view.Cards = append(view.Cards, problemCard{
 			Problem: problem,
 			Status:  report.StatusOf(problem.Severity),
-			Ignored: problem.Severity == reason.Info && problem.Reason.Spec().Severity != reason.Info,
-			Runbook: renderMarkdown(fillNames(problem.Reason.Runbook(), hpa), p.Root, 1),
+			Ignored: problem.Severity == reason.Info && spec.Severity != reason.Info && !spec.MayInform,
+			Runbook: renderMarkdown(runbookFor(hpa, problem.Reason.Runbook()), p.Root, 1),
 		})
 	}
+	for _, event := range slices.Backward(hpa.Timeline) {
+		view.Events = append(view.Events, eventView{event, classOf(event)})
+	}
 	p.render(w, http.StatusOK, hpaTemplate(), view)
+}
+
+func classOf(event report.Event) string {
+	switch {
+	case event.Kind == report.EventProblem:
+		return report.StatusOf(event.Severity).Key()
+	case event.Kind == report.EventCleared:
+		return report.StatusHealthy.Key()
+	case event.To.Value > event.From.Value:
+		return "up"
+	}
+	return "down"
 }

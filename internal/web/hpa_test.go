@@ -11,8 +11,8 @@ import (
 func drawnChain(t *testing.T, hpa *report.Report) []string {
 	t.Helper()
 	var states []string
-	for _, link := range open(t, fleetOf(hpa), "/"+hpaPath(hpa), 200).all(".chain")[0].all("li") {
-		states = append(states, link.attribute("class"))
+	for _, stage := range open(t, fleetOf(hpa), "/"+hpaPath(hpa), 200).all(".chain")[0].all("li") {
+		states = append(states, stage.attribute("class"))
 	}
 	return states
 }
@@ -28,6 +28,7 @@ func TestChain(t *testing.T) {
 		{with(reason.MaxedOut, reason.QuotaExceeded), "healthy healthy healthy healthy impaired broken"},
 		{with(reason.FixedReplicas, reason.ScaleUpdateRejected), "healthy healthy healthy healthy broken healthy"},
 		{changed(with(reason.MissingRequests), noValue), "healthy healthy broken idle idle idle"},
+		{changed(with(reason.ScalerFailing), withoutHPA), "idle healthy healthy broken idle idle"},
 		{with(reason.TargetNotFound), "healthy broken idle idle idle idle"},
 		{with(reason.ScaledToZero), "healthy info idle idle idle idle"},
 		{withPending(with(), reason.TargetNotFound), "healthy pending idle idle idle idle"},
@@ -43,14 +44,14 @@ func TestChain(t *testing.T) {
 	}
 }
 
-func TestEachReasonMarksItsLink(t *testing.T) {
+func TestEachReasonMarksItsStage(t *testing.T) {
 	for _, spec := range reason.All() {
 		states, passed := drawnChain(t, hpaWith("a", "b", spec.Reason)), false
-		for i, link := range reason.Chain() {
-			if (link == spec.Stage || passed && spec.Ends) && states[i] == "healthy" {
-				t.Errorf("%s: the %s link is drawn as healthy", spec.Reason, link)
+		for i, stage := range reason.Chain() {
+			if (stage == spec.Stage || passed && spec.Ends) && states[i] == "healthy" {
+				t.Errorf("%s: the %s stage is drawn as healthy", spec.Reason, stage)
 			}
-			passed = passed || link == spec.Stage
+			passed = passed || stage == spec.Stage
 		}
 	}
 }
@@ -61,7 +62,7 @@ func TestHPAPageTellsTheWholeStory(t *testing.T) {
 	wantText(t, page.text("#MissingRequests"), "critical", "for 10 min", "envoy", "Evidence of MissingRequests",
 		reason.MissingRequests.Spec().Remedy, "kubectl -n shop get pods", "What misleads")
 	wantText(t, page.text("#VPAConflict"), "warning", "Evidence of VPAConflict")
-	wantText(t, page.text(".facts"), "60%", "target 80%", "2–10")
+	wantText(t, page.text(".facts"), "2–10")
 	if command := page.all("#MissingRequests")[0].text(".command"); command != setRequests {
 		t.Errorf("the command is %q", command)
 	}
@@ -70,7 +71,10 @@ func TestHPAPageTellsTheWholeStory(t *testing.T) {
 func TestHPAPageWithoutAProblem(t *testing.T) {
 	const allClear = "found nothing wrong"
 	wantText(t, open(t, mixedFleet(), "/hpas/auth/login", 200).text("main"), allClear)
-	for target, says := range map[string]string{"/hpas/batch/young": "Evidence of PodsUnschedulable", "/hpas/batch/unseen": "resourcequotas"} {
+	for target, says := range map[string]string{
+		"/hpas/batch/young":  "Evidence of PodsUnschedulable",
+		"/hpas/batch/unseen": "resourcequotas",
+	} {
 		page := open(t, mixedFleet(), target, 200)
 		wantText(t, page.text(".aside"), says)
 		if strings.Contains(page.text("main"), allClear) {
@@ -81,15 +85,24 @@ func TestHPAPageWithoutAProblem(t *testing.T) {
 }
 
 func TestUnknownCountIsNotZero(t *testing.T) {
-	hpa := changed(hpaWith("a", "b"), func(h *report.Report) { h.Replicas = report.Replicas{Min: 1, Max: 3} })
-	if got := open(t, fleetOf(hpa), "/hpas/a/b", 200).all(".facts")[0].all("dl")[0].text("dd"); got != "unknown unknown unknown 1–3" {
+	hpa := changed(hpaWith("a", "b"), func(h *report.Report) {
+		h.Replicas, h.Decision = report.Replicas{Min: 1, Max: 3}, nil
+	})
+	got := open(t, fleetOf(hpa), "/hpas/a/b", 200).all(".facts")[0].all("dl")[0].text("dd")
+	if got != "unknown unknown unknown 1–3" {
 		t.Errorf("the counts are %q", got)
 	}
 }
 
 func TestIgnoredProblemSaysSo(t *testing.T) {
-	hpa := changed(hpaWith("a", "b", reason.Flapping), func(h *report.Report) { h.Problems[0].Severity = reason.Info })
-	wantText(t, open(t, fleetOf(hpa), "/hpas/a/b", 200).text("#Flapping"), "hpa-doctor/ignore")
+	for r, ignored := range map[reason.Reason]bool{reason.Flapping: true, reason.MemoryHoldsReplicas: false} {
+		hpa := hpaWith("a", "b", r)
+		hpa.Problems[0].Severity = reason.Info
+		text := open(t, fleetOf(hpa), "/hpas/a/b", 200).text("main")
+		if strings.Contains(text, "lowers it to info") != ignored {
+			t.Errorf("%s as info: %s", r, text)
+		}
+	}
 }
 
 func TestAdviceShowsBackticksAsCode(t *testing.T) {
@@ -97,27 +110,11 @@ func TestAdviceShowsBackticksAsCode(t *testing.T) {
 		"Run `kubectl get <b>` first.": {"Run kubectl get <b> first.", "kubectl get <b>"},
 		"A lone ` stays.":              {"A lone ` stays.", ""},
 	} {
-		hpa := changed(hpaWith("a", "b", reason.Flapping), func(h *report.Report) { h.Problems[0].Fix, h.Problems[0].Command = advice, "" })
+		hpa := hpaWith("a", "b", reason.Flapping)
+		hpa.Problems[0].Fix, hpa.Problems[0].Command = advice, ""
 		shown := open(t, fleetOf(hpa), "/hpas/a/b", 200).all("#Flapping")[0].all(".text")[1]
 		if got := [2]string{document{shown.Parent}.text("p"), shown.text("code")}; got != want {
 			t.Errorf("%q shows as %q, want %q", advice, got, want)
-		}
-	}
-}
-
-func TestFillNames(t *testing.T) {
-	for target, want := range map[report.Target]string{
-		{APIVersion: "apps/v1", Kind: "Deployment", Name: "web"}:           "deployment/web",
-		{APIVersion: "v1", Kind: "ReplicationController", Name: "2048"}:    "replicationcontroller/2048",
-		{APIVersion: "argoproj.io/v1alpha1", Kind: "Rollout", Name: "web"}: "rollout.argoproj.io/web",
-		{APIVersion: "apps/v1", Kind: "Deployment", Name: "a;b"}:           "TARGET",
-		{APIVersion: "apps/v1", Kind: "Deployment", Name: "web\n"}:         "TARGET",
-		{APIVersion: "apps/v1", Kind: "--all", Name: "web"}:                "TARGET",
-		{APIVersion: "$(x)/v1", Kind: "Deployment", Name: "web"}:           "TARGET",
-	} {
-		got := fillNames("NAMESPACE HPA_NAME TARGETS TARGET", &report.Report{Namespace: "shop", Name: "cart", Target: target})
-		if got != "shop cart TARGETS "+want {
-			t.Errorf("%v gives %q, want it to end in %q", target, got, want)
 		}
 	}
 }

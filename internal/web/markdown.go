@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"html/template"
 	"path"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -12,12 +11,12 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
-
-	"hpa-doctor/internal/report"
 )
 
 // markdown leaves raw HTML out, which is goldmark's default.
-var markdown = sync.OnceValue(func() goldmark.Markdown { return goldmark.New(goldmark.WithExtensions(extension.Table)) })
+var markdown = sync.OnceValue(func() goldmark.Markdown {
+	return goldmark.New(goldmark.WithExtensions(extension.Table))
+})
 
 // renderMarkdown renders a runbook for a page, with its headings demoted by
 // some levels. Runbooks link to each other's files, so that they also read
@@ -42,27 +41,4 @@ func renderMarkdown(runbook, root string, demotion int) template.HTML {
 	var html bytes.Buffer
 	_ = markdown().Renderer().Render(&html, source, document) // only the writer can fail, and a buffer does not
 	return template.HTML(html.String())
-}
-
-var (
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(NAMESPACE|HPA_NAME|TARGET)\b`) })
-	// inert matches the names that mean nothing to a shell, to kubectl's flags or to Markdown.
-	inert = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*$`) })
-)
-
-// fillNames puts an HPA's names into a runbook's commands. A name that is not inert keeps its placeholder.
-func fillNames(runbook string, hpa *report.Report) string {
-	resource := strings.ToLower(hpa.Target.Kind)
-	if group, _, found := strings.Cut(hpa.Target.APIVersion, "/"); found && group != "apps" {
-		resource += "." + group
-	}
-	parts := map[string][]string{"NAMESPACE": {hpa.Namespace}, "HPA_NAME": {hpa.Name}, "TARGET": {resource, hpa.Target.Name}}
-	return placeholder().ReplaceAllStringFunc(runbook, func(word string) string {
-		for _, part := range parts[word] {
-			if !inert().MatchString(part) {
-				return word
-			}
-		}
-		return strings.Join(parts[word], "/")
-	})
 }

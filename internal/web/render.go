@@ -19,18 +19,24 @@ var embedded embed.FS
 // Templates are parsed on first use: most exporters are only ever scraped.
 var (
 	fleetTemplate    = lazyTemplate("fleet.html")
-	hpaTemplate      = lazyTemplate("hpa.html")
+	hpaTemplate      = lazyTemplate("hpa.html", "decision.html")
 	runbookTemplate  = lazyTemplate("runbook.html")
 	runbooksTemplate = lazyTemplate("runbooks.html")
 	noticeTemplate   = lazyTemplate("notice.html")
 )
 
-func lazyTemplate(file string) func() *template.Template {
+var templateFuncs = template.FuncMap{
+	"asset": assetPath, "hpaPath": hpaPath, "number": number, "counted": counted, "spans": spans,
+	"age": age, "timestamp": timestamp, "timeOfDay": timeOfDay, "join": strings.Join,
+}
+
+func lazyTemplate(files ...string) func() *template.Template {
+	paths := []string{"templates/layout.html"}
+	for _, file := range files {
+		paths = append(paths, "templates/"+file)
+	}
 	return sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("layout.html").Funcs(template.FuncMap{
-			"asset": assetPath, "hpaPath": hpaPath, "number": number, "counted": counted, "age": age,
-			"timestamp": timestamp, "spans": spans, "join": strings.Join,
-		}).ParseFS(embedded, "templates/layout.html", "templates/"+file))
+		return template.Must(template.New("layout.html").Funcs(templateFuncs).ParseFS(embedded, paths...))
 	})
 }
 
@@ -42,7 +48,9 @@ type page struct {
 	Root string
 	// Diagnosis is nil on pages that say nothing about the cluster.
 	Diagnosis *report.Fleet
-	Content   any
+	// Live means that the page keeps itself current in a browser.
+	Live    bool
+	Content any
 }
 
 func (s *site) newPage(r *http.Request, title string, fleet *report.Fleet) *page {
@@ -53,22 +61,24 @@ func (s *site) newPage(r *http.Request, title string, fleet *report.Fleet) *page
 	return &page{site: s, Title: title, Root: root, Diagnosis: fleet}
 }
 
-// Now is the moment that ages count up to: the present, unless the diagnosis is of the past.
+// Now is the moment that ages count up to: the present by the cluster's clock, unless the diagnosis is of the past.
 func (p *page) Now() time.Time {
 	if p.Demo || p.Diagnosis.Stale {
 		return p.Diagnosis.AsOf
 	}
-	return time.Now()
+	return p.clusterTime()
 }
 
+func (p *page) clusterTime() time.Time { return time.Now().Add(p.Diagnosis.ClockOffset) }
+
 // StaleFor says how old a stale diagnosis is.
-func (p *page) StaleFor() string { return age(p.Diagnosis.AsOf, time.Now()) }
+func (p *page) StaleFor() string { return age(p.Diagnosis.AsOf, p.clusterTime()) }
 
 // SourcesDown lists what hpa-doctor cannot read.
 func (p *page) SourcesDown() []report.Source {
 	var down []report.Source
 	for _, source := range p.Diagnosis.Sources {
-		if !source.Up && !source.Loading {
+		if source.Failing() {
 			down = append(down, source)
 		}
 	}
@@ -102,13 +112,15 @@ func (p *page) render(w http.ResponseWriter, status int, layout *template.Templa
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = w.Write(bytes.Map(unmask, html.Bytes()))
+	_, _ = w.Write(bytes.Map(replaceControl, html.Bytes()))
 }
 
-// unmask replaces the characters with which cluster text could reorder what a
+// replaceControl replaces the characters with which cluster text could reorder what a
 // reader sees, or carry an escape sequence to a terminal through the clipboard.
-func unmask(r rune) rune {
-	if r != '\n' && r != '\t' && (unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)) {
+func replaceControl(r rune) rune {
+	isControl := unicode.IsControl(r) && r != '\n' && r != '\t'
+	isBidi := r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
+	if isControl || isBidi {
 		return unicode.ReplacementChar
 	}
 	return r

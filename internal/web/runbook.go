@@ -21,18 +21,18 @@ var alerts = []alert{
 	{"HPADoctorBlind", "hpa-doctor cannot read something that it needs."},
 }
 
-// entry is a reason as the runbook pages introduce it.
-type entry struct{ reason.Spec }
+// reasonView is a reason as the runbook pages introduce it.
+type reasonView struct{ reason.Spec }
 
 // Status is the worst that the reason makes of an HPA.
-func (e entry) Status() report.Status { return report.StatusOf(e.Severity) }
+func (e reasonView) Status() report.Status { return report.StatusOf(e.Severity) }
 
 // runbookView is the content of one runbook's page.
 type runbookView struct {
 	Meaning string
 	Body    template.HTML
 	// Reason is nil for an alert.
-	Reason *entry
+	Reason *reasonView
 	// HPAs counts those that show the reason now.
 	HPAs int
 }
@@ -51,7 +51,8 @@ func (s *site) runbookPage(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	if spec, found := findReason(name); found {
 		p := s.newPage(r, string(spec.Reason), nil)
-		view := runbookView{Meaning: spec.Meaning, Reason: &entry{spec}, Body: renderMarkdown(spec.Reason.Runbook(), p.Root, 0)}
+		body := renderMarkdown(spec.Reason.Runbook(), p.Root, 0)
+		view := runbookView{Meaning: spec.Meaning, Reason: &reasonView{spec}, Body: body}
 		for _, hpa := range s.fleet().HPAs {
 			if hpa.Shows(spec.Reason) {
 				view.HPAs++
@@ -62,7 +63,8 @@ func (s *site) runbookPage(w http.ResponseWriter, r *http.Request) {
 	}
 	i := slices.IndexFunc(alerts, func(a alert) bool { return strings.EqualFold(a.Name, name) })
 	if i < 0 {
-		s.newPage(r, "", nil).notice(w, http.StatusNotFound, "No such runbook", "No reason or alert is named "+name+".")
+		explanation := "No reason or alert is named " + name + "."
+		s.newPage(r, "", nil).notice(w, http.StatusNotFound, "No such runbook", explanation)
 		return
 	}
 	text, err := embedded.ReadFile("alerts/" + alerts[i].Name + ".md")
@@ -71,23 +73,24 @@ func (s *site) runbookPage(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p := s.newPage(r, alerts[i].Name, nil)
-	p.render(w, http.StatusOK, runbookTemplate(), runbookView{Meaning: alerts[i].Meaning, Body: renderMarkdown(string(text), p.Root, 0)})
+	view := runbookView{Meaning: alerts[i].Meaning, Body: renderMarkdown(string(text), p.Root, 0)}
+	p.render(w, http.StatusOK, runbookTemplate(), view)
 }
 
 func (s *site) runbookIndex(w http.ResponseWriter, r *http.Request) {
 	type group struct {
 		Stage   reason.Stage
-		Entries []entry
+		Reasons []reasonView
 	}
 	view := struct {
 		Groups []group
 		Alerts []alert
 	}{Alerts: alerts}
-	for _, link := range reason.Chain() {
-		g := group{Stage: link}
+	for _, stage := range reason.Chain() {
+		g := group{Stage: stage}
 		for _, spec := range reason.All() {
-			if spec.Stage == link {
-				g.Entries = append(g.Entries, entry{spec})
+			if spec.Stage == stage {
+				g.Reasons = append(g.Reasons, reasonView{spec})
 			}
 		}
 		view.Groups = append(view.Groups, g)

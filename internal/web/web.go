@@ -29,15 +29,18 @@ type Options struct {
 	Demo bool
 }
 
+// fleet also counts as stale when the diagnosis loop has stopped, and can no longer say so itself.
 func (o Options) fleet() *report.Fleet {
-	return cmp.Or(o.Fleet(), &report.Fleet{})
+	fleet := *cmp.Or(o.Fleet(), &report.Fleet{})
+	fleet.Stale = fleet.Stale || fleet.Ready && !o.Alive()
+	return &fleet
 }
 
 // site holds what the routes share.
 type site struct {
 	Options
-	// Pages and lists have a gate each, so that slow API clients cannot lock out a browser.
-	pages, lists *gate
+	// Pages and lists have a limiter each, so that slow API clients cannot lock out a browser.
+	pages, lists inFlightLimiter
 }
 
 // Handler serves every route.
@@ -46,7 +49,7 @@ func Handler(options Options) http.Handler {
 	if options.Metrics == nil || ValidateMetricsPath(options.MetricsPath) != nil {
 		options.MetricsPath = ""
 	}
-	s := &site{Options: options, pages: newGate(), lists: newGate()}
+	s := &site{Options: options, pages: make(inFlightLimiter, maxPages), lists: make(inFlightLimiter, maxLists)}
 
 	mux := probeRoutes(options)
 	mux.HandleFunc("GET /{$}", s.fleetPage)
@@ -95,11 +98,11 @@ func ValidateMetricsPath(metricsPath string) error {
 
 // contentSecurityPolicy allows the embedded files and nothing else: no inline code, no other host.
 const contentSecurityPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; " +
-	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 func setCommonHeaders(header http.Header) {
 	header.Set("Content-Security-Policy", contentSecurityPolicy)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "no-referrer")
-	header.Set("Cache-Control", "no-cache")
+	header.Set("Cache-Control", "no-store") // or the history would show a diagnosis of the past
 }

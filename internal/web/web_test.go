@@ -25,7 +25,8 @@ func TestProbes(t *testing.T) {
 		options := optionsFor(c.fleet)
 		options.Alive = func() bool { return c.alive }
 		for _, handler := range []http.Handler{Handler(options), probeRoutes(options)} {
-			if healthz, readyz := get(handler, "/healthz").Code, get(handler, "/readyz").Code; healthz != c.healthz || readyz != c.readyz {
+			healthz, readyz := get(handler, "/healthz").Code, get(handler, "/readyz").Code
+			if healthz != c.healthz || readyz != c.readyz {
 				t.Errorf("%s: /healthz %d and /readyz %d, want %d and %d", name, healthz, readyz, c.healthz, c.readyz)
 			}
 		}
@@ -59,7 +60,8 @@ func TestMetricsPath(t *testing.T) {
 		if served := get(handler, target).Body.String() == "the metrics"; served != (refusal == "") {
 			t.Errorf("%q: metrics served = %t", metricsPath, served)
 		}
-		if linked := strings.Contains(parse(t, get(handler, "/"), 200).text("header"), "Metrics"); linked != (refusal == "") {
+		linked := strings.Contains(parse(t, get(handler, "/"), 200).text("header"), "Metrics")
+		if linked != (refusal == "") {
 			t.Errorf("%q: metrics linked = %t", metricsPath, linked)
 		}
 	}
@@ -78,7 +80,8 @@ func TestRoutesOnlyRead(t *testing.T) {
 // Following every link from the fleet page also visits each runbook and each link in one.
 func TestEveryLinkWorksBehindAPrefix(t *testing.T) {
 	const prefix = "/tools/doctor"
-	handler := http.StripPrefix(prefix, Handler(optionsFor(fleetOf(append(mixedFleet().HPAs, hostileFleet().HPAs[0])...))))
+	fleet := fleetOf(append(mixedFleet().HPAs, hostileFleet().HPAs[0])...)
+	handler := http.StripPrefix(prefix, Handler(optionsFor(fleet)))
 	missing := prefix + "/no/such/page/"
 	queue, seen := []string{prefix + "/", missing}, map[string]bool{}
 	for i := 0; i < len(queue); i++ {
@@ -106,7 +109,9 @@ func TestEveryLinkWorksBehindAPrefix(t *testing.T) {
 			}
 		}
 	}
-	for _, target := range []string{"/metrics", "/hpas/shop/cart", "/api/v1/hpas/shop/cart", "/runbooks/Flapping", "/runbooks/HPADoctorAbsent"} {
+	for _, target := range []string{
+		"/metrics", "/hpas/shop/cart", "/api/v1/hpas/shop/cart", "/runbooks/Flapping", "/runbooks/HPADoctorAbsent",
+	} {
 		if !seen[prefix+target] {
 			t.Errorf("no link leads to %s", target)
 		}
@@ -122,7 +127,9 @@ func TestHostileTextStaysText(t *testing.T) {
 		"/": 200, "/?reason=MetricNotFound": 200, "/" + hpaPath(fleet.HPAs[0]): 200,
 		"/?namespace=" + url.QueryEscape(hostile) + "&q=" + url.QueryEscape(hostile): 200,
 		"/?status=" + url.QueryEscape("<img id=planted src=planted>"):                400,
-		"/hpas/" + escaped + "/absent":                                               404, "/runbooks/" + escaped: 404, "/" + escaped: 404,
+		"/hpas/" + escaped + "/absent":                                               404,
+		"/runbooks/" + escaped:                                                       404,
+		"/" + escaped:                                                                404,
 	} {
 		page := open(t, fleet, target, status)
 		wantText(t, page.text("main"), "<img id=planted")
@@ -138,7 +145,8 @@ func TestHostileTextStaysText(t *testing.T) {
 func TestInvisibleControlsAreReplaced(t *testing.T) {
 	hpa := hpaWith("shop", "cart", "MaxedOut")
 	hpa.Problems[0].Message = "a\u202eb\x1b[201~c\rd\u009be größe"
-	wantText(t, open(t, fleetOf(hpa), "/hpas/shop/cart", 200).text("main"), "a\ufffdb\ufffd[201~c\ufffdd\ufffde größe")
+	page := open(t, fleetOf(hpa), "/hpas/shop/cart", 200)
+	wantText(t, page.text("main"), "a\ufffdb\ufffd[201~c\ufffdd\ufffde größe")
 }
 
 func TestStaticFilesStayInTheirFolder(t *testing.T) {

@@ -1,4 +1,4 @@
-// Adds a copy button to each command. The pages need no other script.
+// Adds a copy button to each command.
 "use strict";
 
 async function copy(code) {
@@ -15,10 +15,11 @@ async function copy(code) {
   }
 }
 
-for (const code of document.querySelectorAll("pre > code.language-sh")) {
+function addCopyButton(code) {
   const button = document.createElement("button");
   let reset;
   button.type = "button";
+  button.className = "copy";
   button.textContent = "Copy";
   button.setAttribute("aria-live", "polite");
   button.addEventListener("click", async () => {
@@ -28,3 +29,10 @@ for (const code of document.querySelectorAll("pre > code.language-sh")) {
   });
   code.after(button);
 }
+
+function addCopyButtons() {
+  document.querySelectorAll("pre > code.language-sh:only-child").forEach(addCopyButton);
+}
+
+addCopyButtons();
+document.addEventListener("refreshed", addCopyButtons);
