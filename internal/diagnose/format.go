@@ -45,14 +45,24 @@ func quoted(message string) string {
 const mostNamed = 8
 
 // list joins names as in "a, b and c". Of many, it names a few and counts the rest.
-func list(names []string) string {
+func list(names []string) string { return listOf(names, func(name string) string { return name }) }
+
+func listOf[T any](items []T, nameOf func(T) string) string {
+	const few = 3
+	named := items
+	if len(items) > mostNamed {
+		named = items[:few]
+	}
+	var names []string
+	for _, item := range named {
+		names = append(names, nameOf(item))
+	}
+	if rest := len(items) - len(named); rest > 0 {
+		names = append(names, fmt.Sprintf("%d more", rest))
+	}
 	last := len(names) - 1
-	switch {
-	case len(names) < 2:
+	if last < 1 {
 		return strings.Join(names, "")
-	case len(names) > mostNamed:
-		const few = 3
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 	}
 	return strings.Join(names[:last], ", ") + " and " + names[last]
 }

@@ -10,12 +10,8 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-func hpaNames(hpas []*snapshot.HPA) []string {
-	names := make([]string, len(hpas))
-	for i, hpa := range hpas {
-		names[i] = hpa.Name
-	}
-	return names
+func hpaNames(hpas []*snapshot.HPA) string {
+	return listOf(hpas, func(hpa *snapshot.HPA) string { return hpa.Name })
 }
 
 // clash says what two HPAs on one pod come to.
@@ -30,7 +26,10 @@ func duplicateHPA(v *facts) []finding {
 	if len(v.Duplicates) == 0 {
 		return nil
 	}
-	all := append(slices.Clone(v.Duplicates), v.HPA)
+	at, _ := slices.BinarySearchFunc(v.Duplicates, v.HPA.Name, func(hpa *snapshot.HPA, name string) int {
+		return strings.Compare(hpa.Name, name)
+	})
+	all := slices.Insert(slices.Clip(v.Duplicates), at, v.HPA)
 	var since snapshot.Stamp
 	for _, hpa := range all {
 		since = max(since, hpa.SpecWritten)
@@ -38,7 +37,7 @@ func duplicateHPA(v *facts) []finding {
 	return []finding{{
 		reason: reason.DuplicateHPA, scope: selectingPods | writingScale, culprit: v.Duplicates[0].Name,
 		message: fmt.Sprintf("%s is also the target of HPA %s. %s",
-			v.targetName(), list(hpaNames(v.Duplicates)), v.clash()),
+			v.targetName(), hpaNames(v.Duplicates), v.clash()),
 		fix:      v.keepOne(all),
 		position: v.refPosition(),
 		Timing:   Timing{Since: earliest(since.Time(), v.ambiguousSince().Since)},
@@ -61,14 +60,13 @@ func staying(hpa *snapshot.HPA) int {
 // keepOne names the same survivor for every HPA of a clash: one that would come back, else the oldest.
 func (v *facts) keepOne(all []*snapshot.HPA) fix {
 	kept := slices.MinFunc(all, func(a, b *snapshot.HPA) int {
-		return cmp.Or(staying(b)-staying(a), cmp.Compare(a.Created, b.Created), strings.Compare(a.Name, b.Name))
+		return cmp.Or(staying(b)-staying(a), cmp.Compare(a.Created, b.Created))
 	})
 	rest := slices.DeleteFunc(all, func(hpa *snapshot.HPA) bool { return hpa == kept })
-	slices.SortFunc(rest, func(a, b *snapshot.HPA) int { return strings.Compare(a.Name, b.Name) })
-	remedy := advise("Move the metrics that you need into HPA %s, and delete %s.", kept.Name, list(hpaNames(rest)))
+	remedy := advise("Move the metrics that you need into HPA %s, and delete %s.", kept.Name, hpaNames(rest))
 	if kept.OwnedByKEDA() {
 		remedy = advise("Add the metrics that you need as triggers of ScaledObject %s, and delete %s.",
-			kept.Owner.Name, list(hpaNames(rest)))
+			kept.Owner.Name, hpaNames(rest))
 	}
 	other := slices.IndexFunc(rest, func(hpa *snapshot.HPA) bool { return hpa.Min != kept.Min || hpa.Max != kept.Max })
 	if other >= 0 {
@@ -104,18 +102,18 @@ const distinctSelectors = "Give each workload's selector and pods a label that t
 func selectorOverlap(v *facts) []finding {
 	f := finding{reason: reason.SelectorOverlap, scope: selectingPods, needs: podsAndScale, Timing: v.ambiguousSince()}
 	others := slices.DeleteFunc(slices.Clone(v.Overlaps), func(hpa *snapshot.HPA) bool {
-		return hpa.Target.Canonical() == v.HPA.Target.Canonical()
+		return hpa.Target.Name == v.HPA.Target.Name && hpa.Target.Canonical() == v.HPA.Target.Canonical()
 	})
 	switch {
 	case len(others) > 0:
 		f.culprit, f.fix = others[0].Name, v.onTarget(advise(distinctSelectors))
 		f.message = fmt.Sprintf("The selector %s of %s matches pods that HPA %s also selects. %s",
-			v.Target.Scale.Selector, v.targetName(), list(hpaNames(others)), v.clash())
+			v.Target.Scale.Selector, v.targetName(), hpaNames(others), v.clash())
 		if i := slices.IndexFunc(others, func(hpa *snapshot.HPA) bool { return v.mayBeTemplate(hpa.Target) }); i >= 0 {
 			f.fix.advice = templateAtZero(others[i].Target) + " Otherwise: " + f.fix.advice
 		}
 	case len(v.Accused) > 0 && len(v.Duplicates) == 0 && v.complains(ambiguousSelector):
-		names := list(hpaNames(v.Accused))
+		names := hpaNames(v.Accused)
 		f.culprit = v.Accused[0].Name
 		f.message = fmt.Sprintf("The controller has stopped this HPA because HPA %s selects the same pods. "+
 			"It remembers an HPA's last selector even after the target is gone or at zero.", names)

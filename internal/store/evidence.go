@@ -92,7 +92,10 @@ func (c *Cluster) targeting(ns *namespace, target snapshot.Ref) []*autoscaler {
 
 // rivalsOf leaves an HPA out of a list of those that share something.
 func rivalsOf(a *autoscaler, sharing []*autoscaler) []*snapshot.HPA {
-	var others []*snapshot.HPA
+	if len(sharing) == 0 || len(sharing) == 1 && sharing[0] == a {
+		return nil
+	}
+	others := make([]*snapshot.HPA, 0, len(sharing))
 	for _, other := range sharing {
 		if other != a {
 			others = append(others, other.hpa)

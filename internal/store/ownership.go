@@ -1,6 +1,7 @@
 package store
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,20 +15,24 @@ const maxOwnerDepth = 6
 // cronJobRun matches the name of a Job made by a CronJob, which ends in minutes since 1970.
 var cronJobRun = regexp.MustCompile(`^(.+)-\d{8}$`)
 
+// ownersOf yields a pod's owners, the nearest first.
+func (ns *namespace) ownersOf(pod *snapshot.Pod) iter.Seq[snapshot.Ref] {
+	return func(yield func(snapshot.Ref) bool) {
+		owner := pod.Owner
+		for depth := 0; depth < maxOwnerDepth && owner != (snapshot.Ref{}) && yield(owner); depth++ {
+			owner = ns.ownerOf(owner, pod)
+		}
+	}
+}
+
 // trace walks up from a pod, and stops early at the target.
 func (ns *namespace) trace(pod *snapshot.Pod, target snapshot.Ref) (outermost snapshot.Ref, reachesTarget bool) {
-	owner := pod.Owner
-	for range maxOwnerDepth {
-		if owner == (snapshot.Ref{}) || owner.Canonical() == target {
-			return owner, owner != (snapshot.Ref{})
+	for outermost = range ns.ownersOf(pod) {
+		if outermost.Canonical() == target {
+			return outermost, true
 		}
-		next := ns.ownerOf(owner, pod)
-		if next == (snapshot.Ref{}) {
-			break
-		}
-		owner = next
 	}
-	return owner, false
+	return outermost, false
 }
 
 // ownerOf returns the owner of one of a pod's owners, or zero. Where the object is not at hand, its name may tell.
@@ -50,6 +55,9 @@ func (ns *namespace) ownerOf(ref snapshot.Ref, pod *snapshot.Pod) snapshot.Ref {
 
 // selectedPods returns the pods that an HPA's calculation uses, sorted by name.
 func (ns *namespace) selectedPods(a *autoscaler, kind snapshot.Kind) []snapshot.SelectedPod {
+	if kind.IsBuiltin() && len(ns.activeOn(a.selector)) > crowd {
+		return ns.ownPods(a.selector, a.hpa.Target)
+	}
 	var pods []snapshot.SelectedPod
 	target, anyOwn := a.hpa.Target.Canonical(), false
 	for group := range ns.pods.matching(a.selector) {
@@ -64,12 +72,38 @@ func (ns *namespace) selectedPods(a *autoscaler, kind snapshot.Kind) []snapshot.
 			pods = append(pods, last)
 		}
 	}
-	slices.SortFunc(pods, func(a, b snapshot.SelectedPod) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(pods, podsByName)
 	if !anyOwn && kind.Source() == 0 {
 		adoptOneWorkload(pods, target.Name)
 	}
 	return pods
 }
+
+// crowd is how many HPAs on one pod make it pointless to tell each about the others' pods:
+// the controller stops them all, and the work would grow with the square of their number.
+const crowd = 20
+
+// ownPods returns only the target's pods among those of a selector, sorted by name.
+func (ns *namespace) ownPods(s *selector, target snapshot.Ref) []snapshot.SelectedPod {
+	if s.byOwner == nil {
+		s.byOwner = multimap[snapshot.Ref, *snapshot.Pod]{}
+		for group := range ns.pods.matching(s) {
+			for _, pod := range ns.pods.groups[group] {
+				for owner := range ns.ownersOf(pod) {
+					s.byOwner.add(owner.Canonical(), pod)
+				}
+			}
+		}
+	}
+	var pods []snapshot.SelectedPod
+	for _, pod := range s.byOwner[target.Canonical()] {
+		pods = append(pods, snapshot.SelectedPod{Pod: pod, Workload: target, Own: true, File: ns.fileOf(target)})
+	}
+	slices.SortFunc(pods, podsByName)
+	return pods
+}
+
+func podsByName(a, b snapshot.SelectedPod) int { return strings.Compare(a.Name, b.Name) }
 
 func (ns *namespace) fileOf(ref snapshot.Ref) *snapshot.WorkloadFile {
 	if w := ns.workloads[ref.Canonical()]; w != nil {

@@ -21,6 +21,8 @@ type selector struct {
 	members []*autoscaler
 	// active caches the HPAs that select one of its pods, sorted by name. It is nil once out of date.
 	active []*autoscaler
+	// byOwner caches its pods under each of their owners, likewise. Only a crowd needs it.
+	byOwner multimap[snapshot.Ref, *snapshot.Pod]
 }
 
 // selectorIndex finds the selectors that match a pod.
@@ -121,7 +123,7 @@ func (c *Cluster) touchSelecting(ns *namespace, group snapshot.Labels) {
 
 // touchSelector marks all the HPAs of a selector at the cost of one. TakeChanges lists them.
 func (c *Cluster) touchSelector(s *selector) {
-	s.active = nil
+	s.active, s.byOwner = nil, nil
 	c.touchedSelectors[s] = struct{}{}
 }
 
