@@ -21,6 +21,7 @@ lint:
 
 generate:
 	go generate ./...
+	go test ./internal/reason -update
 	go test ./internal/web -run TestReasonsDoc -update
 	go test ./collector -run TestGoldenScrape -update
 
