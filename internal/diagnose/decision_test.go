@@ -118,6 +118,16 @@ func TestDecision(t *testing.T) {
 			s.AddPod(fixture.Ready)
 			syncsWith(s, 4, "100")
 		}},
+		{"unready pods lower what a Value asks for", "2 0 MinReplicas",
+			"Runs 3. Metric latency at 0.7 against a target of 0.6 needs 2, " +
+				"and would need 4 if every pod were ready and measured. The minimum is 3.",
+			func(s service) {
+				s.Metrics(latencyTarget)
+				s.HPA.Spec.MinReplicas = new(int32(3))
+				syncsWith(s, 3, "700m", replicas.TooFewReplicas)
+				s.SetState(s.Pods[1], fixture.Unready)
+				s.SetState(s.Pods[2], fixture.Unready)
+			}},
 		{"the second metric leads", "4 1 Load", "", func(s service) {
 			s.Metrics(fixture.CPUTarget, fixture.QueueTarget)
 			growsTo(s, 4)
@@ -147,7 +157,10 @@ func TestDecision(t *testing.T) {
 			s.Unread = snapshot.Pods
 			syncsWith(s, 6, "5", replicas.ScaleDownStabilized)
 		}},
-		{"a wider tolerance by flag", "5 0 Unknown", "", func(s service) { syncsWith(s, 4, "60") }},
+		{"a wider tolerance by flag", "5 0 Unknown",
+			"Runs 4. CPU at 60% of a 50% target needs 5. " +
+				"The controller's answer differs, for a reason that hpa-doctor cannot see.",
+			func(s service) { syncsWith(s, 4, "60"); s.Uses(60) }},
 		{"a narrower one", "10 0 Unknown", "", func(s service) { syncsWith(s, 10, "54", replicas.TooManyReplicas) }},
 		{"a write that is refused", "4 0 Unknown", "", func(s service) {
 			s.Syncs("100")

@@ -40,7 +40,12 @@ func TestMaxedOutAdvice(t *testing.T) {
 		{"memory that was not seen to fall", func(s service) {
 			s.PodSpec(`containers: [{name: app, resources: {requests: {memory: 128Mi}}}]`)
 			at(4, memory, "160")(s)
-		}, maxed, []string{"only if memory", noCommand}},
+		}, maxed + "; MemoryHoldsReplicas/info memory", []string{"only if memory", noCommand}},
+		{"a quota that would not hold the new maximum", func(s service) {
+			s.Add(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: budget}, spec: {hard: {pods: "6"}},
+				status: {used: {pods: "4"}}}`)
+			at(4, fixture.CPUTarget, "100")(s)
+		}, maxed, []string{"budget holds only 6 pods", noCommand}},
 		{"a sound metric beside a doubtful one", func(s service) {
 			at(4, fixture.CPUTarget, "100")(s)
 			s.Metrics(fixture.CPUTarget, latencyTarget)

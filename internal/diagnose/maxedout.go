@@ -50,7 +50,7 @@ func (v *facts) raiseMax() fix {
 	remedy := advise("Raise %s to %d or more, if the nodes and what the pods depend on can take it. "+
 		"If the cap is meant, say so with the annotation %s: MaxedOut.",
 		v.maxField(), needed, snapshot.IgnoreAnnotation)
-	if ceilings := v.quotaCeilings(); len(ceilings) > 0 {
+	if ceilings := v.quotaCeilingsBelow(needed); len(ceilings) > 0 {
 		remedy.advice += fmt.Sprintf(" ResourceQuota %s holds only %s, so raise that first.",
 			ceilings[0].quota.Name, count(ceilings[0].replicas, "pod"))
 		return v.onHPA(remedy)

@@ -58,6 +58,8 @@ func (v *facts) need() string {
 		return "is within the tolerance, so nothing changes"
 	case d.hold == report.HeldByUnmeasuredPods:
 		return fmt.Sprintf("would need %d", p.IfMeasured)
+	case p.IfMeasured != p.Replicas:
+		return fmt.Sprintf("needs %d, and would need %d if every pod were ready and measured", p.Replicas, p.IfMeasured)
 	case p.Replicas == d.count && rounded == float64(d.count) && unrounded < rounded:
 		return fmt.Sprintf("needs %s, which rounds up to %d", decimal(unrounded, 2), p.Replicas)
 	}
@@ -87,8 +89,17 @@ func (v *facts) whyHeld() string {
 	case report.HeldByScaleDownPolicy:
 		return v.heldByPolicy("down", replicas.Down(v.HPA))
 	}
-	if v.status.Able.False() {
+	return v.whyUnknown()
+}
+
+func (v *facts) whyUnknown() string {
+	switch lead := v.decision.lead; {
+	case v.status.Able.False():
 		return "The controller could not write a new count."
+	case lead.UsesPods() && !v.seesPods():
+		return "The controller's answer differs, and the pods that may explain it were not read."
+	case lead.FromSamples() && v.Samples == nil:
+		return "The controller's answer differs, and the pod samples that may explain it were not read."
 	}
 	return "The controller's answer differs, for a reason that hpa-doctor cannot see."
 }

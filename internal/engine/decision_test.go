@@ -37,71 +37,71 @@ func stabilizes(s *fixture.Service, value string) {
 }
 
 // stepsTo rescales on a value, and has the pods follow at once.
-func (sim *simulation) stepsTo(pods int32, value string) {
-	sim.Rescales(pods, value)
-	sim.Pods = sim.Pods[:min(len(sim.Pods), int(pods))]
-	for len(sim.Pods) < int(pods) {
-		sim.AddPod(fixture.Ready)
+func (h *harness) stepsTo(pods int32, value string) {
+	h.Rescales(pods, value)
+	h.Pods = h.Pods[:min(len(h.Pods), int(pods))]
+	for len(h.Pods) < int(pods) {
+		h.AddPod(fixture.Ready)
 	}
 }
 
 // wantHold takes such as "ScaleDownWindow 6m0s", or the hold alone where its end is unknown.
-func (sim *simulation) wantHold(t *testing.T, want string) {
+func (h *harness) wantHold(t *testing.T, want string) {
 	t.Helper()
-	d := sim.report().Decision
+	d := h.report().Decision
 	got := string(d.HeldBy)
 	if d.Until != nil {
 		got += " " + d.Until.Sub(fixture.Epoch).String()
 	}
 	if got != want {
-		t.Errorf("at %s it is held by %s, want %s: %s", sim.Now.Sub(fixture.Epoch), got, want, d.Summary)
+		t.Errorf("at %s it is held by %s, want %s: %s", h.Now.Sub(fixture.Epoch), got, want, d.Summary)
 	}
 }
 
 func TestAWindowEndsOneLengthAfterTheLoad(t *testing.T) {
-	sim := newSimulation(withPods(6))
-	sim.pass(time.Minute)
-	stabilizes(sim.Service, "30") // needs 4
-	sim.pass(2 * time.Minute)
-	stabilizes(sim.Service, "5")
-	sim.pass(3 * time.Minute)
-	sim.wantHold(t, "ScaleDownWindow 6m0s")
+	h := newHarness(withPods(6))
+	h.pass(time.Minute)
+	stabilizes(h.Service, "30") // needs 4
+	h.pass(2 * time.Minute)
+	stabilizes(h.Service, "5")
+	h.pass(3 * time.Minute)
+	h.wantHold(t, "ScaleDownWindow 6m0s")
 	const summary = "Runs 6. CPU at 5% of a 50% target needs 1. The scale-down window keeps 6 until 12:06:00 UTC."
-	if got := sim.report().Decision.Summary; got != summary {
+	if got := h.report().Decision.Summary; got != summary {
 		t.Errorf("the summary is %q", got)
 	}
 
-	sim.stepsTo(4, "5")
-	sim.pass(syncPeriod)
-	sim.wantHold(t, "ScaleDownWindow 8m0s")
+	h.stepsTo(4, "5")
+	h.pass(syncPeriod)
+	h.wantHold(t, "ScaleDownWindow 8m0s")
 
-	stabilizes(sim.Service, "7")
-	sim.pass(135 * time.Second) // the controller's flag must be longer than the default
-	sim.wantHold(t, "ScaleDownWindow")
+	stabilizes(h.Service, "7")
+	h.pass(135 * time.Second) // the controller's flag must be longer than the default
+	h.wantHold(t, "ScaleDownWindow")
 }
 
 func TestAWindowsEndIsUnknownAfterARestart(t *testing.T) {
-	sim := newSimulation(withPods(6), func(s *fixture.Service) { stabilizes(s, "5") })
-	sim.pass(time.Minute)
-	sim.wantHold(t, "ScaleDownWindow")
+	h := newHarness(withPods(6), func(s *fixture.Service) { stabilizes(s, "5") })
+	h.pass(time.Minute)
+	h.wantHold(t, "ScaleDownWindow")
 }
 
 func TestANewHPAsWindowCountsFromItsFirstSync(t *testing.T) {
-	sim := newSimulation(withPods(6))
-	sim.remakesHPA("new")
-	sim.pass(syncPeriod)
-	stabilizes(sim.Service, "5")
-	sim.pass(time.Minute)
-	sim.wantHold(t, "ScaleDownWindow 5m15s")
+	h := newHarness(withPods(6))
+	h.remakesHPA("new")
+	h.pass(syncPeriod)
+	stabilizes(h.Service, "5")
+	h.pass(time.Minute)
+	h.wantHold(t, "ScaleDownWindow 5m15s")
 }
 
 func TestAScaleUpWindow(t *testing.T) {
-	sim := newSimulation(behaving(`scaleUp: {stabilizationWindowSeconds: 180}`))
-	sim.pass(time.Minute)
-	sim.Syncs("100")
-	sim.Condition(autoscalingv2.AbleToScale, true, replicas.ScaleUpStabilized, "")
-	sim.pass(time.Minute)
-	sim.wantHold(t, "ScaleUpWindow 4m0s")
+	h := newHarness(behaving(`scaleUp: {stabilizationWindowSeconds: 180}`))
+	h.pass(time.Minute)
+	h.Syncs("100")
+	h.Condition(autoscalingv2.AbleToScale, true, replicas.ScaleUpStabilized, "")
+	h.pass(time.Minute)
+	h.wantHold(t, "ScaleUpWindow 4m0s")
 }
 
 func TestAPolicysEndNeedsAWholePeriodOfWatching(t *testing.T) {
@@ -109,32 +109,32 @@ func TestAPolicysEndNeedsAWholePeriodOfWatching(t *testing.T) {
 		time.Minute:      "ScaleUpPolicy",
 		10 * time.Minute: "ScaleUpPolicy 20m0s",
 	} {
-		sim := newSimulation(behaving(`scaleUp: {policies: [{type: Pods, value: 1, periodSeconds: 600}]}`))
-		sim.pass(watched)
-		sim.stepsTo(3, "100")
-		sim.Condition(autoscalingv2.ScalingLimited, true, replicas.ScaleUpLimit, "")
-		sim.pass(syncPeriod)
-		sim.wantHold(t, want)
+		h := newHarness(behaving(`scaleUp: {policies: [{type: Pods, value: 1, periodSeconds: 600}]}`))
+		h.pass(watched)
+		h.stepsTo(3, "100")
+		h.Condition(autoscalingv2.ScalingLimited, true, replicas.ScaleUpLimit, "")
+		h.pass(syncPeriod)
+		h.wantHold(t, want)
 	}
 }
 
 func TestAPolicyThatOutlastsTheWindowIsTheHold(t *testing.T) {
-	sim := newSimulation(withPods(6), behaving(
+	h := newHarness(withPods(6), behaving(
 		`scaleDown: {stabilizationWindowSeconds: 60, policies: [{type: Pods, value: 1, periodSeconds: 600}]}`))
-	sim.pass(10 * time.Minute)
-	stabilizes(sim.Service, "40") // needs 5
-	sim.pass(time.Minute)
-	sim.stepsTo(5, "40")
-	sim.pass(syncPeriod)
-	stabilizes(sim.Service, "5")
-	sim.pass(syncPeriod)
-	sim.wantHold(t, "ScaleDownPolicy 21m0s")
+	h.pass(10 * time.Minute)
+	stabilizes(h.Service, "40") // needs 5
+	h.pass(time.Minute)
+	h.stepsTo(5, "40")
+	h.pass(syncPeriod)
+	stabilizes(h.Service, "5")
+	h.pass(syncPeriod)
+	h.wantHold(t, "ScaleDownPolicy 21m0s")
 }
 
-func (sim *simulation) wantTimeline(t *testing.T, want ...string) {
+func (h *harness) wantTimeline(t *testing.T, want ...string) {
 	t.Helper()
 	var got []string
-	for _, event := range sim.report().Timeline {
+	for _, event := range h.report().Timeline {
 		got = append(got, fmt.Sprintf("%s %s: %s", event.At.Sub(fixture.Epoch), event.Kind, event.Text))
 	}
 	if !slices.Equal(got, want) {
@@ -143,43 +143,43 @@ func (sim *simulation) wantTimeline(t *testing.T, want ...string) {
 }
 
 func TestTheTimelineTellsStepsAndProblems(t *testing.T) {
-	sim := newSimulation()
-	sim.pass(time.Minute)
-	sim.stepsTo(4, "100")
-	sim.pass(syncPeriod)
-	sim.Syncs("50")
-	sim.pass(45 * time.Second)
-	sim.SetReplicas("kubectl", 2)
-	sim.Pods = sim.Pods[:2]
-	sim.pass(syncPeriod)
-	sim.Syncs("50")
-	sim.pass(45 * time.Second)
-	losesRequests(sim.Service)
-	sim.pass(5 * time.Minute)
-	sim.PodSpec(`containers: [{name: app, resources: {requests: {cpu: 100m}}}]`)
-	sim.Syncs("50")
-	sim.pass(time.Minute)
-	sim.wantTimeline(t,
+	h := newHarness()
+	h.pass(time.Minute)
+	h.stepsTo(4, "100")
+	h.pass(syncPeriod)
+	h.Syncs("50")
+	h.pass(45 * time.Second)
+	h.SetReplicas("kubectl", 2)
+	h.Pods = h.Pods[:2]
+	h.pass(syncPeriod)
+	h.Syncs("50")
+	h.pass(45 * time.Second)
+	losesRequests(h.Service)
+	h.pass(5 * time.Minute)
+	h.PodSpec(`containers: [{name: app, resources: {requests: {cpu: 100m}}}]`)
+	h.Syncs("50")
+	h.pass(time.Minute)
+	h.wantTimeline(t,
 		"1m0s scaled: Scaled from 2 to 4, with CPU at 100% of a 50% target.",
 		"2m15s scaled: Field manager kubectl scaled it from 4 to 2.",
 		"3m0s problem: MissingRequests began (app).",
 		"8m0s cleared: MissingRequests cleared.")
-	if r := sim.report(); !r.WatchedSince.Equal(fixture.Epoch) || r.Timeline[0].To != report.Some[int32](4) {
+	if r := h.report(); !r.WatchedSince.Equal(fixture.Epoch) || r.Timeline[0].To != report.Some[int32](4) {
 		t.Errorf("watched since %s: %+v", r.WatchedSince, r.Timeline[0])
 	}
 }
 
 func TestTheTimelineIsBoundedAndNeverChangesOncePublished(t *testing.T) {
-	sim := newSimulation()
-	sim.stepsTo(4, "100")
-	sim.pass(time.Second)
-	early := sim.report()
+	h := newHarness()
+	h.stepsTo(4, "100")
+	h.pass(time.Second)
+	early := h.report()
 	earlyEvents := slices.Clone(early.Timeline)
 	for i := range int32(100) {
-		sim.stepsTo(2+i%2*2, "50")
-		sim.pass(time.Second)
+		h.stepsTo(2+i%2*2, "50")
+		h.pass(time.Second)
 	}
-	r := sim.report()
+	r := h.report()
 	if len(r.Timeline) != 60 || r.Timeline[0].At.Sub(r.WatchedSince) != time.Second {
 		t.Errorf("%d events from %s on, complete since %s", len(r.Timeline), r.Timeline[0].At, r.WatchedSince)
 	}
@@ -189,16 +189,16 @@ func TestTheTimelineIsBoundedAndNeverChangesOncePublished(t *testing.T) {
 }
 
 func TestAReportStaysTheSameWhileAWindowRuns(t *testing.T) {
-	sim := newSimulation(withPods(6))
-	stabilizes(sim.Service, "5")
-	sim.Uses(5)
-	sim.pass(0)
-	first := sim.report()
+	h := newHarness(withPods(6))
+	stabilizes(h.Service, "5")
+	h.Uses(5)
+	h.pass(0)
+	first := h.report()
 	for range 16 {
-		sim.pass(syncPeriod)
+		h.pass(syncPeriod)
 	}
-	if sim.report() != first {
-		t.Errorf("it was rebuilt:\n%+v\n%+v", first, sim.report())
+	if h.report() != first {
+		t.Errorf("it was rebuilt:\n%+v\n%+v", first, h.report())
 	}
 }
 
@@ -220,40 +220,40 @@ func TestABacklogAtTheMaximum(t *testing.T) {
 		{"falls at last", func(sync int) int { return 5000 - 100*max(0, sync-19) }, []string{"2m0s" + maxed, "7m30s"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			sim := newSimulation(func(s *fixture.Service) {
+			h := newHarness(func(s *fixture.Service) {
 				s.HPA.Spec.MaxReplicas = 4
 				s.Metrics(`{type: External, external: {metric: {name: queue}, target: {averageValue: "1k"}}}`)
 				s.Syncs("1k")
 			})
-			sim.stepsTo(4, fmt.Sprint(2*c.each(0)))
+			h.stepsTo(4, fmt.Sprint(2*c.each(0)))
 			for sync := 1; sync < 40; sync++ {
-				sim.Condition(autoscalingv2.ScalingLimited, true, replicas.TooManyReplicas, "")
-				sim.pass(syncPeriod)
-				sim.Syncs(fmt.Sprint(c.each(sync)))
+				h.Condition(autoscalingv2.ScalingLimited, true, replicas.TooManyReplicas, "")
+				h.pass(syncPeriod)
+				h.Syncs(fmt.Sprint(c.each(sync)))
 			}
-			sim.want(t, c.want...)
+			h.want(t, c.want...)
 		})
 	}
 }
 
 func TestTheHistoryOutlivesAnHPAThatKEDARemakes(t *testing.T) {
-	sim := newSimulation(func(s *fixture.Service) {
+	h := newHarness(func(s *fixture.Service) {
 		fixture.Decode(&s.HPA.OwnerReferences,
 			`[{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, name: worker, uid: scaler, controller: true}]`)
 		s.Add(`{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: worker, uid: scaler}, spec: {
 			scaleTargetRef: {name: web}, maxReplicaCount: 10, advanced: {horizontalPodAutoscalerConfig: {name: web}},
 			triggers: [{type: cpu, metricType: Utilization, metadata: {value: "50"}}]}}`)
 	})
-	sim.stepsTo(4, "100")
-	sim.pass(syncPeriod)
-	sim.cluster.Delete(snapshot.TrimHPA(sim.HPA))
-	sim.engine.Step(snapshot.SyncStatus{Current: true, AsOf: sim.Now})
-	if r := sim.report(); r == nil || !r.HPAMissing || r.Decision != nil {
+	h.stepsTo(4, "100")
+	h.pass(syncPeriod)
+	h.cluster.Delete(snapshot.TrimHPA(h.HPA))
+	h.engine.Step(snapshot.SyncStatus{Current: true, AsOf: h.Now})
+	if r := h.report(); r == nil || !r.HPAMissing || r.Decision != nil {
 		t.Fatalf("with no HPA the report is %+v", r)
 	}
-	sim.remakesHPA("second")
-	sim.pass(syncPeriod)
-	sim.Syncs("50")
-	sim.pass(syncPeriod)
-	sim.wantTimeline(t, "0s scaled: Scaled from 2 to 4, with CPU at 100% of a 50% target.")
+	h.remakesHPA("second")
+	h.pass(syncPeriod)
+	h.Syncs("50")
+	h.pass(syncPeriod)
+	h.wantTimeline(t, "0s scaled: Scaled from 2 to 4, with CPU at 100% of a 50% target.")
 }

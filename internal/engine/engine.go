@@ -26,8 +26,6 @@ type Options struct {
 	// OneShot is for a run that someone waits for. A run of turns then shows at once, a stall
 	// after OneShotConfirm, and samples that have not had their turn count as unchecked.
 	OneShot bool
-	// Confirm is the former way to ask for OneShot.
-	Confirm time.Duration
 	// Labels lists the labels of an HPA or its namespace that go into its report.
 	Labels []string
 	// KubectlFlags go into each printed command, such as --context=prod.
@@ -63,7 +61,6 @@ func New(cluster *store.Cluster, options Options) *Engine {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	options.OneShot = options.OneShot || options.Confirm > 0
 	metrics := promauto.With(options.Registerer)
 	e := &Engine{
 		cluster: cluster, options: options,
