@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"testing"
+	"time"
 
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/snapshot"
@@ -196,4 +197,17 @@ func TestAnHPAThatIsNotItsScaledObjects(t *testing.T) {
 			s.PodSpec(`containers: [{name: app, resources: {requests: {cpu: 100m}, limits: {cpu: 50m}}}]`)
 		}, "ThresholdUnreachable/warning cpu", []string{`"path":"/spec/triggers/0/metadata/value","value":"40"`}},
 	})
+}
+
+func TestAFailureIsAsOldAsItsUnbrokenRunOfEvents(t *testing.T) {
+	s := fixture.New(fixture.Namespace, "web")
+	scaledObject{conditions: triggerFails}.owns(s)
+	for _, minutesAgo := range []time.Duration{40, 8, 4, 0} {
+		s.Now = fixture.Epoch.Add(-minutesAgo * time.Minute)
+		s.Warns("ScaledObject", "worker", "KEDAScalerFailed", fmt.Sprint("refused from port ", minutesAgo))
+	}
+	found := examine(s).Findings
+	if want := fixture.Epoch.Add(-8 * time.Minute); len(found) != 1 || !found[0].Timing.Since.Equal(want) {
+		t.Errorf("found %+v, want one since %s", found, want)
+	}
 }

@@ -152,7 +152,7 @@ func podsUnschedulable(v *facts) []finding {
 		cause = "they wait behind the scheduling gate " + list(gates)
 		f.fix = advise("Find why the controller behind %s does not lift it, such as a queue with no quota left. "+
 			"More nodes would not help.", list(gates))
-	case mentions(cause, "PersistentVolumeClaim", "persistentvolumeclaim"):
+	case mentions(cause, "PersistentVolumeClaim", "persistentvolumeclaim") && !mentions(cause, "Insufficient"):
 		f.fix = advise("Repair the claim that the scheduler names. More nodes would not help.")
 	default:
 		f.fix = advise("Add nodes that fit, or find why the node autoscaler does not. "+

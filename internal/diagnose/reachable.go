@@ -18,8 +18,6 @@ type quotaCeiling struct {
 	replicas int32
 }
 
-func (v *facts) quotaCeilings() []quotaCeiling { return v.quotaCeilingsBelow(v.HPA.Max) }
-
 // quotaCeilingsBelow returns those below a count, lowest first.
 func (v *facts) quotaCeilingsBelow(replicas int32) []quotaCeiling {
 	quotas := v.quotas()

@@ -60,7 +60,7 @@ func scalerFailing(v *facts) []finding {
 	if cause != "" {
 		f.message += " KEDA says: " + quoted(cause) + "."
 	}
-	f.Since = cmp.Or(since, s.StatusWritten, v.HPA.StatusWritten).Time()
+	f.Since = cmp.Or(since, s.StatusWritten, v.HPA.StatusWritten, v.HPA.SpecWritten).Time()
 	f.fix = v.onScaler(advise("Repair what KEDA names: the settings or credentials of a trigger of ScaledObject %s, "+
 		"or its source. %s shows its events.", s.Name, v.describeScaler()))
 	return []finding{f}
@@ -121,15 +121,17 @@ func (v *facts) failingTriggers() string {
 
 // scalerCause returns KEDA's own words. For a failing trigger the condition has a fixed message, and only events tell.
 func (v *facts) scalerCause() (cause string, since snapshot.Stamp) {
+	const longestGap = 6 * time.Minute
 	ready := v.Scaler.Ready
 	for _, event := range v.ScalerEvents {
 		if !slices.Contains([]string{"KEDAScalerFailed", "KEDAMetricSourceFailed", ready.Reason}, event.Reason) {
 			continue
 		}
-		cause = cmp.Or(cause, event.Message)
-		if event.Message == cause { // KEDA repeats a failure as new events
-			since = event.First
+		// KEDA repeats a failure as new events. After a long gap, older ones are of another outage.
+		if cause != "" && since.Time().Sub(event.Last.Time()) > longestGap {
+			break
 		}
+		cause, since = cmp.Or(cause, event.Message), min(cmp.Or(since, event.First), event.First)
 	}
 	switch {
 	case ready.False() && ready.Reason != triggerError && ready.Message != "":

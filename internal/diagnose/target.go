@@ -37,7 +37,8 @@ func targetKindUnknown(v *facts) []finding {
 		}
 		// A custom kind that is not served may only lack its CRD.
 		sure := !strings.Contains(ref.Group, ".") || meant.Group == ref.Group || meant.Kind == ref.Kind
-		remedy = v.retarget(other, sure)
+		taken := other.Taken && other.Ref().Canonical() != ref.Canonical()
+		remedy = v.retarget(other, sure && !taken)
 	}
 	return v.targetFinding(reason.TargetKindUnknown, ref.Kind, message, remedy)
 }
