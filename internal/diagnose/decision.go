@@ -37,7 +37,7 @@ func (v *facts) decide() {
 	if !slices.ContainsFunc(v.metrics, func(m metric) bool { return v.isUsable(&m) }) {
 		return
 	}
-	candidates := v.lastSyncCalculators()
+	candidates := v.appendLastSyncStates(make([]replicas.Calculator, 0, 4))
 	agrees := func(c replicas.Calculator) bool {
 		return v.proposeWith(c) && replicas.Agrees(v.HPA, v.decision.lead.proposal.Replicas)
 	}
@@ -75,12 +75,12 @@ func (v *facts) proposeWith(c replicas.Calculator) (complete bool) {
 	return complete
 }
 
-// lastSyncCalculators lists the states in which the last sync may have found the pods, the likeliest first.
-func (v *facts) lastSyncCalculators() []replicas.Calculator {
+// appendLastSyncStates adds the states in which the last sync may have found the pods, the likeliest first.
+func (v *facts) appendLastSyncStates(candidates []replicas.Calculator) []replicas.Calculator {
 	seen, found := v.calculator(0), v.status.Current
 	seen.Scale.Spec = found
 	if !v.seesPods() || v.decision.count < found { // the pods that a step down removed leave no trace
-		return []replicas.Calculator{assumingPods(seen)}
+		return append(candidates, assumingPods(seen))
 	}
 	if v.decision.count > found {
 		addedSince := func(pod snapshot.SelectedPod) bool { return pod.Created >= v.status.LastScale }
@@ -91,7 +91,7 @@ func (v *facts) lastSyncCalculators() []replicas.Calculator {
 	}
 	counted, unmeasured := seen, seen
 	counted.NewPods, unmeasured.NewPods = replicas.NewPodsCounted, replicas.NewPodsUnmeasured
-	candidates := []replicas.Calculator{seen, counted, unmeasured}
+	candidates = append(candidates, seen, counted, unmeasured)
 	if v.live != found || v.wanted != found || v.Now.Sub(v.podsChanged()) < replicas.ReleaseSlack {
 		candidates = append(candidates, assumingPods(seen))
 	}

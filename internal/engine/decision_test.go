@@ -20,15 +20,13 @@ func behaving(behavior string) func(*fixture.Service) {
 	}
 }
 
-func withPods(pods int32) func(*fixture.Service) {
-	return func(s *fixture.Service) {
-		s.Now, s.Deployment.Spec.Replicas = s.Now.Add(-time.Hour), &pods
-		for len(s.Pods) < int(pods) {
-			s.AddPod(fixture.Ready)
-		}
-		s.Syncs("50")
-		s.Now = s.Now.Add(time.Hour)
+func withSixPods(s *fixture.Service) {
+	s.Now, s.Deployment.Spec.Replicas = s.Now.Add(-time.Hour), new(int32(6))
+	for len(s.Pods) < 6 {
+		s.AddPod(fixture.Ready)
 	}
+	s.Syncs("50")
+	s.Now = s.Now.Add(time.Hour)
 }
 
 func stabilizes(s *fixture.Service, value string) {
@@ -59,7 +57,7 @@ func (h *harness) wantHold(t *testing.T, want string) {
 }
 
 func TestAWindowEndsOneLengthAfterTheLoad(t *testing.T) {
-	h := newHarness(withPods(6))
+	h := newHarness(withSixPods)
 	h.pass(time.Minute)
 	stabilizes(h.Service, "30") // needs 4
 	h.pass(2 * time.Minute)
@@ -81,13 +79,13 @@ func TestAWindowEndsOneLengthAfterTheLoad(t *testing.T) {
 }
 
 func TestAWindowsEndIsUnknownAfterARestart(t *testing.T) {
-	h := newHarness(withPods(6), func(s *fixture.Service) { stabilizes(s, "5") })
+	h := newHarness(withSixPods, func(s *fixture.Service) { stabilizes(s, "5") })
 	h.pass(time.Minute)
 	h.wantHold(t, "ScaleDownWindow")
 }
 
 func TestANewHPAsWindowCountsFromItsFirstSync(t *testing.T) {
-	h := newHarness(withPods(6))
+	h := newHarness(withSixPods)
 	h.remakesHPA("new")
 	h.pass(syncPeriod)
 	stabilizes(h.Service, "5")
@@ -119,7 +117,7 @@ func TestAPolicysEndNeedsAWholePeriodOfWatching(t *testing.T) {
 }
 
 func TestAPolicyThatOutlastsTheWindowIsTheHold(t *testing.T) {
-	h := newHarness(withPods(6), behaving(
+	h := newHarness(withSixPods, behaving(
 		`scaleDown: {stabilizationWindowSeconds: 60, policies: [{type: Pods, value: 1, periodSeconds: 600}]}`))
 	h.pass(10 * time.Minute)
 	stabilizes(h.Service, "40") // needs 5
@@ -189,7 +187,7 @@ func TestTheTimelineIsBoundedAndNeverChangesOncePublished(t *testing.T) {
 }
 
 func TestAReportStaysTheSameWhileAWindowRuns(t *testing.T) {
-	h := newHarness(withPods(6))
+	h := newHarness(withSixPods)
 	stabilizes(h.Service, "5")
 	h.Uses(5)
 	h.pass(0)
