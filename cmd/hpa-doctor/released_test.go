@@ -140,7 +140,8 @@ func hasSeries(page testbed.Page, names []string) bool {
 func jsonFields(t *testing.T, demo exporter) []string {
 	remark := manifest.Remark{Position: report.Position{File: "hpa.yaml", Line: 1}}
 	var checked bytes.Buffer
-	testbed.Check(t, terminal.JSON(&checked, &terminal.Result{Input: &manifest.Input{Errors: []manifest.Remark{remark}}}))
+	result := &terminal.Result{Input: &manifest.Input{Errors: []manifest.Remark{remark}}}
+	testbed.Check(t, terminal.JSON(&checked, result))
 	return slices.Concat(
 		keyPaths(t, checked.Bytes()),
 		keyPaths(t, []byte(demo.mustGet("/api/v1/hpas"))),

@@ -11,6 +11,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
 
 	"hpa-doctor/internal/testbed"
 	"hpa-doctor/internal/testbed/scenario"
@@ -32,13 +33,16 @@ func (r rig) needsOnlyTheViewRole(t *testing.T) {
 	for namespace, found := range map[string]string{"k3s": "MissingRequests", "camel-k": "ScaleReplicasUnset"} {
 		viewer, account := r.viewer(t, namespace)
 		testbed.Eventually(t, waitLimit, func() error {
-			return viewer.live("-n", namespace).is(1, found, "Not checked: ", "verticalpodautoscalers", "you may not read them")
+			o := viewer.live("-n", namespace)
+			return o.is(1, found, "Not checked: ", "verticalpodautoscalers", "you may not read them")
 		})
-		viewer.live("-A").want(t, 2, "forbidden", "use -n")
+		viewer.live("--all-namespaces=true").want(t, 2, "forbidden", "use -n")
+		r.live("-A", "--as=system:serviceaccount:"+namespace+":viewer").want(t, 2, "forbidden", "use -n")
 		viewer.live("-n", "steady").want(t, 2, "forbidden", "namespace steady")
 		requests, err := r.Requests(account)
 		testbed.Check(t, err)
-		if len(requests) == 0 || slices.ContainsFunc(requests, func(q testbed.Request) bool { return !slices.Contains([]string{"get", "list", "watch"}, q.Verb) }) {
+		writes := func(q testbed.Request) bool { return !slices.Contains([]string{"get", "list", "watch"}, q.Verb) }
+		if len(requests) == 0 || slices.ContainsFunc(requests, writes) {
 			t.Errorf("want only reads: %+v", requests)
 		}
 	}
@@ -67,22 +71,23 @@ func (r rig) followsTheContext(t *testing.T) {
 	testbed.Check(t, instance.Begin(ctx))
 	config, err := clientcmd.LoadFromFile(r.Kubeconfig)
 	testbed.Check(t, err)
-	config.Contexts["it's prod"] = config.Contexts[config.CurrentContext].DeepCopy()
-	config.Contexts["it's prod"].Namespace, config.CurrentContext = instance.Name, ""
-	testbed.Check(t, clientcmd.WriteToFile(*config, filepath.Join(r.dir, "two.kubeconfig")))
+	// The context is in one file, and its cluster and user in another.
+	prod := config.Contexts[config.CurrentContext]
+	prod.Namespace = instance.Name
+	mine := api.Config{CurrentContext: "it's prod", Contexts: map[string]*api.Context{"it's prod": prod}}
+	testbed.Check(t, clientcmd.WriteToFile(mine, filepath.Join(r.dir, "my config")))
+	r.kubeconfig = "my config" + string(os.PathListSeparator) + r.Kubeconfig
 
-	r.kubeconfig, r.env = os.DevNull, []string{"PATH=" + filepath.Dir(r.kubectl) + string(os.PathListSeparator) + os.Getenv("PATH")}
-	r.check("--kubeconfig=two.kubeconfig", "--context=staging").want(t, 2, "staging")
-	flags := []string{"--kubeconfig=two.kubeconfig", "--context=it's prod"}
-	r.check(flags...).want(t, 0, "Too young to tell: pasted/web: TargetNotFound")
+	r.check("--context=staging").want(t, 2, "staging")
+	r.check().want(t, 0, "Too young to tell: pasted/web: TargetNotFound")
 	var o outcome
 	testbed.Eventually(t, waitLimit, func() error {
-		o = r.live(flags...)
-		return o.is(1, "1 HPA in namespace pasted: 1 broken.")
+		o = r.live("-o", "json")
+		return o.is(1, `"command"`)
 	})
-	_, command, _ := strings.Cut(o.stdout, "  kubectl ")
-	command, _, _ = strings.Cut(command, "\n")
-	r.run("sh", "-c", "cd / && kubectl "+command).want(t, 0, "patched")
+	r.kubeconfig = os.DevNull
+	r.env = []string{"PATH=" + filepath.Dir(r.kubectl) + string(os.PathListSeparator) + os.Getenv("PATH")}
+	r.run("sh", "-c", "cd / && "+o.reports()[0].Problems[0].Command).want(t, 0, "patched")
 	testbed.Eventually(t, waitLimit, func() error { return instance.Working(ctx) })
 	testbed.Check(t, instance.Stop(ctx))
 }

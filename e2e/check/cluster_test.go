@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func (r rig) live(args ...string) outcome { return r.check(append(args, quick...
 
 // needsWatching marks what one look at a cluster cannot tell.
 func needsWatching(s scenario.Scenario) bool {
-	return slices.ContainsFunc(s.Expect, func(f scenario.Finding) bool { return f.Reason == "ReplicasOverwritten" || f.Reason == "Flapping" })
+	return slices.ContainsFunc(s.Expect, func(f scenario.Finding) bool { return f.Reason.Spec().Recurring })
 }
 
 func TestWithACluster(t *testing.T) {
@@ -46,13 +47,15 @@ func TestWithACluster(t *testing.T) {
 	testbed.Check(t, scenario.Install(t.Context(), r.Cluster))
 	exporter := r.RequireExporter(t, r.binary, quick...)
 
-	sample := strings.Fields(`camel-k karmada wrong-name injected-sidecar no-samples stale-samples all-crashing unknown-pods-metric adapter-error
-		one-metric-dead keda-trigger-failing quota no-capacity maxed-out parked custom-target crd-without-scale crd-without-selector`)
-	cast := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
-		return s.World != scenario.Normal || s.Since > r.Minor || !*every && !s.Offline && !slices.Contains(sample, s.Name)
+	sample := strings.Fields(`camel-k karmada wrong-name injected-sidecar no-samples stale-samples all-crashing
+		unknown-pods-metric adapter-error one-metric-dead keda-trigger-failing keda-bad-trigger keda-paused
+		quota no-capacity maxed-out parked custom-target crd-without-scale crd-without-selector`)
+	played := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
+		wanted := *every || s.Offline || slices.Contains(sample, s.Name)
+		return !wanted || s.World != scenario.Normal || s.Since > r.Minor
 	})
 	var err error
-	r.instances, err = scenario.Play(t.Context(), r.Cluster, scenario.Normal, cast)
+	r.instances, err = scenario.Play(t.Context(), r.Cluster, scenario.Normal, played)
 	testbed.Check(t, err)
 
 	together(t, map[string]func(*testing.T){
@@ -62,7 +65,13 @@ func TestWithACluster(t *testing.T) {
 		"observe":     r.seesAFight,
 	})
 	t.Run("agrees with the exporter", func(t *testing.T) { r.agreesWith(t, exporter) })
-	together(t, map[string]func(*testing.T){"dumps": r.dumpsGiveTheLiveAnswer, "view role": r.needsOnlyTheViewRole, "plugin": r.isAPlugin, "context": r.followsTheContext})
+	together(t, map[string]func(*testing.T){
+		"dumps":     r.dumpsGiveTheLiveAnswer,
+		"view role": r.needsOnlyTheViewRole,
+		"plugin":    r.isAPlugin,
+		"context":   r.followsTheContext,
+		"by name":   r.explainsByName,
+	})
 	for _, instance := range r.instances {
 		if !slices.Contains([]string{"steady", "limits-only", "limit-range"}, instance.Name) {
 			testbed.Check(t, instance.Stop(t.Context()))
@@ -73,12 +82,17 @@ func TestWithACluster(t *testing.T) {
 
 // settled returns the instances that one look can judge.
 func (r rig) settled() []*scenario.Instance {
-	return slices.DeleteFunc(slices.Clone(r.instances), func(s *scenario.Instance) bool { return needsWatching(s.Scenario) })
+	unsettled := func(s *scenario.Instance) bool { return needsWatching(s.Scenario) }
+	return slices.DeleteFunc(slices.Clone(r.instances), unsettled)
 }
+
+// connectionFlags are in check's commands, and not in the exporter's.
+var connectionFlags = regexp.MustCompile(` --kubeconfig=\S+ --context=[\w-]+`)
 
 func summarize(r report.Report) (problems []string) {
 	for _, p := range r.Problems {
-		problems = append(problems, fmt.Sprint(p.Reason, " ", p.Severity, " ", p.Culprit, ": ", p.Fix))
+		fix := connectionFlags.ReplaceAllString(p.Fix, "")
+		problems = append(problems, fmt.Sprint(p.Reason, " ", p.Severity, " ", p.Culprit, ": ", fix))
 	}
 	return problems
 }
@@ -92,8 +106,8 @@ func (r rig) agreesWith(t *testing.T, exporter *testbed.Exporter) {
 			for _, name := range instance.HPANames() {
 				ours, _ := find(checked, instance.Name, name)
 				theirs, _ := find(exported, instance.Name, name)
-				if !slices.Equal(summarize(ours), summarize(theirs)) {
-					faults = append(faults, fmt.Errorf("%s: check says %q and the exporter %q", instance.Name, summarize(ours), summarize(theirs)))
+				if got, want := summarize(ours), summarize(theirs); !slices.Equal(got, want) {
+					faults = append(faults, fmt.Errorf("%s: check says %q, the exporter %q", instance.Name, got, want))
 				}
 			}
 		}
@@ -103,7 +117,8 @@ func (r rig) agreesWith(t *testing.T, exporter *testbed.Exporter) {
 	for _, instance := range r.settled() {
 		if *every || slices.Contains([]string{"steady", "camel-k", "unknown-pods-metric"}, instance.Name) {
 			began := time.Now()
-			if err := agree(r.live("-n", instance.Name, "-o", "json").want(t, min(1, len(instance.Alarms()))), instance); err != nil {
+			o := r.live("-n", instance.Name, "-o", "json").want(t, min(1, len(instance.Alarms())))
+			if err := agree(o, instance); err != nil {
 				t.Error(err)
 			}
 			t.Logf("namespace %s took %s", instance.Name, time.Since(began).Round(time.Millisecond))
@@ -114,22 +129,34 @@ func (r rig) agreesWith(t *testing.T, exporter *testbed.Exporter) {
 func (r rig) seesAFight(t *testing.T) {
 	// Under the default grace period, which is longer than the observation.
 	testbed.Eventually(t, waitLimit, func() error {
-		return r.check("-n", "karmada", "--observe=10s").is(1, "CRITICAL karmada/web: ReplicasOverwritten", "karmada-controller-manager", "Watching for fights")
+		o := r.check("-n", "karmada", "--observe=10s")
+		return o.is(1, "CRITICAL karmada/web: ReplicasOverwritten", "karmada-controller-manager", "Watching for fights")
 	})
 }
 
+func (r rig) explainsByName(t *testing.T) {
+	r.live("steady/web").want(t, 0, "steady/web: held by Load", "Runs 2.", "more above", "1 healthy")
+	r.live("-n", "steady", "-o", "wide").want(t, 0, "HELD-BY", "Load")
+	dump := r.run(r.kubectl, "-n", "steady", "get", "hpa", "-o", "yaml").want(t, 0).stdout
+	r.piping(dump).check("-f", "-", "web").want(t, 0, "steady/web: held by Load")
+	r.live("keda-bad-trigger/web").want(t, 1, "keda-bad-trigger/keda-hpa-web: ScalerFailing", "has no HPA")
+}
+
 func (r rig) dumpsGiveTheLiveAnswer(t *testing.T) {
-	const rest = ",deploy,rs,sts,ds,rc,jobs,pods,events,quota,ns,apiservices,crd,pods.metrics.k8s.io,scaledobjects,verticalpodautoscalers,widgets,gadgets,trinkets"
+	const rest = ",deploy,rs,sts,ds,rc,jobs,pods,events,quota,ns,apiservices,crd," +
+		"pods.metrics.k8s.io,scaledobjects,verticalpodautoscalers,widgets,gadgets,trinkets"
 	// A part of the cluster may show less than all of it, and never an alarm on a healthy HPA.
 	dump := func(resources, format string, whole bool) func(*testing.T) {
 		return func(t *testing.T) {
-			o := r.piping(r.run(r.kubectl, "get", resources, "-A", "-o", format).want(t, 0).stdout).check("-f", "-", "-o", "json").want(t, 1)
+			dumped := r.run(r.kubectl, "get", resources, "-A", "-o", format).want(t, 0).stdout
+			o := r.piping(dumped).check("-f", "-", "-o", "json").want(t, 1)
 			if o.stderr != "" {
 				t.Errorf("a real dump draws remarks: %s", o.stderr)
 			}
 			reports := o.reports()
 			for _, instance := range r.settled() {
-				if err := shows(instance.Scenario, reports); err != nil && (whole || len(instance.Expect) == 0) {
+				err := shows(instance.Scenario, reports)
+				if err != nil && (whole || len(instance.Expect) == 0) {
 					t.Error(err)
 				}
 			}
@@ -145,22 +172,27 @@ func (r rig) survivesOutages(t *testing.T) {
 	// A status that was written a moment ago may lag, and is no cause to wait.
 	scaled := testbed.Ref("autoscaling/v2", "HorizontalPodAutoscaler", "limits-only", "web")
 	r.StopHPAController()
-	testbed.Check(t, r.Patch(t.Context(), "kube-controller-manager", scaled, fmt.Sprintf("status: {currentReplicas: 1, lastScaleTime: %q}", time.Now().Format(time.RFC3339)), "status"))
-	if o := r.check("-n", "limits-only").want(t, 0, "Just scaled: limits-only/web", "1 healthy"); strings.Contains(o.stderr, "lags") {
+	lagging := fmt.Sprintf("status: {currentReplicas: 1, lastScaleTime: %q}", time.Now().Format(time.RFC3339))
+	testbed.Check(t, r.Patch(t.Context(), "kube-controller-manager", scaled, lagging, "status"))
+	o := r.check("-n", "limits-only").want(t, 0, "Just scaled: limits-only/web", "1 healthy")
+	if strings.Contains(o.stderr, "lags") {
 		t.Error(o)
 	}
 
-	testbed.Check(t, r.Patch(t.Context(), "owner", testbed.Ref("autoscaling/v2", "HorizontalPodAutoscaler", "steady", "web"), "spec: {minReplicas: 4}"))
+	steady := testbed.Ref("autoscaling/v2", "HorizontalPodAutoscaler", "steady", "web")
+	testbed.Check(t, r.Patch(t.Context(), "owner", steady, "spec: {minReplicas: 4}"))
 	r.live("-n", "steady").want(t, 1, "CRITICAL steady/web: ControllerStalled", "giving the controller up to")
 
 	testbed.Check(t, r.Metrics.SetState(t.Context(), testbed.Down, testbed.ResourceAPI))
-	o := r.check("limits-only/web", "limit-range/web", "--grace-period=0s").want(t, 1, "CRITICAL 2 HPAs: MetricsAPIUnavailable", "metrics-server")
+	o = r.check("limits-only/web", "limit-range/web", "--grace-period=0s")
+	o.want(t, 1, "CRITICAL 2 HPAs: MetricsAPIUnavailable", "metrics-server")
 	if strings.Count(o.stdout, "Evidence  APIService") != 1 {
 		t.Errorf("the outage is not said once:\n%s", o)
 	}
 
 	r.KillAPIServer()
-	if o := r.live("-A").want(t, 2, "connection refused"); o.stdout != "" || strings.Count(o.stderr, "\n") != 1 {
+	o = r.live("-A").want(t, 2, "connection refused")
+	if o.stdout != "" || strings.Count(o.stderr, "\n") != 1 {
 		t.Errorf("want one line, on stderr:\n%s", o)
 	}
 }

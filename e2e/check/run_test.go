@@ -47,8 +47,11 @@ func (s shell) run(program string, args ...string) outcome {
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = s.dir, strings.NewReader(s.stdin), &stdout, &stderr
 	// The race detector otherwise sleeps for a second as each program exits.
-	cmd.Env = slices.Concat(os.Environ(), []string{"KUBECONFIG=" + s.kubeconfig, "KUBECACHEDIR=" + s.dir, "KUBERNETES_SERVICE_HOST=", "GORACE=atexit_sleep_ms=0"}, s.env)
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0")
+	cmd.Env = append(cmd.Env, "KUBECONFIG="+s.kubeconfig, "KUBECACHEDIR="+s.dir, "KUBERNETES_SERVICE_HOST=")
+	cmd.Env = append(cmd.Env, s.env...)
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
 		stderr.WriteString(err.Error())
 	}
 	return outcome{cmd.String(), stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
@@ -60,7 +63,8 @@ func (s shell) check(args ...string) outcome {
 
 // is returns an error unless the status is as given and each phrase is in the output.
 func (o outcome) is(status int, phrases ...string) error {
-	if o.status != status || slices.ContainsFunc(phrases, func(phrase string) bool { return !strings.Contains(o.stdout+o.stderr, phrase) }) {
+	lacks := func(phrase string) bool { return !strings.Contains(o.stdout+o.stderr, phrase) }
+	if o.status != status || slices.ContainsFunc(phrases, lacks) {
 		return fmt.Errorf("want exit status %d and %q:\n%s", status, phrases, o)
 	}
 	return nil
@@ -115,8 +119,10 @@ func shows(s scenario.Scenario, reports []report.Report) error {
 			return err
 		}
 		got, want := alarms(s, r), s.Alarms()
-		if len(got) != len(want) || slices.ContainsFunc(want, func(f scenario.Finding) bool { return !slices.Contains(got, f) }) {
-			return fmt.Errorf("%s/%s shows %v, want %v; problems %+v, pending %+v", s.Name, name, got, want, r.Problems, r.Pending)
+		lacks := func(f scenario.Finding) bool { return !slices.Contains(got, f) }
+		if len(got) != len(want) || slices.ContainsFunc(want, lacks) {
+			return fmt.Errorf("%s/%s shows %v, want %v; problems %+v, pending %+v",
+				s.Name, name, got, want, r.Problems, r.Pending)
 		}
 	}
 	return nil

@@ -37,7 +37,9 @@ type ClusterOptions struct {
 // If the context ends after the first diagnosis, it returns what is known by then.
 func Cluster(ctx context.Context, config *rest.Config, options ClusterOptions) (*terminal.Result, error) {
 	options.ProbeInterval = min(options.ProbeInterval, longestProbeInterval)
-	watching := informers.Options{Grace: options.Engine.Grace, ProbeInterval: options.ProbeInterval, TryAPIServices: true}
+	watching := informers.Options{
+		Grace: options.Engine.Grace, ProbeInterval: options.ProbeInterval, TryAPIServices: true,
+	}
 	if !options.AllNamespaces {
 		options.Selection, watching.Namespaces = options.Selection.within(options.Namespace)
 	}

@@ -98,7 +98,7 @@ func (o outcome) want(t *testing.T, reasons string, took time.Duration) {
 func (s *simulation) lag() { s.HPA.Spec.MinReplicas = new(int32(4)) }
 
 func TestFirstDiagnosis(t *testing.T) {
-	simulate(t, "a healthy cluster is answered at once, in silence, by its own clock", func(t *testing.T, s *simulation) {
+	simulate(t, "a healthy cluster is answered at once, by its own clock", func(t *testing.T, s *simulation) {
 		o := s.check(t)
 		o.want(t, "", 0)
 		if s.progress.Len() > 0 || len(o.HPAs) != 1 || !o.Now.Equal(fixture.Epoch) || len(o.JustScaled) > 0 {

@@ -63,7 +63,10 @@ func TestWidespreadIncidents(t *testing.T) {
 			"10 critical MetricsAPIUnavailable",
 		},
 		"a stopped controller": {
-			[][]*Report{failing(4, reason.NeverReconciled, "", 0, time.Hour), failing(6, reason.ControllerStalled, "", 0, 0)},
+			[][]*Report{
+				failing(4, reason.NeverReconciled, "", 0, time.Hour),
+				failing(6, reason.ControllerStalled, "", 0, 0),
+			},
 			"10 critical ControllerStalled",
 		},
 		"an ignored problem": {
@@ -73,7 +76,8 @@ func TestWidespreadIncidents(t *testing.T) {
 		"the worst first": {
 			[][]*Report{
 				atSeverity(reason.Warning, failing(20, notFound, "", 0, 0)),
-				atSeverity(reason.Warning, failing(9, notFound, "", time.Hour, 0)), failing(1, notFound, "", time.Hour, 0),
+				atSeverity(reason.Warning, failing(9, notFound, "", time.Hour, 0)),
+				failing(1, notFound, "", time.Hour, 0),
 			},
 			"10 critical MetricNotFound, 20 warning MetricNotFound",
 		},

@@ -27,7 +27,8 @@ var now = time.Date(2026, 1, 31, 12, 0, 0, 0, time.UTC)
 
 func problem(r reason.Reason, culprit, message, advice string, age time.Duration) report.Problem {
 	return report.Problem{
-		Reason: r, Severity: r.Spec().Severity, Culprit: culprit, Message: message, Fix: advice, Since: new(now.Add(-age)),
+		Reason: r, Severity: r.Spec().Severity, Culprit: culprit,
+		Message: message, Fix: advice, Since: new(now.Add(-age)),
 	}
 }
 
@@ -72,7 +73,8 @@ func fleet() *Result {
 		"Container proxy has no cpu request in 2 pods of Deployment web, so cpu utilization cannot be worked out.",
 		"Set resources.requests.cpu.", 3*time.Hour)
 	noRequest = withCommand(noRequest,
-		`kubectl -n shop patch deployments.apps/web --type=strategic -p '{"spec":{"template":{"spec":{"containers":[]}}}}'`)
+		`kubectl -n shop patch deployments.apps/web --type=strategic `+
+			`-p '{"spec":{"template":{"spec":{"containers":[]}}}}'`)
 	young := hpa("shop", "search")
 	young.Pending = []report.Problem{
 		problem(reason.TargetNotFound, "search", "There is no Deployment search.", "Create it.", 20*time.Second),
@@ -96,14 +98,17 @@ func named() *Result {
 
 func files() *Result {
 	in := &manifest.Input{
-		Notes:  []manifest.Remark{{Position: report.Position{File: "values.yaml"}, Message: "skipped"}},
-		Errors: []manifest.Remark{{Position: report.Position{File: manifest.StdinName, Line: 6}, Message: "a [ is open"}},
+		Notes: []manifest.Remark{{Position: report.Position{File: "values.yaml"}, Message: "skipped"}},
+		Errors: []manifest.Remark{
+			{Position: report.Position{File: manifest.StdinName, Line: 6}, Message: "a [ is open"},
+		},
 	}
 	pinned := problem(reason.ReplicasPinned, "web", "The manifest sets replicas to 3.", "Remove spec.replicas.", 0)
 	pinned.Since = nil
 	pinned.Position = report.Position{File: manifest.StdinName, Line: 4, Template: "shop/templates/web.yaml"}
 	pinned.Copies = []report.Position{{File: "base/web.yaml", Line: 7, Overlay: "live"}}
-	absent := problem(reason.TargetNotInInput, "api", "Deployment api is not in the input.", "Pass its manifest too.", 0)
+	absent := problem(reason.TargetNotInInput, "api",
+		"Deployment api is not in the input.", "Pass its manifest too.", 0)
 	absent.Since, absent.Position = nil, report.Position{File: "my app/hpa.yaml", Line: 6}
 	custom := hpa("default", "pool")
 	custom.Target.Kind, custom.Unchecked = "Pool", []string{"scale"}

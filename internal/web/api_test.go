@@ -39,7 +39,8 @@ func TestListHoldsEachReportAsItsOwnRouteDoes(t *testing.T) {
 			one := decode[map[string]any](t, get(handler, "/api/v1/"+hpaPath(hpa)), 200)
 			problems, hasProblems := one["problems"].([]any)
 			timeline, hasTimeline := one["timeline"].([]any)
-			whole := hasProblems && hasTimeline && len(problems) == len(hpa.Problems) && len(timeline) == len(hpa.Timeline)
+			whole := hasProblems && len(problems) == len(hpa.Problems)
+			whole = whole && hasTimeline && len(timeline) == len(hpa.Timeline)
 			if one["name"] != hpa.Name || !whole || one["stale"] != fleet.Stale || one["asOf"] != wantAsOf {
 				t.Errorf("the report of %s is %v", hpa.Name, one)
 			}

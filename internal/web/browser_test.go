@@ -98,7 +98,8 @@ func copyButton(t *testing.T, browser *rod.Browser) {
 			v.press(input.Enter)
 			v.await(`document.activeElement.textContent === "Copied"`)
 			v.MustEval(`() => { document.body.prepend(window.pad = document.createElement("textarea")); pad.focus() }`)
-			v.call(proto.InputDispatchKeyEvent{Type: proto.InputDispatchKeyEventTypeKeyDown, Commands: []string{"paste"}})
+			paste := []string{"paste"}
+			v.call(proto.InputDispatchKeyEvent{Type: proto.InputDispatchKeyEventTypeKeyDown, Commands: paste})
 			v.want("pad.value", c.want)
 		}
 	}

@@ -69,8 +69,9 @@ func TestChart(t *testing.T) {
 	for want, change := range map[string]func(*report.Report){
 		"4 from 0, max 10, min 2": func(*report.Report) {},
 		"2 from 0, 10 from 20, 4 from 75, max 10, min 2, MaxedOut 25-50": afterAPeak,
-		"4 from 0, max ↑, min 2":                                         func(h *report.Report) { h.Replicas.Max = math.MaxInt32 },
-		"4 from 0, 4–4":                                                  func(h *report.Report) { h.Replicas.Min, h.Replicas.Max = 4, 4 },
+
+		"4 from 0, max ↑, min 2": func(h *report.Report) { h.Replicas.Max = math.MaxInt32 },
+		"4 from 0, 4–4":          func(h *report.Report) { h.Replicas.Min, h.Replicas.Max = 4, 4 },
 		"2 from 0, 4 from 20, max 10, min 2": func(h *report.Report) {
 			h.WatchedSince, h.Timeline = asOf.AddDate(0, -1, 0), []report.Event{scaled(time.Hour, 2, 4)}
 		},

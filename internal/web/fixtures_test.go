@@ -27,7 +27,8 @@ func hpaWith(namespace, name string, reasons ...reason.Reason) *report.Report {
 		Replicas: report.Replicas{Min: 2, Max: 10, Desired: count(4), Current: count(4), Ready: count(3)},
 		Metrics: []report.Metric{{
 			Type: "Resource", Name: "cpu", Target: "80%", Current: "64%", Ratio: report.Some(0.8), Proposal: count(4),
-			ShrinksBelow: report.Some(0.75), ShrinksBelowValue: "60%", GrowsAbove: report.Some(1.1), GrowsAboveValue: "88%",
+			ShrinksBelow: report.Some(0.75), ShrinksBelowValue: "60%",
+			GrowsAbove: report.Some(1.1), GrowsAboveValue: "88%",
 		}},
 		Decision: &report.Decision{
 			Proposal: 4, HeldBy: report.HeldByLoad, Summary: "Runs 4. CPU at 64% of an 80% target needs 4.",

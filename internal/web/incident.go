@@ -87,7 +87,8 @@ func incidentsOf(fleet *report.Fleet) incidents {
 
 // find takes the nearest beginning, since that moves as the first HPAs mend. It returns nil once the incident is over.
 func (all incidents) find(ref incidentRef) *incidentCard {
-	candidates := slices.DeleteFunc(slices.Clone(all.cards), func(c *incidentCard) bool { return c.Reason != ref.Reason })
+	hasOtherReason := func(c *incidentCard) bool { return c.Reason != ref.Reason }
+	candidates := slices.DeleteFunc(slices.Clone(all.cards), hasOtherReason)
 	if len(candidates) == 0 {
 		return nil
 	}

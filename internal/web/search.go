@@ -50,7 +50,8 @@ func appendSearchable(text []byte, hpa *report.Report) []byte {
 	}
 	for _, problems := range [][]report.Problem{hpa.Problems, hpa.Pending} {
 		for i := range problems {
-			text = appendLower(text, " ", string(problems[i].Reason), " ", problems[i].Culprit, " ", problems[i].Message)
+			p := &problems[i]
+			text = appendLower(text, " ", string(p.Reason), " ", p.Culprit, " ", p.Message)
 		}
 	}
 	for i := range hpa.Metrics {

@@ -44,7 +44,8 @@ function inUse(node) {
 }
 
 function follows(node, other) {
-  return node.parentNode === other?.parentNode && other.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const isSibling = node.parentNode === other?.parentNode;
+  return isSibling && other.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING;
 }
 
 function patchChildren(parent, fresh) {
