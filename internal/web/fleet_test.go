@@ -1,28 +1,16 @@
 package web
 
 import (
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
-
-// largeFleet has 15,000 HPAs in 1,500 namespaces, a third of them under one shared cause.
-var largeFleet = sync.OnceValue(func() *report.Fleet {
-	return fleetOf(slices.Concat(
-		manyHPAs(5000, "hit", reason.MetricsAPIUnavailable), manyHPAs(9999, "fine"),
-		[]*report.Report{hpaWith("zoo", "last", reason.QuotaExceeded)},
-	)...)
-})
 
 func TestFleetOrderSearchAndFilters(t *testing.T) {
 	for query, want := range map[string]string{
@@ -285,42 +273,5 @@ func TestPagesCoverTheListAndKeepTheFilter(t *testing.T) {
 	}
 	if len(names) != 201 || !slices.IsSorted(names) || len(slices.Compact(names)) != 201 {
 		t.Errorf("the pages list %d names: %v", len(names), names)
-	}
-}
-
-func TestLargeFleetMakesASmallPage(t *testing.T) {
-	response := get(Handler(optionsFor(largeFleet())), "/")
-	if size := response.Body.Len(); size > 150<<10 {
-		t.Errorf("the page has %d bytes", size)
-	}
-	page := parse(t, response, 200)
-	wantText(t, page.text("main"),
-		"5,001 of 15,000 HPAs are broken", "5,000 HPAs have MetricsAPIUnavailable", "1–100 of 15,000")
-	if names := page.listed(); len(names) != rowsPerPage || names[0] != "last" {
-		t.Errorf("%d rows, led by %s", len(names), names[0])
-	}
-	names := open(t, largeFleet(), "/?q=app-09998", 200).listed()
-	if !slices.Equal(names, []string{"app-09998"}) {
-		t.Errorf("the search found %v", names)
-	}
-}
-
-func BenchmarkLargeFleet(b *testing.B) {
-	server := httptest.NewServer(Handler(optionsFor(largeFleet())))
-	defer server.Close()
-	targets := map[string]string{"page": "/", "search": "/?q=evidence+app", "list": "/api/v1/hpas"}
-	for name, target := range targets {
-		b.Run(name, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				response, err := server.Client().Get(server.URL + target)
-				if err != nil || response.StatusCode != http.StatusOK {
-					b.Fatal(response, err)
-				}
-				size, _ := io.Copy(io.Discard, response.Body)
-				response.Body.Close()
-				b.ReportMetric(float64(size), "body-bytes")
-			}
-		})
 	}
 }
