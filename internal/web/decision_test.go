@@ -28,6 +28,16 @@ func TestHPAPageExplainsTheCount(t *testing.T) {
 	wantText(t, page.all(".plot")[0].attribute("aria-label"), "Between 2 and 10 replicas, and 4 replicas now")
 }
 
+func TestLongTimelineIsFolded(t *testing.T) {
+	hpa := hpaWith("shop", "cart")
+	for i := range int32(recentEvents + 3) {
+		hpa.Timeline = append(hpa.Timeline, scaled(time.Duration(20-i)*time.Minute, i+1, i+2))
+	}
+	older := open(t, fleetOf(hpa), "/hpas/shop/cart", 200).all(".older")[0]
+	wantText(t, older.text("summary"), "3 earlier events")
+	wantText(t, older.text(".text"), "Scaled from 3 to 4. Scaled from 2 to 3. Scaled from 1 to 2.")
+}
+
 func TestHPAPageOfAScaledObjectWithNoHPA(t *testing.T) {
 	hpa := changed(hpaWith("shop", "keda-hpa-mailer", reason.ScalerFailing), withoutHPA)
 	page := open(t, fleetOf(hpa), "/hpas/shop/keda-hpa-mailer", 200)

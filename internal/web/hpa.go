@@ -9,6 +9,8 @@ import (
 	"hpa-doctor/internal/report"
 )
 
+const recentEvents = 8
+
 // hpaView is the content of one HPA's page.
 type hpaView struct {
 	*report.Report
@@ -16,8 +18,8 @@ type hpaView struct {
 	Cards       []problemCard
 	MetricViews []metricView
 	Chart       *chart
-	// Events is the timeline, newest first.
-	Events []eventView
+	// The timeline is newest first, and its older events are folded away.
+	RecentEvents, OlderEvents []eventView
 }
 
 // problemCard is one problem with all that helps to mend it.
@@ -33,6 +35,7 @@ type eventView struct {
 	report.Event
 	// Class gives the event its sign and its colour.
 	Class string
+	Time  string
 }
 
 func (s *site) hpaPage(w http.ResponseWriter, r *http.Request) {
@@ -60,9 +63,12 @@ func (s *site) hpaPage(w http.ResponseWriter, r *http.Request) {
 			Runbook: renderMarkdown(runbookFor(hpa, problem.Reason.Runbook()), p.Root, 1),
 		})
 	}
+	var events []eventView
 	for _, event := range slices.Backward(hpa.Timeline) {
-		view.Events = append(view.Events, eventView{event, classOf(event)})
+		events = append(events, eventView{event, classOf(event), timeOfDay(event.At, p.Now())})
 	}
+	recent := min(len(events), recentEvents)
+	view.RecentEvents, view.OlderEvents = events[:recent], events[recent:]
 	p.render(w, http.StatusOK, hpaTemplate(), view)
 }
 
