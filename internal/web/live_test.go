@@ -29,6 +29,7 @@ func (v *visitor) refreshTo(fleet *report.Fleet) {
 func (v *visitor) wantSameAsReloaded() {
 	v.t.Helper()
 	const content = `document.querySelector("main").innerText.replace(/\d+ (s|min)\b/g, "")`
+	v.MustEval(`() => document.forms[0]?.reset()`)
 	patched := v.value(content)
 	v.leadsToAPage(func() { v.MustReload() })
 	v.want(content, patched)
