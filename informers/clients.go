@@ -45,7 +45,7 @@ func newClients(original *rest.Config, clock *clusterClock, registerer prometheu
 	if err != nil {
 		return nil, err
 	}
-	codecs := prunedCodecs()
+	codecs := newPruningCodecs()
 	builtin := func(gv schema.GroupVersion) (rest.Interface, error) {
 		typed := rest.CopyConfig(config)
 		typed.GroupVersion, typed.APIPath = &gv, dynamic.LegacyAPIPathResolverFunc(gv.WithKind(""))

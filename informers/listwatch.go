@@ -56,7 +56,7 @@ func (t *trimmingListWatch) itemOf(object runtime.Object) *item {
 	if shardKey != "" && !t.watcher.options.keeps(shardKey) {
 		return nil
 	}
-	kept, err := t.trim(unwrapped(object))
+	kept, err := t.trim(object)
 	if err != nil {
 		// The error stays out of the log: it may quote the object, and a ScaledObject may hold credentials.
 		t.watcher.options.Logger.Debug("Passing over an object that cannot be read.", "resource", t.resource, "object", key)

@@ -2,26 +2,35 @@ package informers
 
 import (
 	"bytes"
-	"maps"
+	"errors"
 	"reflect"
 	"testing"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
+	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/randfill"
 
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/testbed"
 )
 
-type message interface {
-	runtime.Object
-	Marshal() ([]byte, error)
-	Unmarshal([]byte) error
+func encode(t *testing.T, object runtime.Object) []byte {
+	t.Helper()
+	serializer := protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
+	wire, err := runtime.Encode(scheme.Codecs.WithoutConversion().EncoderForVersion(serializer, nil), object)
+	testbed.Check(t, err)
+	return wire
+}
+
+func decodeWith(codecs runtime.NegotiatedSerializer, wire []byte) (runtime.Object, error) {
+	info, _ := runtime.SerializerInfoForMediaType(codecs.SupportedMediaTypes(), runtime.ContentTypeProtobuf)
+	return runtime.Decode(codecs.DecoderToVersion(info.Serializer, nil), bytes.Clone(wire))
 }
 
 // Every field is filled at random, so this fails as soon as a check comes to read one that is cut.
@@ -39,49 +48,51 @@ func TestCutsChangeNothingThatIsKept(t *testing.T) {
 			s.MatchLabels = map[string]string{"app": c.String(5)}
 		},
 	)
+	codecs := newPruningCodecs()
 	for range 50 {
-		for whole, pruned := range map[message]message{
-			&corev1.Pod{}:                            &prunedPod{},
-			&appsv1.Deployment{}:                     &prunedDeployment{},
-			&appsv1.ReplicaSet{}:                     &prunedReplicaSet{},
-			&autoscalingv2.HorizontalPodAutoscaler{}: &prunedHPA{},
+		for _, object := range []runtime.Object{
+			&corev1.Pod{}, &appsv1.Deployment{}, &appsv1.ReplicaSet{}, &appsv1.StatefulSet{},
+			&autoscalingv2.HorizontalPodAutoscaler{}, &corev1.ResourceQuota{},
 		} {
-			filler.Fill(whole)
-			wire, err := whole.Marshal()
-			whole = reflect.New(reflect.TypeOf(whole).Elem()).Interface().(message)
-			if err != nil || whole.Unmarshal(wire) != nil || pruned.Unmarshal(wire) != nil {
-				t.Fatalf("a %T does not survive the wire: %v", whole, err)
-			}
+			filler.Fill(object)
+			wire := encode(t, object)
+			whole, wholeErr := decodeWith(scheme.Codecs.WithoutConversion(), wire)
+			pruned, prunedErr := decodeWith(codecs, wire)
+			testbed.Check(t, errors.Join(wholeErr, prunedErr))
 			want, _ := snapshot.Trim(whole)
-			if got, _ := snapshot.Trim(unwrapped(pruned)); want == nil || !reflect.DeepEqual(got, want) {
+			got, _ := snapshot.Trim(pruned)
+			if want == nil || !reflect.DeepEqual(got, want) {
 				t.Fatalf("got %+v\nwant %+v", got, want)
 			}
 		}
 	}
 }
 
-func TestTheEndOfAStreamedListSurvives(t *testing.T) {
-	wire, _ := (&corev1.Pod{ObjectMeta: endOfList}).Marshal() // metadata is field 1 of every kind
-	for _, pruned := range []message{&prunedPod{}, &prunedDeployment{}, &prunedReplicaSet{}, &prunedHPA{}} {
-		_, _, length := protowire.ConsumeField(wire)
-		err := pruned.Unmarshal(bytes.Clone(wire[:length]))
-		m := pruned.(metav1.Object)
-		if err != nil || m.GetResourceVersion() != "9" || !maps.Equal(m.GetAnnotations(), endOfList.Annotations) {
-			t.Errorf("%T: got %v, %v", pruned, m.GetAnnotations(), err)
-		}
-	}
+func podWithSecrets() corev1.Pod {
+	env := []corev1.EnvVar{{Name: "TOKEN", Value: "SECRET"}}
+	container := corev1.Container{Name: "app", Env: env, Args: []string{"SECRET"}}
+	return corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{container}}}
 }
 
 func TestAnEnvironmentIsNeverDecoded(t *testing.T) {
-	env := []corev1.EnvVar{{Name: "TOKEN", Value: "SECRET"}}
-	spec := corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Env: env, Args: []string{"SECRET"}}}}
-	wire, _ := (&corev1.PodList{Items: []corev1.Pod{{Spec: spec}}}).Marshal()
-	var list prunedPodList
-	err := list.Unmarshal(bytes.Clone(wire))
-	if err != nil || !reflect.DeepEqual(list.Items[0].Spec.Containers, []corev1.Container{{Name: "app"}}) {
-		t.Errorf("got %+v, %v", list.Items, err)
+	wire := encode(t, &corev1.PodList{Items: []corev1.Pod{podWithSecrets()}})
+	list, err := decodeWith(newPruningCodecs(), wire)
+	testbed.Check(t, err)
+	got := list.(*corev1.PodList).Items[0].Spec.Containers
+	if !reflect.DeepEqual(got, []corev1.Container{{Name: "app"}}) {
+		t.Errorf("got %+v", got)
 	}
-	if err := list.Unmarshal(wire[:len(wire)-3]); err == nil {
+	if _, err := decodeWith(newPruningCodecs(), wire[:len(wire)/2]); err == nil {
 		t.Error("a message that was cut short is accepted")
+	}
+}
+
+func TestAWatchEventIsPrunedWhole(t *testing.T) {
+	event := metav1.WatchEvent{Type: "ADDED", Object: runtime.RawExtension{Raw: encode(t, new(podWithSecrets()))}}
+	frame, err := event.Marshal()
+	testbed.Check(t, err)
+	frame = watchEventCuts.prune(frame)
+	if bytes.Contains(frame, []byte("SECRET")) || !bytes.Contains(frame, []byte("app")) {
+		t.Errorf("got %q", frame)
 	}
 }

@@ -13,9 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	apiwatch "k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
 	"hpa-doctor/internal/fixture"
@@ -34,8 +32,6 @@ func streamingServer(t *testing.T, s *fixture.Service) *httptest.Server {
 		"deployments":              {s.Deployment, &appsv1.Deployment{ObjectMeta: endOfList}},
 		"pods":                     {s.Pods[0], s.Pods[1], &corev1.Pod{ObjectMeta: endOfList}},
 	}
-	serializer := protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
-	encoder := scheme.Codecs.WithoutConversion().EncoderForVersion(serializer, nil)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		list := lists[path.Base(r.URL.Path)]
 		if list == nil || r.URL.Query().Get("sendInitialEvents") != "true" {
@@ -45,7 +41,7 @@ func streamingServer(t *testing.T, s *fixture.Service) *httptest.Server {
 		w.Header().Set("Content-Type", runtime.ContentTypeProtobuf+";stream=watch")
 		for i, object := range list {
 			event := metav1.WatchEvent{Type: string(apiwatch.Added)}
-			event.Object.Raw = []byte(runtime.EncodeOrDie(encoder, object))
+			event.Object.Raw = encode(t, object)
 			if i == len(list)-1 {
 				event.Type = string(apiwatch.Bookmark)
 			}
