@@ -14,11 +14,9 @@ const (
 	settleTime = time.Second
 	// briefBreak is how long a watch may be behind before its objects count as unread.
 	briefBreak = 5 * time.Second
-	// silencesToFail is how many watches in a row have to overstay in silence. One is mended by the next.
-	silencesToFail = 2
 )
 
-var errSilent = errors.New("its watches stay open and deliver nothing: look for a proxy that holds them up")
+var errSilent = errors.New("its watches open and deliver nothing: look for a proxy that holds them up")
 
 // watchHealth is what is known of how well one reflector keeps up.
 type watchHealth struct {
@@ -28,14 +26,14 @@ type watchHealth struct {
 	behindSince, caughtUpAt time.Time
 	// broken tells a break from the routine gap between one watch and the next.
 	broken, everOpened bool
-	silences           int
+	silent             bool
 }
 
-// flowing notes that a watch is open and past its initial events. After a run of silent ones that proves nothing.
+// flowing notes that a watch is open and past its initial events. While watches are silent, that proves nothing.
 func (h *watchHealth) flowing() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.silences >= silencesToFail {
+	if h.silent {
 		return
 	}
 	if h.broken && h.everOpened {
@@ -70,32 +68,17 @@ func (h *watchHealth) broke(err error) {
 func (h *watchHealth) reconnected() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.behindSince, h.broken, h.silences = time.Now(), true, 0
+	h.behindSince, h.broken, h.silent = time.Now(), true, false
 }
 
-// fellSilent notes a watch that neither delivered anything nor ended when it should have.
-func (h *watchHealth) fellSilent() {
-	h.ended()
+// setSilent notes whether even a new watch delivers nothing.
+func (h *watchHealth) setSilent(silent bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.silences++
-	if h.silences >= silencesToFail {
+	h.silent = silent
+	if silent {
 		h.err, h.broken, h.behindSince = errSilent, true, time.Now().Add(-briefBreak)
 	}
-}
-
-// responded notes a watch that delivered something or ended on time.
-func (h *watchHealth) responded() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.silences = 0
-}
-
-// inDoubt reports whether the next watch decides between one silent watch and a run of them.
-func (h *watchHealth) inDoubt() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.silences == silencesToFail-1
 }
 
 // state says whether the watch is up to date, and if not, for how long it has not been and why.

@@ -74,6 +74,17 @@ func (s *reflectorStore) Replace(objects []any, _ string) error {
 
 func (s *reflectorStore) Resync() error { return nil }
 
+func (s *reflectorStore) anyKey() (key snapshot.Key, found bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for namespace, byName := range s.held {
+		for name := range byName {
+			return snapshot.Key{Namespace: namespace, Name: name}, true
+		}
+	}
+	return key, false
+}
+
 // close takes every object out of the cluster's store, and ignores whatever the reflector still sends.
 func (s *reflectorStore) close() {
 	s.mu.Lock()

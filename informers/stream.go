@@ -1,9 +1,7 @@
 package informers
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"time"
 
@@ -13,44 +11,18 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	apiwatch "k8s.io/apimachinery/pkg/watch"
 	"k8s.io/utils/ptr"
-
-	"hpa-doctor/internal/snapshot"
 )
-
-// A watch that a proxy holds up looks just like one with nothing to say. So each asks the server
-// to end it soon, and is cut if it stays silent past that time. The next resumes where it left off.
-const (
-	// minWatchTimeout leaves room for the bookmark that a server sends two seconds before the end.
-	minWatchTimeout = 3 * time.Second
-	maxWatchTimeout = 2 * time.Minute
-	// overstay is how long the end of a watch may take to arrive.
-	overstay = time.Second
-	// listSilence is how long a server may take over the next object of a streamed list.
-	listSilence = time.Minute
-)
-
-// watchTimeout is short enough that a silent watch is replaced before a false problem can last its grace period.
-func (t *trimmingListWatch) watchTimeout() time.Duration {
-	options := &t.watcher.options
-	switch {
-	case t.health.inDoubt():
-		return minWatchTimeout
-	case t.source == snapshot.Events: // they prove no problem, and each new watch of them goes to etcd
-		return maxWatchTimeout
-	}
-	grace := cmp.Or(options.Grace, 2*options.ProbeInterval)
-	return max(minWatchTimeout, min(grace/3, maxWatchTimeout)).Truncate(time.Second)
-}
 
 // stream is one watch request.
 type stream struct {
 	*trimmingListWatch
-	// ctx ends when the server goes out of reach, or with errSilent when the watchdog fires.
-	ctx      context.Context
-	watchdog *time.Timer
-	timeout  time.Duration
+	// connected ends when the server goes out of reach, and ctx also when the watchdog fires.
+	connected, ctx context.Context
+	watchdog       *time.Timer
+	timeout        time.Duration
 	// loading holds until the end of a streamed list.
-	loading bool
+	loading   bool
+	delivered bool
 }
 
 func (t *trimmingListWatch) WatchWithContext(ctx context.Context, o metav1.ListOptions) (apiwatch.Interface, error) {
@@ -62,13 +34,12 @@ func (t *trimmingListWatch) WatchWithContext(ctx context.Context, o metav1.ListO
 	if err != nil {
 		return nil, err
 	}
-	var cut context.CancelCauseFunc
-	s.ctx, cut = context.WithCancelCause(connected)
-	s.timeout = t.watchTimeout()
-	s.watchdog = time.AfterFunc(s.longestSilence(), func() { cut(errSilent) })
+	watching, cut := context.WithCancel(connected)
+	s.connected, s.ctx, s.timeout = connected, watching, t.watchTimeout()
+	s.watchdog = time.AfterFunc(s.longestSilence(), cut)
 	finish := func() {
 		s.watchdog.Stop()
-		cut(nil)
+		cut()
 		release()
 	}
 
@@ -160,8 +131,11 @@ func (s *stream) receive(event *apiwatch.Event) bool {
 		}
 		return true
 	}
-	s.loading = s.loading && !endsList(event)
-	s.noteResponse()
+	s.delivered, s.loading = true, s.loading && !endsList(event)
+	s.health.setSilent(false)
+	if !s.loading {
+		s.health.flowing()
+	}
 	if event.Type == apiwatch.Bookmark {
 		return true
 	}
@@ -179,21 +153,15 @@ func endsList(event *apiwatch.Event) bool {
 	return err == nil && m.GetAnnotations()[metav1.InitialEventsAnnotationKey] == "true"
 }
 
-func (s *stream) noteResponse() {
-	s.health.responded()
-	if !s.loading {
-		s.health.flowing()
-	}
-}
-
+// noteEnd has a watch's silence looked into, unless it was cut because the server is out of reach.
 func (s *stream) noteEnd() {
-	switch cause := context.Cause(s.ctx); {
-	case errors.Is(cause, errSilent):
-		s.health.fellSilent()
-	case cause != nil:
+	if s.connected.Err() != nil {
 		s.health.broke(nil)
-	default:
-		s.noteResponse()
-		s.health.ended()
+		return
+	}
+	s.health.ended()
+	overstayed := s.ctx.Err() != nil
+	if overstayed || !s.delivered {
+		s.health.setSilent(s.newWatchIsSilent(s.connected))
 	}
 }
