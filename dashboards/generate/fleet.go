@@ -17,6 +17,8 @@ const (
 func fleetBoard() *board {
 	fleet := newBoard(fleetUID, "HPA Doctor / Fleet", "Which HorizontalPodAutoscalers are broken, and why.")
 	fleet.WithVariable(allowAll(namespaceVariable()))
+	holds := labelVariable("held_by", "Held by", "hpa_doctor_proposed_replicas{"+inCluster+"}", "held_by")
+	fleet.WithVariable(allowAll(holds))
 	fleet.Link(link("Status page", doctorURL+"/").TargetBlank(true))
 
 	addFleetCounts(fleet)
@@ -26,6 +28,12 @@ func fleetBoard() *board {
 	available := "min by (api_group) (hpa_doctor_metrics_api_available{" + inCluster + "})"
 	fleet.WithPanel(timeline("Metrics APIs", "Whether each metrics API that is registered or used is available.",
 		overTime(available, "{{api_group}}"), upOrDown))
+
+	const held = inNamespaces + `, held_by=~"$held_by"`
+	fleet.WithRow(dashboard.NewRowBuilder("What holds each count"))
+	fleet.WithPanel(holdTable(held).Span(12).Height(10))
+	fleet.WithPanel(countGraph("Holds over time", "HPAs held by each cause.", "proposed_replicas", held, "held_by").
+		Height(10))
 
 	addExporterHealth(fleet)
 	return fleet
@@ -81,7 +89,8 @@ func addExporterHealth(fleet *board) {
 	fleet.WithRow(dashboard.NewRowBuilder("hpa-doctor itself"))
 	fleet.WithPanel(timeline("Sources", "Each watch and probe. The status page says why one is down.",
 		overTime(sourcesUp, "{{source}}"), upOrDown).Height(10))
-	processes := graph("Exporters", "Scraped processes, and checks that failed on an HPA, which is a bug in hpa-doctor.")
+	processes := graph("Exporters",
+		"Scraped processes, and checks that failed on an HPA, which is a bug in hpa-doctor.")
 	processes.WithTarget(overTime("count by (version) ("+exporters+")", "running {{version}}"))
 	processes.WithTarget(overTime(panics, "failed checks").RefId("B"))
 	fleet.WithPanel(processes.Height(10).Min(0).Decimals(0))

@@ -24,8 +24,10 @@ func hpaBoard() *board {
 	addHPAState(hpa)
 	hpa.WithPanel(problemTable(oneHPA).Height(5))
 	hpa.WithPanel(problemTimeline().Span(24).Height(5))
-	hpa.WithPanel(replicasGraph())
-	hpa.WithPanel(driftGraph())
+	// These two share a width, so that a gap between the lines sits above what caused it.
+	hpa.WithPanel(replicasGraph().Span(24))
+	hpa.WithPanel(holdTimeline().Span(24).Height(5))
+	hpa.WithPanel(driftGraph().Span(8))
 	addHPAMetrics(hpa)
 	return hpa
 }
@@ -56,7 +58,9 @@ func problemTimeline() *statetimeline.PanelBuilder {
 }
 
 func replicasGraph() *timeseries.PanelBuilder {
-	panel := stepGraph("Replicas", "Current is the target's live pods, Pending ones included.").Min(0)
+	const about = "Proposed is what the metrics ask for, before windows, policies and bounds. " +
+		"Desired is what the controller decided. Current is the target's live pods, Pending ones included."
+	panel := stepGraph("Replicas", about).Min(0)
 	dashed := properties{{Id: "custom.lineStyle", Value: options{"fill": "dash", "dash": []int{10, 10}}}}
 	for i, line := range []struct {
 		name, color string
@@ -64,6 +68,7 @@ func replicasGraph() *timeseries.PanelBuilder {
 	}{
 		{"max", "gray", dashed},
 		{"min", "gray", dashed},
+		{"proposed", "purple", dashed},
 		{"desired", "orange", nil},
 		{"current", "blue", nil},
 		{"ready", "green", nil},
@@ -74,6 +79,12 @@ func replicasGraph() *timeseries.PanelBuilder {
 		panel.OverrideByName(line.name, append(properties{{Id: "color", Value: color}}, line.style...))
 	}
 	return panel
+}
+
+func holdTimeline() *statetimeline.PanelBuilder {
+	const about = "What kept the count where it was. A gap means that there was no decision to explain."
+	holds := overTime("group by (held_by) (hpa_doctor_proposed_replicas{"+oneHPA+"})", "{{held_by}}")
+	return timeline("Held by", about, holds, states{"1": {"held", "purple"}})
 }
 
 func driftGraph() *timeseries.PanelBuilder {
@@ -91,10 +102,11 @@ func addHPAMetrics(hpa *board) {
 	dashedLine := common.NewGraphThresholdsStyleConfigBuilder().Mode(common.GraphThresholdsStyleModeDashed)
 	hpa.WithPanel(graph("Metrics against their targets", "100% is the target. A gap means that the value was unknown.").
 		WithTarget(overTime(gauge("metric_target_ratio", oneHPA, byMetric), name)).
-		Unit("percentunit").Min(0).AxisSoftMax(1.2).
+		Span(8).Unit("percentunit").Min(0).AxisSoftMax(1.2).
 		Thresholds(colorFromOne("transparent", "orange")).ThresholdsStyle(dashedLine))
 
 	unknown := overTime(gauge("metric_unknown", oneHPA, byMetric), name)
-	hpa.WithPanel(timeline("Unknown metrics", "Where kubectl prints <unknown>, or a value left over from an earlier sync.",
-		unknown, states{"0": {"known", "green"}, "1": {"unknown", "red"}}))
+	knowledge := states{"0": {"known", "green"}, "1": {"unknown", "red"}}
+	const about = "Where kubectl prints <unknown>, or a value left over from an earlier sync."
+	hpa.WithPanel(timeline("Unknown metrics", about, unknown, knowledge).Span(8))
 }

@@ -44,6 +44,22 @@ func problemTable(matchers string) *table.PanelBuilder {
 	)
 }
 
+// holdTable lists the HPAs that matchers select by what holds their count.
+func holdTable(matchers string) *table.PanelBuilder {
+	const about = "What keeps each count where it is. Proposed is what the metrics ask for. " +
+		"An HPA's status page explains it in full."
+	// The exporter's replicas may disagree for a moment, and an HPA gets one row.
+	byHold := gauge("proposed_replicas", matchers, hpaLabels+", held_by")
+	proposed := fmt.Sprintf("topk by (%s) (1, %s)", hpaLabels, byHold)
+	panel := newTable("HPAs by what holds them", about, proposed).WithTransformation(sortBy("held_by", false))
+	return withColumns(panel,
+		column{"held_by", "Held by", nil},
+		namespaceColumn,
+		hpaColumn(),
+		column{"Value", "Proposed", nil},
+	)
+}
+
 func newTable(title, description, expr string) *table.PanelBuilder {
 	rows := query(expr).Instant().Format(prometheus.PromQueryFormatTable)
 	return table.NewPanelBuilder().Title(title).Description(description).Datasource(datasource).

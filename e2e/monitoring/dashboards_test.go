@@ -46,7 +46,7 @@ var namespaces = []string{"fleet", "shop", "test-load", "test-quota"}
 
 var views = []view{
 	{
-		file:    "fleet.json",
+		file: "fleet.json", choices: selection{"held_by": "MaxReplicas"},
 		options: map[string][]string{"namespace": namespaces},
 		panels: map[string]lines{
 			"Broken": {"": 2}, "Impaired": {"": 1}, "HPAs": {"": 53}, "Sources down": {"": 0},
@@ -58,9 +58,13 @@ var views = []view{
 			},
 			"Problems by reason": {"MissingRequests": 1, "QuotaExceeded": 1, "MaxedOut": 1},
 			"Metrics APIs":       {"metrics.k8s.io": 1, "custom.metrics.k8s.io": 1, "external.metrics.k8s.io": 1},
-			"Sources":            {"pods": 1, "horizontalpodautoscalers.autoscaling": 1, "*": 1},
-			"Exporters":          {"running *": 2, "failed checks": 0},
-			"Diagnosis time":     {"127.0.0.1:*": positive}, "API requests": {"200": positive, "*": anything},
+			"HPAs by what holds them": {
+				"test-load/busy MaxReplicas": 12, "test-load/pinned MaxReplicas": 4,
+			},
+			"Holds over time": {"MaxReplicas": 2},
+			"Sources":         {"pods": 1, "horizontalpodautoscalers.autoscaling": 1, "*": 1},
+			"Exporters":       {"running *": 2, "failed checks": 0},
+			"Diagnosis time":  {"127.0.0.1:*": positive}, "API requests": {"200": positive, "*": anything},
 			"Memory": {"127.0.0.1:*": positive}, "CPU": {"127.0.0.1:*": positive},
 		},
 	},
@@ -72,8 +76,9 @@ var views = []view{
 			"Problems":         {"1 critical test-quota/capped QuotaExceeded small": positive},
 			"Problem timeline": {"QuotaExceeded": 3},
 			"Replicas": {
-				"min": 1, "max": 10, "desired": 8, "current": 2, "ready": 2,
+				"min": 1, "max": 10, "proposed": 8, "desired": 8, "current": 2, "ready": 2,
 			},
+			"Held by":                       {"Load": 1},
 			"Drift":                         {"drift": 6},
 			"Metrics against their targets": {"0: cpu (Resource)": 4},
 			"Unknown metrics":               {"0: cpu (Resource)": 0},
@@ -87,8 +92,9 @@ var views = []view{
 			"Problems":         {"2 warning test-load/busy MaxedOut *": positive},
 			"Problem timeline": {"MaxedOut": 2},
 			"Replicas": {
-				"min": 1, "max": 3, "desired": 3, "current": 3, "ready": 3,
+				"min": 1, "max": 3, "proposed": 12, "desired": 3, "current": 3, "ready": 3,
 			},
+			"Held by":                       {"MaxReplicas": 1},
 			"Drift":                         {"drift": 0},
 			"Metrics against their targets": {"0: cpu (Resource)": 4},
 			"Unknown metrics":               {"0: cpu (Resource)": 0},
@@ -152,6 +158,11 @@ func (p prometheus) choose(t *testing.T, board dashboard, v view, clusters []str
 			want = clusters
 		}
 		options, err := p.options(t.Context(), variable, chosen)
+		if variable.Name == "held_by" {
+			// The other holds that were seen on the way here depend on timing.
+			want = []string{v.choices["held_by"]}
+			options = slices.DeleteFunc(options, func(option string) bool { return option != want[0] })
+		}
 		if err != nil || !slices.Equal(options, want) {
 			t.Fatalf("%s, variable %s: got %v, want %v (%v)", v.file, variable.Name, options, want, err)
 		}
