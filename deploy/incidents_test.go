@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strconv"
 	"testing"
+	"time"
 
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/report"
 )
 
 // A problem that shows in minutes 10 to 40 fires at 15, after `for`, and until 45, through keep_firing_for.
@@ -206,6 +208,7 @@ func TestAnExporterThatHalfWorksLosesNoPage(t *testing.T) {
 }
 
 func TestAWidespreadAlertStandsForOneIncident(t *testing.T) {
+	const gap = int(report.IncidentGap / time.Minute)
 	noMetric := fault{namespace: "test", reason: reason.MetricNotFound}
 	production := fault{reason: reason.MetricNotFound, culprit: "orders"}
 	// twelve gives as many HPAs a fault, each with a culprit of its own.
@@ -244,12 +247,20 @@ func TestAWidespreadAlertStandsForOneIncident(t *testing.T) {
 			tl.fires("HPAWidespreadProblem", critical, span{5, end}, noMetric.incident(0))
 			tl.fires("HPAWidespreadProblem", critical, span{65, 85}, production.incident(60))
 		},
-		"faults that pile up over an hour stay apart": func(tl *timeline) {
+		"faults that the status page tells apart stay apart": func(tl *timeline) {
 			e := tl.process("", "a", always)
-			for i := range 12 {
-				e.reports(noMetric.nth(i), span{5 * i, 80})
-				tl.fires("HPABroken", critical, span{5*i + 5, 85}, noMetric.nth(i).labels())
+			for i := range report.WidespreadFrom {
+				e.reports(noMetric.nth(i), span{gap * i, 80})
+				tl.fires("HPABroken", critical, span{gap*i + 5, 85}, noMetric.nth(i).labels())
 			}
+		},
+		"faults that it only just joins are one incident": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			for i := range report.WidespreadFrom - 1 {
+				e.reports(noMetric.nth(i), span{10, 80})
+			}
+			e.reports(noMetric, span{10 + gap - 1, 80})
+			tl.fires("HPAWidespreadProblem", critical, span{15 + gap - 1, 85}, noMetric.incident(10))
 		},
 		"a restart that makes all problems the same age merges none": func(tl *timeline) {
 			for _, e := range []exporter{tl.process("", "old", span{0, 50}), tl.process("", "new", span{51, end})} {

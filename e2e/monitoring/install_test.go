@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -29,6 +30,7 @@ func (r rig) testInstallYAML(t *testing.T) {
 	// The file's namespace enforces "restricted", so a pod that exists has passed it.
 	r.awaitPods(t, "hpa-doctor", "hpa-doctor", 1)
 
+	const account = "system:serviceaccount:hpa-doctor:hpa-doctor"
 	for request, want := range map[authorizationv1.ResourceAttributes]bool{
 		{Verb: "watch", Group: "autoscaling", Resource: "horizontalpodautoscalers"}:    true,
 		{Verb: "get", Group: "example.com", Resource: "widgets", Subresource: "scale"}: true,
@@ -42,10 +44,32 @@ func (r rig) testInstallYAML(t *testing.T) {
 		{Verb: "get", Resource: "configmaps"}:                                          false,
 		{Verb: "list", Resource: "configmaps"}:                                         false,
 	} {
-		if got := r.allowed(t, "system:serviceaccount:hpa-doctor:hpa-doctor", request); got != want {
+		if got := r.allowed(t, account, request); got != want {
 			t.Errorf("allowed to %+v: %t, want %t", request, got, want)
 		}
 	}
+	r.testUpgradeStep(t, account)
+}
+
+// testUpgradeStep runs the command of docs/install.md on a role that lacks the rule for claims.
+func (r rig) testUpgradeStep(t *testing.T, account string) {
+	awaitAllowed := func(want bool) {
+		watchClaims := authorizationv1.ResourceAttributes{Verb: "watch", Resource: "persistentvolumeclaims"}
+		testbed.Eventually(t, waitLimit, func() error {
+			if r.allowed(t, account, watchClaims) != want {
+				return fmt.Errorf("allowed to watch claims: want %t", want)
+			}
+			return nil
+		})
+	}
+	role := testbed.Ref("rbac.authorization.k8s.io/v1", "ClusterRole", "", "hpa-doctor")
+	testbed.Check(t, r.Patch(t.Context(), "test", role, `rules: [{apiGroups: [""], resources: [pods], verbs: [list]}]`))
+	awaitAllowed(false)
+
+	command := regexp.MustCompile("kubectl patch clusterrole[^`]+").FindString(readFile(t, "../../docs/install.md"))
+	_, err := r.Shell(t.Context(), command)
+	testbed.Check(t, err)
+	awaitAllowed(true)
 }
 
 func (r rig) allowed(t *testing.T, user string, request authorizationv1.ResourceAttributes) bool {
