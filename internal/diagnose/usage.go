@@ -27,11 +27,18 @@ func (v *facts) wouldScaleOn(m *metric, pods ...snapshot.SelectedPod) bool {
 	return ok && v.isHigh(m, proposal.Value)
 }
 
-// eachCPUMetric runs a check of saturated containers on every CPU metric that works. Beside
-// an External or Object metric the pods may be queue workers, which are meant to run flat out.
+// mayBeQueue reports whether a metric may be a backlog of jobs, whose workers are meant to run flat out.
+func (v *facts) mayBeQueue(m metric) bool {
+	if m.PerPod() || v.Scaler == nil {
+		return !m.PerPod()
+	}
+	i, known := v.Scaler.TriggerOf(m.MetricID)
+	return !known || v.Scaler.Triggers[i].Type != "cron"
+}
+
+// eachCPUMetric runs a check of saturated containers on every CPU metric that works, unless the pods may be workers.
 func (v *facts) eachCPUMetric(check func(m *metric) []finding) []finding {
-	mayBeQueue := func(m metric) bool { return !m.PerPod() }
-	if len(v.Usage.Saturated) == 0 || slices.ContainsFunc(v.metrics, mayBeQueue) {
+	if len(v.Usage.Saturated) == 0 || slices.ContainsFunc(v.metrics, v.mayBeQueue) {
 		return nil
 	}
 	return v.eachMetric(func(m *metric) []finding {

@@ -29,7 +29,8 @@ func samplesOvercounted(v *facts) []finding {
 		adapter, culprit := v.adapterOf(m)
 		perPod := func(sum float64) string { return amount(m.Name, sum/float64(excess.pods)) }
 		return []finding{{
-			reason: reason.SamplesOvercounted, culprit: culprit, needs: fromSamples, Timing: Timing{ProbedAt: v.Samples.At},
+			reason: reason.SamplesOvercounted, culprit: culprit,
+			needs: fromSamples, Timing: Timing{ProbedAt: v.Samples.At},
 			message: fmt.Sprintf("The samples for %d of %s hold %s, which the pods do not have. "+
 				"The HPA counts it, and sees %s of %s a pod where the containers use %s.",
 				excess.pods, count(v.ready, "ready pod"), container, perPod(excess.seen), m.Name, perPod(excess.own)),

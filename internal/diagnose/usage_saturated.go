@@ -18,9 +18,10 @@ func containerSaturated(v *facts) []finding {
 			if !inMostPods || v.scalesOnContainer(name) || v.wouldScaleOn(m, saturated.pods...) {
 				continue
 			}
+			evidence := describeSaturation(saturated.longest)
 			message := fmt.Sprintf("Container %s is at its CPU limit in %d of %s (%s). "+
 				"The HPA sums over each pod's containers, sees %s, and adds no pod.",
-				name, len(saturated.pods), count(v.ready, "ready pod"), describeSaturation(saturated.longest), v.load(m))
+				name, len(saturated.pods), count(v.ready, "ready pod"), evidence, v.load(m))
 			found = append(found, finding{
 				reason: reason.ContainerSaturated, culprit: name, message: message, fix: v.relieveContainer(name),
 				needs: fromSamples, Timing: v.saturatedTiming(saturated),
@@ -46,7 +47,8 @@ func (v *facts) saturatedByContainer() map[string]saturatedPods {
 }
 
 func (v *facts) scalesOnContainer(name string) bool {
-	return slices.ContainsFunc(v.metrics, func(m metric) bool { return m.Measures(snapshot.CPU) && m.Container == name })
+	measuresIt := func(m metric) bool { return m.Measures(snapshot.CPU) && m.Container == name }
+	return slices.ContainsFunc(v.metrics, measuresIt)
 }
 
 func (v *facts) relieveContainer(name string) fix {
@@ -58,5 +60,6 @@ func (v *facts) relieveContainer(name string) fix {
 	if v.HPA.OwnedByKEDA() {
 		how = "containerName in the cpu trigger, which makes it a ContainerResource metric"
 	}
-	return v.onHPA(advise("If the CPU of container %s follows load, scale on it with %s. Otherwise %s.", name, how, resize))
+	advice := advise("If the CPU of container %s follows load, scale on it with %s. Otherwise %s.", name, how, resize)
+	return v.onHPA(advice)
 }

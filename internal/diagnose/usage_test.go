@@ -32,7 +32,8 @@ const (
 
 	appCPUTarget = `{type: ContainerResource, containerResource: {name: cpu, container: app,
 		target: {type: Utilization, averageUtilization: 50}}}`
-	memoryUtilization = `{type: Resource, resource: {name: memory, target: {type: Utilization, averageUtilization: 80}}}`
+	memoryUtilization = `{type: Resource, resource: {name: memory,
+		target: {type: Utilization, averageUtilization: 80}}}`
 )
 
 // runs replaces the pods with old ones that use this much. A container at its limit has been so for five samples.
@@ -80,6 +81,18 @@ func (s *sampled) baseline(metric int, value float64, replicas int32) snapshot.B
 func (s *sampled) isCapped() {
 	s.HPA.Spec.MaxReplicas = *s.Deployment.Spec.Replicas
 	s.Condition(autoscalingv2.ScalingLimited, true, "TooManyReplicas", "")
+}
+
+// hasTrigger puts the HPA under a ScaledObject with a cpu trigger and one of the given type.
+func (s *sampled) hasTrigger(triggerType string) {
+	const owner = `{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, name: w, controller: true}`
+	fixture.Decode(&s.HPA.OwnerReferences, "["+owner+"]")
+	s.Add(`{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: w},
+		status: {hpaName: web, conditions: [{type: Ready, status: "True"}]},
+		spec: {scaleTargetRef: {name: web}, maxReplicaCount: 10, advanced: {horizontalPodAutoscalerConfig: {name: web}},
+			triggers: [{type: cpu, metricType: Utilization, metadata: {value: "50"}}, {type: ` + triggerType + `}]}}`)
+	s.Metrics(fixture.CPUTarget, `{type: External, external: {metric: {name: s1-`+triggerType+`},
+		target: {type: AverageValue, averageValue: "1"}}}`)
 }
 
 type usageRow struct {
@@ -131,7 +144,7 @@ func TestLoadUneven(t *testing.T) {
 		{"one hot pod", func(s *sampled) {
 			s.runs(limitedApp, apps(200, 2, 2, 4)...)
 			s.Syncs("52")
-		}, found, []string{"in web-5d8f-00003 (200m of a 200m limit", "4m or less in 3 other pods", "52% of a 50%"}},
+		}, found, []string{"00003 (200m of a 200m limit", "4m or less in 3 other pods", "52% of a 50%"}},
 		{"many hot pods", func(s *sampled) {
 			s.runs(limitedApp, slices.Repeat(apps(200, 2, 2, 2), 12)...)
 			s.HPA.Spec.MaxReplicas = 50
@@ -196,10 +209,16 @@ func TestContainerSaturated(t *testing.T) {
 			diluted(s)
 			s.Minor = 26
 		}, found, []string{"need Kubernetes 1.27"}},
-		{"under KEDA", func(s *sampled) {
+		{"under KEDA, beside a schedule", func(s *sampled) {
 			diluted(s)
-			fixture.Decode(&s.HPA.OwnerReferences, `[{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, name: w, controller: true}]`)
+			s.hasTrigger("cron")
+			s.Syncs("21", "1")
 		}, found, []string{"containerName in the cpu trigger", "ScaledObject w"}},
+		{"not under KEDA, beside a queue", func(s *sampled) {
+			diluted(s)
+			s.hasTrigger("rabbitmq")
+			s.Syncs("21", "1")
+		}, "", nil},
 		{"a proxy behind the application", func(s *sampled) {
 			pod := cpuOf{"app": 30, "agent": 20}
 			s.runs(limitedApp+","+smallAgent, pod, pod)
@@ -269,10 +288,11 @@ func TestMemoryHoldsReplicas(t *testing.T) {
 		s.Syncs(cpu, memory)
 	}
 	unchanged := func(s *sampled, value float64, replicas int32) {
-		s.record.Memory = snapshot.MemoryTrend{Effect: snapshot.MemoryUnchanged, Baseline: s.baseline(1, value, replicas)}
+		s.record.Memory.Effect, s.record.Memory.Baseline = snapshot.MemoryUnchanged, s.baseline(1, value, replicas)
 	}
 	usageTable(t, []usageRow{
-		{"with no record", func(s *sampled) { sixPods(s, "2", "78") }, info, []string{"holds 6 replicas", "ask for 2", "No record"}},
+		{"with no record", func(s *sampled) { sixPods(s, "2", "78") }, info,
+			[]string{"holds 6 replicas", "ask for 2", "No record"}},
 		{"in a dump", func(s *sampled) {
 			sixPods(s, "2", "78")
 			s.dump = true

@@ -20,7 +20,8 @@ func loadUneven(v *facts) []finding {
 		if v.isHigh(m, m.value.Value) && 2*idle < hot+split.others {
 			return nil
 		}
-		message := fmt.Sprintf("CPU is at its limit in %s (%s), and at %s or less in %s. The HPA sees only the mean: %s.",
+		message := fmt.Sprintf("CPU is at its limit in %s (%s), and at %s or less in %s. "+
+			"The HPA sees only the mean: %s.",
 			list(split.hotNames()), describeSaturation(split.hot.longest),
 			amount(snapshot.CPU, split.idleUsage), count(idle, "other pod"), v.load(m))
 		advice := advise("Spread the load: balance each request instead of each connection, or give connections a "+

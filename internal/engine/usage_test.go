@@ -209,7 +209,9 @@ func TestMemoryHoldsReplicasOverTime(t *testing.T) {
 		s.wantInfo(t)
 	})
 	t.Run("so is a cache that fell and then filled to where it began", func(t *testing.T) {
-		s := onMemory(5, func(s *simulation, _ int) (float64, float64) { return 2, min(1600, 800+200*s.minutes()) / s.pods() })
+		s := onMemory(5, func(s *simulation, _ int) (float64, float64) {
+			return 2, min(1600, 800+200*s.minutes()) / s.pods()
+		})
 		s.run(20 * time.Minute)
 		s.wantShown(t, "MaxedOut")
 	})

@@ -57,7 +57,8 @@ func extendStreaks(before []streak, e *snapshot.Evidence, firstRead bool) (after
 }
 
 func findStreak(streaks []streak, pod, container string) (streak, bool) {
-	i, _ := slices.BinarySearchFunc(streaks, pod, func(s streak, name string) int { return strings.Compare(s.Pod, name) })
+	byPod := func(s streak, name string) int { return strings.Compare(s.Pod, name) }
+	i, _ := slices.BinarySearchFunc(streaks, pod, byPod)
 	for ; i < len(streaks) && streaks[i].Pod == pod; i++ {
 		if streaks[i].Container == container {
 			return streaks[i], true

@@ -2,6 +2,7 @@ package history
 
 import (
 	"math"
+	"time"
 
 	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
@@ -16,7 +17,7 @@ type feedbackRecord struct {
 }
 
 // next returns the record after the evidence, or nil if there is no feedback to follow.
-func (r *feedbackRecord) next(e *snapshot.Evidence) *feedbackRecord {
+func (r *feedbackRecord) next(e *snapshot.Evidence, grace time.Duration) *feedbackRecord {
 	status := &e.HPA.Status
 	steps := scalesUp(status) && (r == nil || status.LastScale != r.lastStep)
 	switch {
@@ -28,7 +29,7 @@ func (r *feedbackRecord) next(e *snapshot.Evidence) *feedbackRecord {
 		return nil
 	case steps:
 		return r.stepped(e.HPA)
-	case r.isOver(e):
+	case r.isOver(e, grace):
 		return nil
 	}
 	return r
@@ -51,9 +52,9 @@ func (r *feedbackRecord) stepped(hpa *snapshot.HPA) *feedbackRecord {
 }
 
 // isOver reports whether the count is back, or load has turned out to need it.
-func (r *feedbackRecord) isOver(e *snapshot.Evidence) bool {
+func (r *feedbackRecord) isOver(e *snapshot.Evidence, grace time.Duration) bool {
 	status := &e.HPA.Status
-	atRest := e.Now.Sub(status.LastScale.Time()) > e.Grace
+	atRest := e.Now.Sub(status.LastScale.Time()) > grace
 	if status.Desired <= r.Replicas {
 		return atRest
 	}
