@@ -51,13 +51,17 @@ func (v *facts) adoptsExtraPods(m *metric, feedback *snapshot.Feedback) bool {
 func (v *facts) multipliesByExtraPods(m *metric, feedback *snapshot.Feedback) bool {
 	from, running, asked := float64(feedback.Replicas), v.status.Desired, m.proposal.Replicas
 	// Pods that are still starting may yet take their share of the load.
-	mayYetFall := v.ready < v.live && !m.Measures(snapshot.Memory)
-	if feedback.Adoptions > 0 || mayYetFall || asked <= feedback.FirstStep || asked < running {
+	mayBeShared := v.ready < v.live
+	if m.Measures(snapshot.Memory) {
+		mayBeShared = v.Usage.Memory.Effect == snapshot.MemoryLowered
+	}
+	if feedback.Adoptions > 0 || mayBeShared || asked <= feedback.FirstStep || asked < running {
 		return false
 	}
 	const farUp, wellUp = 1.5, 1.2
-	capped := asked > running && v.status.Limited.True()
-	return running > feedback.Replicas && (float64(running) >= farUp*from || capped && float64(asked) >= wellUp*from)
+	leapt := !feedback.Gradual && float64(running) >= farUp*from
+	capped := asked > running && v.status.Limited.True() && float64(asked) >= wellUp*from
+	return running > feedback.Replicas && (leapt || capped)
 }
 
 func (v *facts) fewerExtraPods() string {

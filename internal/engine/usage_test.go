@@ -226,7 +226,7 @@ func TestMemoryHealthy(t *testing.T) {
 			return 2, 10 + (140+10*s.minutes())/s.pods()
 		}, 7},
 		"a cache fills as fast as pods come": {func(s *simulation, _ int) (float64, float64) {
-			return 2, min(640, 160+120*s.minutes()) / s.pods()
+			return 2, min(90, 690/s.pods())
 		}, 8},
 		"memory rises and falls with the load": {func(s *simulation, _ int) (float64, float64) {
 			return s.peak(), 20 + s.peak()
@@ -273,6 +273,12 @@ func TestRolloutInflatesCountOverTime(t *testing.T) {
 		s.run(10 * time.Minute)
 		s.wantShown(t, "2m30s RolloutInflatesCount")
 	})
+	t.Run("a stuck surge takes many pods to the maximum in small steps", func(t *testing.T) {
+		s := onMemory(20, func(*simulation, int) (float64, float64) { return 2, 69 })
+		s.HPA.Spec.MaxReplicas, s.extraPercent = 40, 25
+		s.run(10 * time.Minute)
+		s.wantShown(t, "RolloutInflatesCount")
+	})
 	t.Run("the HPA adopts a canary", func(t *testing.T) {
 		s := tenByQueue()
 		s.targetCustomKind()
@@ -304,8 +310,28 @@ func TestRolloutHealthy(t *testing.T) {
 		"load on a few pods triples under a canary": func() *simulation {
 			return sharing(3, 50, func(minutes float64) float64 { return 150 + 15*minutes })
 		},
-		"load on many pods grows steadily under a canary": func() *simulation {
-			return sharing(30, 50, func(minutes float64) float64 { return 1500 + 20*minutes })
+		"load on many pods doubles under a canary": func() *simulation {
+			return sharing(30, 50, func(minutes float64) float64 { return 1500 + 75*minutes })
+		},
+		"load on a few pods grows fivefold under a canary": func() *simulation {
+			return sharing(4, 50, func(minutes float64) float64 { return 200 + 40*minutes })
+		},
+		"load on a few pods grows fivefold under a small canary": func() *simulation {
+			return sharing(4, 25, func(minutes float64) float64 { return 200 + 40*minutes })
+		},
+		"a cache fills under a canary": func() *simulation {
+			s := onMemory(2, func(s *simulation, _ int) (float64, float64) {
+				return 2, (160 + 15*s.minutes()) / s.pods()
+			})
+			s.extraPercent = 100
+			return s
+		},
+		"a large cache fills under a canary, in steps too small to lower it": func() *simulation {
+			s := onMemory(20, func(s *simulation, _ int) (float64, float64) {
+				return 2, (1600 + 160*s.minutes()) / s.pods()
+			})
+			s.HPA.Spec.MaxReplicas, s.extraPercent = 40, 100
+			return s
 		},
 		"a queue grows under a canary": func() *simulation {
 			s := tenByQueue()

@@ -20,7 +20,7 @@ type Usage struct {
 
 // Observe takes in the evidence before a diagnosis, and returns what checks may know of the record.
 func (u *Usage) Observe(e *snapshot.Evidence, grace time.Duration) snapshot.Usage {
-	u.memory.observeStatus(e.HPA)
+	u.memory.observeStatus(e)
 	u.feedback = u.feedback.next(e, grace)
 	switch {
 	case e.Samples == nil || !e.PodsKnown():

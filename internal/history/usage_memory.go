@@ -15,8 +15,6 @@ const (
 	tellingShare = 0.2
 	// memoryNoise is the share by which memory wavers by itself.
 	memoryNoise = 0.03
-	// memoryCreep is how far a heap may grow past its baseline. More is new data or a leak, and proves nothing.
-	memoryCreep = 1.25
 )
 
 // memoryRecord learns from the HPA's own scale-ups whether added pods lower the memory of each.
@@ -32,11 +30,14 @@ type memoryRise struct {
 	// lowest is the least that the settled pods have used since. A cache that fills again has still fallen.
 	lowest float64
 	fell   bool
+	// inRollout means that extra pods let memory under its target cause a step. It is then level whatever pods do.
+	inRollout bool
 	// level counts the samples in a row in which the grown set of pods has used as much each.
 	level tally
 }
 
-func (r *memoryRecord) observeStatus(hpa *snapshot.HPA) {
+func (r *memoryRecord) observeStatus(e *snapshot.Evidence) {
+	hpa := e.HPA
 	if r.rise != nil && (hpa.Status.Desired <= r.rise.Replicas || !slices.Contains(hpa.Metrics, *r.rise.Metric)) {
 		r.rise = nil
 	}
@@ -44,18 +45,25 @@ func (r *memoryRecord) observeStatus(hpa *snapshot.HPA) {
 		return
 	}
 	now, ok := fullestMemory(hpa)
-	if !ok || r.rise != nil && r.rise.continuesAt(now) {
+	if !ok {
 		return
 	}
-	r.rise = &memoryRise{Baseline: now, lowest: now.Value}
+	if r.rise == nil || !r.rise.continuesAt(now) {
+		r.rise = &memoryRise{Baseline: now, lowest: now.Value}
+	}
+	if hasRevisions(e.Pods) && now.Value <= growsAbove(hpa, now.Metric) {
+		r.rise.inRollout = true
+	}
 }
 
 // continuesAt lets a lower value pass: new pods dilute the mean, and the samples tell whether the old ones fell.
 func (r *memoryRise) continuesAt(step snapshot.Baseline) bool {
 	sameStep := step.Replicas == r.Replicas
-	risen := step.Value > (1+levelBand)*r.Value
-	return *step.Metric == *r.Metric && (sameStep || !r.fell && !risen)
+	return *step.Metric == *r.Metric && (sameStep || !r.fell && !r.hasRisen(step.Value))
 }
+
+// hasRisen means new data or a leak, beside which the effect of added pods cannot be seen.
+func (r *memoryRise) hasRisen(value float64) bool { return value > (1+levelBand)*r.Value }
 
 // fullestMemory returns the memory metric that is highest against its target.
 func fullestMemory(hpa *snapshot.HPA) (fullest snapshot.Baseline, found bool) {
@@ -92,10 +100,11 @@ func (r *memoryRecord) observeSamples(e *snapshot.Evidence) {
 		fallen = max(fallen, enough) // the HPA got what it added the pods for
 	}
 	rise.fell = rise.lowest <= fallen
-	if rise.fell || growth < tellingGrowth || ready.value <= fallen || ready.value > memoryCreep*rise.Value {
-		rise.level = tally{}
-	} else {
+	telling := growth >= tellingGrowth && !rise.inRollout
+	if telling && !rise.fell && fallen < ready.value && !rise.hasRisen(ready.value) {
 		rise.level.add(ready.taken)
+	} else {
+		rise.level = tally{}
 	}
 	r.lowered = rise.fell || r.lowered && !rise.level.lasting()
 }

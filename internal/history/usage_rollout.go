@@ -13,7 +13,8 @@ import (
 type feedbackRecord struct {
 	snapshot.Feedback
 	// lastStep tells a new step from the status of the last one.
-	lastStep snapshot.Stamp
+	lastStep  snapshot.Stamp
+	lastValue float64
 }
 
 // next returns the record after the evidence, or nil if there is no feedback to follow.
@@ -47,24 +48,26 @@ func (r *feedbackRecord) stepped(hpa *snapshot.HPA) *feedbackRecord {
 	if adopts && step.Replicas <= r.Replicas {
 		r.Adoptions++
 	}
-	r.lastStep = hpa.Status.LastScale
+	const tellingStep = 1.125
+	if float64(hpa.Status.Desired) < tellingStep*float64(step.Replicas) && !hpa.Status.Limited.True() {
+		r.Gradual = true
+	}
+	r.lastStep, r.lastValue = hpa.Status.LastScale, step.Value
 	return r
 }
 
-// isOver reports whether the count is back, or load has turned out to need it.
+// isOver reports whether the count is back, or the added pods have relieved the metric, as with real load.
 func (r *feedbackRecord) isOver(e *snapshot.Evidence, grace time.Duration) bool {
 	status := &e.HPA.Status
-	atRest := e.Now.Sub(status.LastScale.Time()) > grace
 	if status.Desired <= r.Replicas {
-		return atRest
+		return e.Now.Sub(status.LastScale.Time()) > grace
 	}
 	if r.Adoptions > 0 || r.Metric.Measures(snapshot.Memory) { // memory dips whenever pods start
 		return false
 	}
-	// Load that grows keeps the value level too. But the pods relieve it, and the HPA rests between its steps.
+	const relieved = 0.95
 	value, ok := reportedValue(e.HPA, r.Metric)
-	relieved := ok && value < (1-levelBand)*r.Value
-	return relieved || atRest && !status.Limited.True()
+	return ok && value < relieved*r.lastValue
 }
 
 // ongoing returns the feedback unless a change of load may explain the count.
@@ -73,7 +76,9 @@ func (r *feedbackRecord) ongoing(hpa *snapshot.HPA) *snapshot.Feedback {
 		return nil
 	}
 	value, ok := reportedValue(hpa, r.Metric)
-	if !ok || r.Adoptions == 0 && !r.isLevel(value) {
+	const risen = 1.03
+	steady := r.isLevel(value) && value <= risen*r.lastValue
+	if !ok || r.Adoptions == 0 && !steady {
 		return nil
 	}
 	return new(r.Feedback)

@@ -60,6 +60,8 @@ type Feedback struct {
 	// Adoptions is how often the HPA has left the baseline for the number of pods that exist.
 	// It is 0 for a metric that is multiplied by the pods, whose value has then stayed level.
 	Adoptions int
+	// Gradual means that a step was too small for its relief to show, had the pods shared a growing load.
+	Gradual bool
 }
 
 // warmUp is how long a pod may take to start and to get its share of the load. The controller allows as much.
