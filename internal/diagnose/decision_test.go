@@ -128,6 +128,13 @@ func TestDecision(t *testing.T) {
 				s.SetState(s.Pods[1], fixture.Unready)
 				s.SetState(s.Pods[2], fixture.Unready)
 			}},
+		{"pods that were never created", "4 0 Load",
+			"Wants 4, and has 2. CPU at 100% of a 50% target needs 4. " +
+				"It asks for more above 100% and for fewer below 75%.",
+			func(s service) {
+				s.Deployment.Spec.Replicas = new(int32(4))
+				s.Syncs("100")
+			}},
 		{"the second metric leads", "4 1 Load", "", func(s service) {
 			s.Metrics(fixture.CPUTarget, fixture.QueueTarget)
 			growsTo(s, 4)

@@ -39,8 +39,7 @@ func measure(v *facts, found []finding, r *report.Report) {
 	if able.True() && decided {
 		r.Replicas.Desired = report.Some(v.status.Desired)
 	}
-	// A custom kind that counts replicas and selects no pods scales something else.
-	if v.realPods && (!v.isCustom() || len(v.Pods) > 0 || v.Target.Scale.Status == 0) {
+	if v.podsAreReplicas() {
 		r.Replicas.Current, r.Replicas.Ready = report.Some(v.live), report.Some(v.ready)
 	}
 	if reachable, known := v.reachable(); known {
@@ -55,6 +54,11 @@ func measure(v *facts, found []finding, r *report.Report) {
 		r.DropLeftovers()
 	}
 	r.MissingRequests = v.countMissingRequests(found)
+}
+
+// podsAreReplicas is false for a custom kind that counts replicas and selects no pods: it scales something else.
+func (v *facts) podsAreReplicas() bool {
+	return v.realPods && (!v.isCustom() || len(v.Pods) > 0 || v.Target.Scale.Status == 0)
 }
 
 func (v *facts) measureMetric(m *metric) report.Metric {

@@ -26,13 +26,20 @@ func (v *facts) explainDecision() *report.Decision {
 	if !d.until.IsZero() {
 		explained.Until = new(d.until.UTC())
 	}
-	state := fmt.Sprintf("Runs %d.", d.count)
-	if replicas.Rescaled(v.status) {
-		state = fmt.Sprintf("Scales from %d to %d.", v.status.Current, d.count)
-	}
-	summary := fmt.Sprintf("%s %s %s. %s", state, capitalized(explained.Load), v.need(), v.whyHeld())
+	summary := fmt.Sprintf("%s %s %s. %s", v.describeCount(), capitalized(explained.Load), v.need(), v.whyHeld())
 	explained.Summary = strings.TrimSpace(summary)
 	return explained
+}
+
+func (v *facts) describeCount() string {
+	switch set := v.decision.count; {
+	case replicas.Rescaled(v.status):
+		return fmt.Sprintf("Scales from %d to %d.", v.status.Current, set)
+	case v.podsAreReplicas() && v.live < set:
+		return fmt.Sprintf("Wants %d, and has %d.", set, v.live)
+	default:
+		return fmt.Sprintf("Runs %d.", set)
+	}
 }
 
 // load is such as "CPU at 5% of a 50% target". The metric must have a proposal.
