@@ -32,16 +32,15 @@ func describeMetric(m report.Metric) string {
 	}
 	var turns []string
 	if m.ShrinksBelowValue != "" {
-		turns = append(turns, "fewer pods than now below "+m.ShrinksBelowValue)
+		turns = append(turns, "fewer pods below "+m.ShrinksBelowValue)
 	}
 	if m.GrowsAboveValue != "" {
 		turns = append(turns, "more above "+m.GrowsAboveValue)
 	}
-	sentences := []string{state + "."}
 	if len(turns) > 0 {
-		sentences = append(sentences, "It asks for "+strings.Join(turns, ", and ")+".")
+		state += ". Turning points: " + strings.Join(turns, ", ")
 	}
-	return strings.Join(append(sentences, m.Notes...), " ")
+	return strings.Join(append([]string{state + "."}, m.Notes...), " ")
 }
 
 // holdOf is the column of what holds the count.

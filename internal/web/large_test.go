@@ -93,13 +93,14 @@ func BenchmarkScrapeBesideOpenPages(b *testing.B) {
 	server := httptest.NewServer(Handler(options))
 	defer server.Close()
 	download(b, server, "/metrics")
-	for name, pages := range map[string]time.Duration{"none": 0, "ten": 10} {
+	for name, pages := range map[string]int{"none": 0, "ten": 10} {
 		b.Run(name, func(b *testing.B) {
 			var browsers sync.WaitGroup
 			done := make(chan struct{})
 			for i := range pages {
 				browsers.Go(func() {
-					for pause := refreshInterval * i / pages; ; pause = refreshInterval {
+					firstPause := refreshInterval * time.Duration(i) / time.Duration(pages)
+					for pause := firstPause; ; pause = refreshInterval {
 						select {
 						case <-done:
 							return
