@@ -70,3 +70,11 @@ func (h Hold) Meaning() string {
 	}
 	return ""
 }
+
+// HeldBy returns what holds the count, or "" if there is no decision.
+func (r *Report) HeldBy() Hold {
+	if r.Decision == nil {
+		return ""
+	}
+	return r.Decision.HeldBy
+}

@@ -52,11 +52,3 @@ func (f *Fleet) Find(namespace, name string) *Report {
 	}
 	return f.HPAs[i]
 }
-
-// ScaledObject returns the name of the ScaledObject that the HPA stands for, or "".
-func (r *Report) ScaledObject() string {
-	if r.OwnerKind != "ScaledObject" {
-		return ""
-	}
-	return r.OwnerName
-}

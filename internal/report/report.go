@@ -143,6 +143,19 @@ func (r *Report) DropLeftovers() {
 	}
 }
 
+// ScaledObject returns the name of the ScaledObject that the HPA stands for, or "".
+func (r *Report) ScaledObject() string {
+	if r.OwnerKind != "ScaledObject" {
+		return ""
+	}
+	return r.OwnerName
+}
+
+// Shows reports whether a problem with that reason shows.
+func (r *Report) Shows(wanted reason.Reason) bool {
+	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Reason == wanted })
+}
+
 // SortProblems puts the worst first, and causes early in the chain before later ones.
 func SortProblems(problems []Problem) {
 	slices.SortFunc(problems, func(a, b Problem) int {

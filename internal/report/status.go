@@ -73,19 +73,6 @@ func (r *Report) Incomplete() bool {
 	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Reason.Spec().Incomplete })
 }
 
-// Shows reports whether a problem with that reason shows.
-func (r *Report) Shows(wanted reason.Reason) bool {
-	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Reason == wanted })
-}
-
-// HeldBy returns what holds the count, or "" if there is no decision.
-func (r *Report) HeldBy() Hold {
-	if r.Decision == nil {
-		return ""
-	}
-	return r.Decision.HeldBy
-}
-
 // Counts holds how many HPAs have each status.
 type Counts [NumStatuses]int
 
