@@ -60,13 +60,19 @@ func SortSamples(samples []PodSample) {
 
 // rawPodMetrics is the part of a PodMetrics that is kept. Its labels and maps would take most of the decoding.
 type rawPodMetrics struct {
-	Metadata   Key
-	Timestamp  time.Time
-	Window     metav1.Duration
+	Metadata struct {
+		Namespace string `json:"namespace"`
+		Name      string `json:"name"`
+	} `json:"metadata"`
+	Timestamp  time.Time       `json:"timestamp"`
+	Window     metav1.Duration `json:"window"`
 	Containers []struct {
-		Name  string
-		Usage struct{ CPU, Memory *resource.Quantity }
-	}
+		Name  string `json:"name"`
+		Usage struct {
+			CPU    *resource.Quantity `json:"cpu"`
+			Memory *resource.Quantity `json:"memory"`
+		} `json:"usage"`
+	} `json:"containers"`
 }
 
 func (in *rawPodMetrics) trim() PodSample {
