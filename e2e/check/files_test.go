@@ -6,6 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/testbed"
 )
 
@@ -71,7 +75,10 @@ func TestExitStatus(t *testing.T) {
 
 func TestKubectlHabits(t *testing.T) {
 	s := withFiles(t)
-	s.write(t, "dump/all.yaml", strings.Replace(lonelyHPA, "name: api,", "name: api, namespace: a, uid: u,", 1)+"---\n"+strings.Replace(lonelyHPA, "name: api,", "name: api, namespace: b, uid: v,", 1))
+	dumpedIn := func(namespace string) string {
+		return strings.Replace(lonelyHPA, "name: api,", "name: api, uid: u, namespace: "+namespace+",", 1)
+	}
+	s.write(t, "dump/all.yaml", dumpedIn("a")+"---\n"+dumpedIn("b"))
 	for args, want := range map[string]string{
 		"-f info.yaml -f healthy.yaml -o json":              "default/api steady/web",
 		"-f info.yaml healthy.yaml -ojson":                  "default/api steady/web",
@@ -90,21 +97,50 @@ func TestKubectlHabits(t *testing.T) {
 
 func TestResultsGoToStdoutAndErrorsToStderr(t *testing.T) {
 	s := withFiles(t)
-	for format, phrase := range map[string]string{"text": "CRITICAL k3s/web", "wide": "REFERENCE", "json": `"errors"`, "yaml": "reason: MissingRequests", "sarif": `"uri": "bad/hpa.yaml"`} {
+	for format, phrase := range map[string]string{
+		"text": "CRITICAL k3s/web", "wide": "REFERENCE", "json": `"errors"`,
+		"yaml": "reason: MissingRequests", "sarif": `"uri": "bad/hpa.yaml"`,
+	} {
 		o := s.check("-f", ".", "-o", format).want(t, 2)
-		if !strings.Contains(o.stdout, phrase) || strings.Contains(o.stdout, "\x1b") || strings.Count(o.stderr, "\n") != 1 || !strings.Contains(o.stderr, "did you mean maxReplicas?") {
+		plainResult := strings.Contains(o.stdout, phrase) && !strings.Contains(o.stdout, "\x1b")
+		oneError := strings.Count(o.stderr, "\n") == 1 && strings.Contains(o.stderr, "did you mean maxReplicas?")
+		if !plainResult || !oneError {
 			t.Errorf("want %s and no colour on stdout, and one error on stderr:\n%s", phrase, o)
 		}
 	}
 }
 
-func TestAnHPAThatAllEnvironmentsShareIsReportedOnce(t *testing.T) {
-	s, healthy := newShell(t), named(t, "steady")[0].Manifests()
-	s.write(t, "base/hpa.yaml", lonelyHPA)
-	s.write(t, "dev/all.yaml", healthy)
-	s.write(t, "prod/all.yaml", strings.Replace(healthy, "maxReplicas: 10", "maxReplicas: 50", 1))
-	if o := s.check("-f", ".", "-o", "json").want(t, 0, "files disagree"); o.names() != "default/api steady/web steady/web" {
+func TestIdenticalCopiesGiveOneFinding(t *testing.T) {
+	s, broken := newShell(t), named(t, "k3s")[0].Manifests()
+	s.write(t, "east/all.yaml", broken)
+	s.write(t, "west/all.yaml", broken)
+	s.write(t, "large/all.yaml", strings.Replace(broken, "maxReplicas: 10", "maxReplicas: 50", 1))
+	o := s.check("-f", ".", "-o", "json").want(t, 1)
+	if o.names() != "k3s/web k3s/web" || o.reports()[0].Problems[0].Copies[0].File != "west/all.yaml" || o.stderr != "" {
 		t.Error(o)
+	}
+	s.check("-f", "east", "-f", "west").want(t, 1, "east/all.yaml:", "west/all.yaml:", "1 HPA in the input")
+}
+
+func TestAnOverlayGivesWhatItsBuildGives(t *testing.T) {
+	s, kubectl := newShell(t), testbed.Require(t, "kubectl", "kubernetes-client")
+	s.write(t, "base/all.yaml", named(t, "k3s")[0].Manifests())
+	s.write(t, "base/kustomization.yaml", "resources: [all.yaml]")
+	s.write(t, "prod/kustomization.yaml", `bases: [../base]
+namespace: shop
+namePrefix: prod-
+commonLabels: {stage: prod}
+replicas: [{name: web, count: 3}]
+patchesJson6902:
+- target: {kind: HorizontalPodAutoscaler, name: web}
+  patch: '- {op: replace, path: /spec/maxReplicas, value: 20}'
+vars: [{name: UNUSED, objref: {apiVersion: apps/v1, kind: Deployment, name: web}}]
+`)
+	direct := s.check("-f", ".", "-o", "json").want(t, 1, `"overlay": "prod"`, `"file": "base/all.yaml"`)
+	piped := s.piping(s.run(kubectl, "kustomize", "prod").want(t, 0).stdout).check("-f", "-", "-o", "json")
+	places := cmpopts.IgnoreTypes(report.Position{})
+	if diff := cmp.Diff(piped.reports(), direct.reports(), places); diff != "" || direct.stderr != "" {
+		t.Errorf("%s\n%s", diff, direct)
 	}
 }
 
@@ -117,5 +153,9 @@ func TestHelm(t *testing.T) {
 	rendered("autoscaling.enabled=false").want(t, 0, "No HPA in the input")
 	rendered("autoscaling.enabled=true").want(t, 1, "MissingRequests", "(shop/templates/deployment.yaml)")
 	rendered("autoscaling.enabled=true,resources.limits.cpu=200m").want(t, 0, "1 with no problem")
-	s.check("-f", "shop").want(t, 2, "hpa.yaml:1: error: unrendered template")
+	chart := s.piping(s.run(helm, "template", "shop", "--set", "autoscaling.enabled=true").stdout)
+	chart.check("-f", "-", "-o", "sarif").want(t, 1, `"uri": "shop/templates/deployment.yaml"`)
+	if o := s.check("-f", ".").want(t, 2, "helm template shop |"); strings.Count(o.stderr, "\n") != 1 {
+		t.Errorf("want one line:\n%s", o)
+	}
 }

@@ -2,10 +2,13 @@ package check
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"io"
-	"reflect"
+	"log"
+	"os"
 	"slices"
-	"strings"
+	"sync/atomic"
 	"time"
 
 	"hpa-doctor/internal/engine"
@@ -32,13 +35,11 @@ func Files(ctx context.Context, paths []string, stdin io.Reader, options Options
 	for _, cluster := range in.Clusters {
 		fleet := engine.Once(cluster, result.Now, options.Engine)
 		for _, r := range options.Selection.reportsOf(cluster, fleet) {
-			if narrowed && r.Namespace != options.Namespace && in.Dumped(r.Position) {
+			if narrowed && r.Namespace != options.Namespace && in.Dumped[r.Position] {
 				elsewhere++
 				continue
 			}
-			if lacksDefinition(cluster, r) {
-				r.Unchecked = snapshot.TargetScale.Names()
-			}
+			markUnread(in, cluster, r)
 			result.HPAs = append(result.HPAs, r)
 		}
 	}
@@ -53,23 +54,37 @@ func Files(ctx context.Context, paths []string, stdin io.Reader, options Options
 	return result, nil
 }
 
-// lacksDefinition reports whether a custom target is in the input and its CRD is not.
-func lacksDefinition(cluster *store.Cluster, r *report.Report) bool {
-	if !strings.Contains(r.Target.APIVersion, ".") {
-		return false
-	}
+// markUnread says so if a target is in the input and could not be used: it has an error, or its CRD is missing.
+func markUnread(in *manifest.Input, cluster *store.Cluster, r *report.Report) {
 	target := cluster.Evidence(keyOf(r)).Target
-	return target.State == snapshot.TargetUnread && target.Workload != nil
+	if target.State != snapshot.TargetUnread || target.Workload == nil {
+		return
+	}
+	r.Unchecked = snapshot.TargetScale.Names()
+	hint := manifest.Remark{Message: "to check " + r.Target.Kind + " targets in full, pass their CRD too"}
+	if target.Kind == (snapshot.Kind{}) && !slices.Contains(in.Notes, hint) {
+		in.Notes = append(in.Notes, hint)
+	}
+}
+
+// longWait is how long reading may take before a log, too, is told why.
+const longWait = 10 * time.Second
+
+// step says how many of the files, or of the overlays, have been begun.
+type step struct {
+	noun         string
+	begun, total int
 }
 
 // readFiles shows progress, and gives up at Ctrl-C although a read cannot be cancelled.
 func readFiles(ctx context.Context, paths []string, stdin io.Reader, options Options) (*manifest.Input, error) {
+	defer muteKustomize()()
+	var latest atomic.Pointer[step]
 	done := make(chan *manifest.Input, 1)
-	go func() { done <- manifest.Read(paths, manifest.Options{Namespace: options.Namespace, Stdin: stdin}) }()
-	stage := "Reading the input"
-	if slices.Contains(paths, "-") {
-		stage = "Reading standard input"
-	}
+	go func() {
+		progress := func(noun string, begun, total int) { latest.Store(&step{noun, begun, total}) }
+		done <- manifest.Read(paths, manifest.Options{Namespace: options.Namespace, Stdin: stdin, Progress: progress})
+	}()
 	progress, began := options.Progress, time.Now()
 	defer progress.Clear()
 	for {
@@ -79,28 +94,59 @@ func readFiles(ctx context.Context, paths []string, stdin io.Reader, options Opt
 		case <-ctx.Done():
 			return nil, errInterrupted
 		case <-time.After(quietWait):
-			if progress.Width > 0 { // a log should hold only what is about the files
-				progress.Show(stage, ", "+seconds(time.Since(began)))
-			}
+		}
+		now, waited := latest.Load(), time.Since(began)
+		switch {
+		case now != nil && now.total > 1 && (progress.Width > 0 || waited > longWait):
+			stage := fmt.Sprintf("Reading %d %ss", now.total, now.noun)
+			progress.Show(stage, fmt.Sprintf(", %d begun, %s", now.begun, seconds(waited)))
+		case progress.Width > 0 && slices.Contains(paths, "-"):
+			progress.Show("Reading standard input", ", "+seconds(waited))
+		case progress.Width > 0:
+			progress.Show("Reading the input", ", "+seconds(waited))
 		}
 	}
 }
 
-// distinct sorts reports, and keeps one for each outcome of an HPA that was checked in several variants.
+// muteKustomize discards standard error until it is undone. Kustomize warns
+// there of deprecated fields, which change no answer, and has no switch for it.
+func muteKustomize() (undo func()) {
+	stderr, logged := os.Stderr, log.Writer()
+	os.Stderr = nil
+	log.SetOutput(io.Discard)
+	return func() {
+		os.Stderr = stderr
+		log.SetOutput(logged)
+	}
+}
+
+// distinct sorts reports, and makes one of those that differ only in their places.
 func distinct(reports []*report.Report) []*report.Report {
 	slices.SortStableFunc(reports, report.ByName)
-	var kept []*report.Report
-	first := 0 // of the kept reports with this name
-	for _, r := range reports {
-		if first < len(kept) && report.ByName(kept[first], r) != 0 {
-			first = len(kept)
+	firsts := map[string]*report.Report{}
+	return slices.DeleteFunc(reports, func(r *report.Report) bool {
+		content := withoutPlaces(r)
+		first := firsts[content]
+		if first == nil {
+			firsts[content] = r
+			return false
 		}
-		sameOutcome := func(k *report.Report) bool {
-			return k.Position == r.Position && reflect.DeepEqual(k.Problems, r.Problems)
+		for i, problem := range r.Problems {
+			same := &first.Problems[i]
+			if problem.Position != same.Position && !slices.Contains(same.Copies, problem.Position) {
+				same.Copies = append(same.Copies, problem.Position)
+			}
 		}
-		if !slices.ContainsFunc(kept[first:], sameOutcome) {
-			kept = append(kept, r)
-		}
+		return true
+	})
+}
+
+func withoutPlaces(r *report.Report) string {
+	bare := *r
+	bare.Position, bare.Problems = report.Position{}, slices.Clone(r.Problems)
+	for i := range bare.Problems {
+		bare.Problems[i].Position = report.Position{}
 	}
-	return kept
+	text, _ := json.Marshal(bare) // as -o json will
+	return string(text)
 }

@@ -11,14 +11,18 @@ var manifestChecks = []check{replicasPinned, apiVersionRemoved, targetNotInInput
 
 func replicasPinned(v *facts) []finding {
 	w := v.Target.Workload
-	// A custom kind may need the field to be set at all, and a fixed count is reset to no effect.
-	if w == nil || w.File == nil || w.Scale == nil || w.File.PinnedReplicas == (snapshot.Position{}) || v.HPA.Min == v.HPA.Max && w.Scale.Spec == v.HPA.Max {
+	if w == nil || w.File == nil || w.Scale == nil || w.File.PinnedReplicas == (snapshot.Position{}) {
 		return nil
 	}
+	if v.HPA.Min == v.HPA.Max && w.Scale.Spec == v.HPA.Max { // a fixed count is reset to no effect
+		return nil
+	}
+	const message = "The manifest of %s sets replicas to %d, so each apply undoes the HPA's count."
 	return []finding{{
 		reason: reason.ReplicasPinned, culprit: w.Name, position: w.File.PinnedReplicas,
-		message: fmt.Sprintf("The manifest of %s sets replicas to %d, so each apply undoes the HPA's count.", v.targetName(), w.Scale.Spec),
-		fix:     advise("Remove spec.replicas from the manifest. The first apply without it can drop the count to 1: take the field out with kubectl apply edit-last-applied first, or choose a quiet time."),
+		message: fmt.Sprintf(message, v.targetName(), w.Scale.Spec),
+		fix: advise("Remove spec.replicas from the manifest. The first apply without it can drop the count to 1: " +
+			"take the field out with kubectl apply edit-last-applied first, or choose a quiet time."),
 	}}
 }
 
@@ -41,12 +45,13 @@ func apiVersionRemoved(v *facts) []finding {
 }
 
 func targetNotInInput(v *facts) []finding {
-	if !v.Offline || v.state != snapshot.TargetUnread || v.Target.Workload != nil || v.filesHaveOnlyNamesake() {
+	if !v.Offline || v.state != snapshot.TargetUnread || v.Target.Workload != nil || v.targetMisnamed() {
 		return nil
 	}
+	const message = "%s of namespace %s is not in the input, so its selector and requests were not checked."
 	return []finding{{
 		reason: reason.TargetNotInInput, culprit: v.HPA.Target.Name, position: v.refPosition(),
-		message: fmt.Sprintf("%s of namespace %s is not in the input, so its selector and requests were not checked.", v.targetName(), v.HPA.Namespace),
+		message: fmt.Sprintf(message, v.targetName(), v.HPA.Namespace),
 		fix:     advise("Pass its manifest too."),
 	}}
 }

@@ -6,11 +6,8 @@ import (
 	"math"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"hpa-doctor/internal/manifest/document"
-	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -19,130 +16,119 @@ type definition struct {
 	snapshot.Kind
 	specPath, statusPath, selectorPath string
 	// defaultReplicas is what the replica count becomes when a manifest leaves it out, or nil.
-	defaultReplicas *document.Node
+	defaultReplicas any
 }
 
-// rollouts is the commonest custom target, and its CRD is seldom among an
-// application's files. Its controller sets a missing replica count to 1.
-var rollouts = &definition{
-	Kind:     snapshot.Kind{Group: "argoproj.io", Version: "v1alpha1", Kind: "Rollout", Resource: "rollouts", Scalable: true},
-	specPath: ".spec.replicas", statusPath: ".status.HPAReplicas", selectorPath: ".status.selector",
-	defaultReplicas: &document.Node{Kind: document.Number, Text: "1"},
+// These need no CRD: a Rollout's is seldom among an application's files, and OpenShift serves its kind itself.
+var (
+	rollouts          = wellKnown("argoproj.io", "v1alpha1", "Rollout", ".status.HPAReplicas")
+	deploymentConfigs = wellKnown("apps.openshift.io", "v1", "DeploymentConfig", ".status.replicas")
+)
+
+func wellKnown(group, version, name, statusPath string) *definition {
+	kind := snapshot.Kind{Group: group, Version: version, Kind: name, Resource: strings.ToLower(name) + "s"}
+	kind.Scalable = true
+	return &definition{kind, ".spec.replicas", statusPath, ".status.selector", int64(1)}
 }
 
 func (d *definition) groupKind() snapshot.Ref { return snapshot.Ref{Group: d.Group, Kind: d.Kind.Kind} }
 
-func readDefinition(s *subject) *object {
-	meta, spec := s.metadata(), s.node.Get("spec")
-	if meta == nil {
-		return nil
-	}
+func readDefinition(r *objectReader) {
+	spec, text := r.get("spec"), get[string]
 	d := &definition{Kind: snapshot.Kind{
-		Group: spec.Str("group"), Version: spec.Str("version"), Kind: spec.Str("names", "kind"), Resource: spec.Str("names", "plural"),
-		ClusterScoped: spec.Str("scope") == "Cluster",
+		Group: text(spec, "group"), Version: text(spec, "version"), ClusterScoped: text(spec, "scope") == "Cluster",
+		Kind: text(spec, "names", "kind"), Resource: text(spec, "names", "plural"),
 	}}
-	if d.Group == "" || d.Kind.Kind == "" {
-		s.invalid("spec", "needs group and names.kind")
-		return nil
-	}
-	// v1beta1 could say it once for all versions.
-	d.takeScale(spec, spec.Get("validation"))
-	for _, version := range spec.Get("versions").Elements() {
-		if served := version.Get("served"); served != nil && served.Value() == false || d.Scalable && d.Version != "" {
+	d.takeScale(spec, "validation") // v1beta1 could say it once for all versions
+	for _, version := range get[[]any](spec, "versions") {
+		if get[any](version, "served") == false || d.Scalable && d.Version != "" {
 			continue
 		}
-		if d.takeScale(version, version.Get("schema")) || d.Version == "" {
-			d.Version = version.Str("name")
+		d.takeScale(version, "schema")
+		if d.Scalable || d.Version == "" {
+			d.Version = text(version, "name")
 		}
 	}
-	if d.groupKind() == rollouts.groupKind() {
+	if d.groupKind() == rollouts.groupKind() { // its controller sets the count, not its schema
 		d.defaultReplicas = rollouts.defaultReplicas
 	}
-	meta.Namespace = ""
-	found := s.newObject(s.gvk.Group, meta, nil)
-	found.definition = d
-	return found
+	r.require(d.Group != "" && d.Kind.Kind != "", "spec", "needs group and names.kind")
+	r.namespace, r.definition, r.serves = "", d, keyOf("", d.Kind.Kind, "")
 }
 
-func (d *definition) takeScale(version, schema *document.Node) bool {
-	scale := version.Get("subresources", "scale")
+func (d *definition) takeScale(version any, schemaKey string) {
+	scale, text := get[any](version, "subresources", "scale"), get[string]
 	if scale == nil {
-		return false
+		return
 	}
-	d.Scalable, d.specPath, d.statusPath, d.selectorPath = true, scale.Str("specReplicasPath"), scale.Str("statusReplicasPath"), scale.Str("labelSelectorPath")
-	schema = schema.Get("openAPIV3Schema")
-	keys := pathKeys(d.specPath)
+	d.Scalable, d.selectorPath = true, text(scale, "labelSelectorPath")
+	d.specPath, d.statusPath = text(scale, "specReplicasPath"), text(scale, "statusReplicasPath")
+	schema, keys := get[any](version, schemaKey, "openAPIV3Schema"), pathKeys(d.specPath)
 	for i, key := range keys {
+		schema = get[any](schema, "properties", key)
 		// The default of an enclosing object counts too.
-		schema = schema.Get("properties", key)
-		d.defaultReplicas = cmp.Or(schema.Get("default").Get(keys[i+1:]...), d.defaultReplicas)
+		if count, set := get[any](get[any](schema, "default"), keys[i+1:]...).(int64); set {
+			d.defaultReplicas = count
+		}
 	}
-	return true
 }
 
 func pathKeys(path string) []string { return strings.Split(strings.TrimPrefix(path, "."), ".") }
 
-// customObject is an object of any other kind. Only a CRD or an HPA, maybe in a later file, tells whether it matters.
-type customObject struct {
-	node     *document.Node
-	workload *snapshot.Workload
-	// selector is spec.selector, for an object that is built like a Deployment.
-	selector string
+// readCustom takes no mismatch for an error: other tools borrow Kubernetes' envelope and fill it their own way.
+func readCustom(r *objectReader) {
+	specPath := r.readPods()
+	w := r.workload
+	w.custom = r
+	if len(w.template.Spec.Containers) > 0 {
+		r.keepWorkload(specPath)
+	}
+	if ref := r.get("spec", "workloadRef"); ref != nil && r.ref.Group == rollouts.Group {
+		r.target = keyOf(r.namespace, get[string](ref, "kind"), get[string](ref, "name"))
+	}
 }
 
-func readCustom(s *subject) *object {
-	meta := s.metadata()
-	if meta == nil {
-		return nil
+// resolved returns a custom workload as it is in one application, and what its scale subresource would answer there.
+func (w workload) resolved(d *definition, templateFrom *workload) (*workload, *snapshot.ScaleRead) {
+	r := w.custom
+	from, selector := cmp.Or(templateFrom, &w), snapshot.SelectorUnknown
+	file := *cmp.Or(from.File, &snapshot.WorkloadFile{})
+	file.Start, file.PinnedReplicas = r.locate("apiVersion"), snapshot.Position{}
+	w.Workload = new(*w.Workload)
+	w.template, w.File = from.template, &file
+	if w.selector.Size() == 0 {
+		w.selector = from.selector
 	}
-	custom := &customObject{node: s.node, workload: snapshot.TrimMetadata(s.gvk.Group, s.gvk.Kind, meta)}
-	var like struct {
-		Spec struct {
-			Selector metav1.LabelSelector   `json:"selector"`
-			Template corev1.PodTemplateSpec `json:"template"`
-		} `json:"spec"`
+	if w.selects() && len(w.template.Spec.Containers) > 0 {
+		selector = metav1.FormatLabelSelector(w.selector)
+		w.SetTemplate(&w.template.Spec)
 	}
-	template := &like.Spec.Template
-	builtLikeDeployment := s.node.Get("spec", "template", "spec", "containers") != nil
-	if builtLikeDeployment {
-		for _, m := range document.Decode(s.node, &like) {
-			builtLikeDeployment = builtLikeDeployment && m.Cause == ""
-		}
+	w.idle = w.idle || selector == snapshot.SelectorUnknown
+	if !d.Scalable {
+		return &w, nil
 	}
-	found := s.workload(custom.workload, meta, templatePath, template)
-	if builtLikeDeployment && selects(&like.Spec.Selector, template.Labels) {
-		custom.selector = metav1.FormatLabelSelector(&like.Spec.Selector)
-		custom.workload.Template = snapshot.TrimPod(&corev1.Pod{Spec: template.Spec}).Containers
-	} else {
-		found.pods = nil
+	read := &snapshot.ScaleRead{Namespace: r.namespace, Target: r.ref, Outcome: snapshot.ScaleAnswered}
+	replicas, written := r.get(pathKeys(d.specPath)...).(int64)
+	if !written && d.defaultReplicas == nil {
+		read.Outcome = snapshot.ScaleReplicasUnset
+		read.Message = fmt.Sprintf("the spec replicas field %q does not exist", d.specPath)
+		return &w, read
 	}
-	found.trimmed, found.custom = nil, custom
-	return found
-}
-
-// scale answers as the object's scale subresource would, and says where a manifest pins the count.
-func (o *object) scale(d *definition) (read *snapshot.ScaleRead, pinned report.Position) {
-	node := o.custom.node
-	read = &snapshot.ScaleRead{Namespace: o.namespace, Target: o.Ref, Outcome: snapshot.ScaleAnswered}
-	written := node.Get(pathKeys(d.specPath)...)
-	replicas, isSet := cmp.Or(written, d.defaultReplicas).Int()
-	if !isSet {
-		read.Outcome, read.Message = snapshot.ScaleReplicasUnset, fmt.Sprintf("the spec replicas field %q does not exist", d.specPath)
-		return read, pinned
+	if !written {
+		replicas = d.defaultReplicas.(int64)
+	} else if d.defaultReplicas != nil && !r.dump { // without a default, taking the count out would break the scale
+		w.File.PinnedReplicas, w.Scale = r.locate(strings.TrimPrefix(d.specPath, ".")), &read.Scale
 	}
-	// Without a default, taking the count out of the manifest would break the scale.
-	if written != nil && d.defaultReplicas != nil && !o.dump {
-		pinned = report.Position{File: o.at.File, Line: node.LineOf(strings.TrimPrefix(d.specPath, "."))}
-	}
-	current, _ := node.Get(pathKeys(d.statusPath)...).Int()
-	if node.Get("status").Blank() {
+	current, _ := r.get(pathKeys(d.statusPath)...).(int64)
+	if !hasContent(r.get("status")) {
 		current = replicas // unknown, so no sign that pods fail to follow
 	}
-	read.Scale = snapshot.Scale{Spec: int32(min(max(replicas, 0), math.MaxInt32)), Status: int32(min(max(current, 0), math.MaxInt32))}
-	read.Scale.Selector = node.Str(pathKeys(d.selectorPath)...)
-	if read.Scale.Selector == "" && strings.HasPrefix(d.selectorPath, ".status.") && !o.dump {
-		// The operator will fill it in.
-		read.Scale.Selector = cmp.Or(o.custom.selector, snapshot.SelectorUnknown)
+	clamp := func(count int64) int32 { return int32(min(max(count, 0), math.MaxInt32)) }
+	read.Scale = snapshot.Scale{Spec: clamp(replicas), Status: clamp(current)}
+	read.Scale.Selector, _ = r.get(pathKeys(d.selectorPath)...).(string)
+	if d == deploymentConfigs || read.Scale.Selector == "" && strings.HasPrefix(d.selectorPath, ".status.") && !r.dump {
+		read.Scale.Selector = selector // its operator will fill it in
 	}
-	return read, pinned
+	w.idle = w.idle || replicas == 0
+	return &w, read
 }

@@ -1,153 +1,230 @@
 package manifest
 
 import (
-	"bytes"
+	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
-	"hpa-doctor/internal/manifest/document"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/kustomize/api/konfig"
+
 	"hpa-doctor/internal/report"
 )
 
 var (
-	extensions     = []string{".yaml", ".yml", ".json"}
-	skippedFolders = []string{".git", ".hg", ".svn", ".terraform", "node_modules"}
+	extensions         = []string{".yaml", ".yml", ".json"}
+	skippedFolders     = []string{".git", ".hg", ".svn", ".terraform", "node_modules"}
+	kustomizationNames = konfig.RecognizedKustomizationFileNames()
+	fixtureFolders     = []string{"testdata", "fixtures", "__fixtures__"}
 )
 
-// file is one to read. Less is expected of one that was only found in a folder than of one that was named.
-type file struct {
-	path  string
+// source is a file, or a folder that may have a kustomization.
+type source struct {
+	path, realPath string
+	words          []string // of its path
+	// named means on the command line. More is expected of such a file than of one that was found in a folder.
 	named bool
+	// aside means that nobody is likely to apply it: it is a test's fixture, or lies below a kustomization.
+	aside bool
+	// unlisted means that it lies beside a kustomization, which does not use it.
+	unlisted bool
+	chart    string // the folder of the chart whose template it is
+	overlay  *kustomization
+
+	objects         []*object
+	group           *group
+	mayScale, blank bool
+	err             error
 }
 
-func (r *reader) readAll(paths []string) {
-	var files []file
-	for _, path := range paths {
-		files = append(files, r.find(path, true)...)
-	}
-	patches := r.kustomizePatches(files)
-	var foreign []file
-	for _, f := range files {
-		if (f.named || !patches[filepath.Clean(f.path)]) && !r.readFile(f) {
-			foreign = append(foreign, f)
+// firstFile returns the first of the names that is a file in a folder, or "".
+func firstFile(dir string, names ...string) string {
+	for _, name := range names {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
+			return name
 		}
 	}
-	r.mentionForeign(foreign)
+	return ""
 }
 
-// mentionForeign tells of files with content and no Kubernetes object. That is an error only if the user named nothing else.
-func (r *reader) mentionForeign(files []file) {
-	var found []string
-	for _, f := range files {
-		switch at := (report.Position{File: f.path}); {
-		case !f.named:
-			found = append(found, f.path)
-		case r.Objects == 0:
-			r.fail(at, "not Kubernetes objects, which have apiVersion, kind and metadata; from kubectl get, use -o yaml or -o json")
-		default:
-			r.note(at, "skipped: no Kubernetes object in it")
-		}
-	}
-	const shown = 3
-	if len(found) > shown {
-		found = append(found[:shown], fmt.Sprintf("and %d more", len(found)-shown))
-	}
-	if len(found) > 0 {
-		r.note(report.Position{}, "skipped, with no Kubernetes object in them: %s", strings.Join(found, ", "))
+// realPath is the same for all paths that lead to one file.
+func realPath(path string) string {
+	absolute, _ := filepath.Abs(path)
+	resolved, _ := filepath.EvalSymlinks(absolute)
+	return cmp.Or(resolved, absolute)
+}
+
+// find lists what is at a path, each thing once however many paths and links lead to it.
+func (r *reader) find(s source) {
+	info, err := os.Stat(s.path)
+	wanted := slices.Contains(extensions, strings.ToLower(filepath.Ext(s.path)))
+	switch {
+	case s.named && s.path == "-":
+		s.path = StdinName
+		r.once(&s, &r.files)
+	case err == nil && info.IsDir():
+		r.search(s)
+	case s.named && err == nil && slices.Contains(kustomizationNames, info.Name()):
+		r.once(&source{path: filepath.Dir(s.path), named: true}, &r.folders)
+	case s.named || wanted && (err != nil || info.Mode().IsRegular()): // a pipe in a folder would hang
+		r.once(&s, &r.files)
 	}
 }
 
-// find lists the files at a path, each once however many paths and links lead to it.
-func (r *reader) find(path string, named bool) []file {
-	if path == "-" && named {
-		return r.once(path, file{StdinName, true})
+func (r *reader) once(s *source, list *[]*source) (first bool) {
+	s.realPath = realPath(s.path)
+	if known := r.sources[s.realPath]; known != nil {
+		known.named = known.named || s.named
+		return false
 	}
-	wanted := named || slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
-	info, err := os.Stat(path)
+	s.words = strings.FieldsFunc(strings.TrimSuffix(s.path, filepath.Ext(s.path)), unicode.IsPunct)
+	r.sources[s.realPath], *list = s, append(*list, s)
+	return true
+}
+
+func (r *reader) search(dir source) {
+	name := filepath.Base(dir.path)
+	if !dir.named && slices.Contains(skippedFolders, name) || !r.once(&dir, &r.folders) {
+		return
+	}
+	inside := source{chart: dir.chart, aside: dir.aside || !dir.named && slices.Contains(fixtureFolders, name)}
+	inside.aside = inside.aside || firstFile(dir.path, kustomizationNames...) != ""
+	parent := filepath.Join(dir.path, "..")
+	if inside.chart == "" && (name == "templates" || name == "charts") && firstFile(parent, "Chart.yaml") != "" {
+		inside.chart = parent
+	}
+	entries, err := os.ReadDir(dir.path)
 	if err != nil {
-		if strings.Contains(path, "://") {
-			err = errors.New("URLs are not read; download it, or pipe it to -f -")
-		}
-		if wanted {
-			r.failToRead(path, err)
-		}
-		return nil
+		r.cannotRead(&dir, err)
 	}
-	identity, err := filepath.Abs(path)
-	if resolved, linkErr := filepath.EvalSymlinks(identity); err == nil && linkErr == nil {
-		identity = resolved
-	}
-	if !info.IsDir() {
-		// A pipe is welcome by name, as in -f <(helm template …), and would hang in a folder.
-		if named || wanted && info.Mode().IsRegular() {
-			return r.once(identity, file{path, named})
-		}
-		return nil
-	}
-	if !named && slices.Contains(skippedFolders, info.Name()) || r.once(identity, file{}) == nil {
-		return nil
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		r.failToRead(path, err)
-	}
-	var files []file
 	for _, entry := range entries {
-		files = append(files, r.find(filepath.Join(path, entry.Name()), false)...)
+		inside.path = filepath.Join(dir.path, entry.Name())
+		r.find(inside)
 	}
-	return files
 }
 
-func (r *reader) once(identity string, f file) []file {
-	if r.visited[identity] {
-		return nil
+// pathCause leaves out the path, which the message has already.
+func pathCause(err error) error { return cmp.Or(errors.Unwrap(err), err) }
+
+func (r *reader) cannotRead(s *source, err error) {
+	if strings.Contains(s.path, "://") {
+		err = errors.New("URLs are not read; download it, or pipe it to -f -")
 	}
-	r.visited[identity] = true
-	return []file{f}
+	if failure := remark(report.Position{File: s.path}, "cannot read it: %v", pathCause(err)); s.named {
+		r.Errors = append(r.Errors, failure)
+	} else {
+		r.skipped[failure] = false
+	}
 }
 
-func (r *reader) failToRead(path string, err error) {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	r.fail(report.Position{File: path}, "cannot read it: %v", err)
+func inParallel(total int, work func(i int)) {
+	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), total, work)
 }
 
-var errTooLarge = fmt.Errorf("it is over the limit of %d MiB; split it, as by namespace", document.MaxFileBytes>>20)
+var (
+	contentLine = regexp.MustCompile(`(?m)^\s*([^\s#.-]|- )`)
+	// unsafePath is one that a shell would not take as it is.
+	unsafePath = regexp.MustCompile(`(?s)^-.*|.*[^\w./:-].*`)
+)
 
-func load(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
+func (r *reader) readFile(s *source) {
+	var text []byte
+	if s.path == StdinName {
+		text, s.err = load(r.Stdin)
+	} else {
+		text, s.err = loadFile(s.path)
 	}
-	defer f.Close()
-	switch info, err := f.Stat(); {
-	case err != nil || !info.Mode().IsRegular():
-		return loadStream(f)
-	case info.Size() > document.MaxFileBytes:
-		return nil, errTooLarge
+	s.mayScale, s.blank = mayScale(text), !contentLine.Match(text)
+	switch {
+	case s.err != nil || !s.named && (s.chart != "" || s.unlisted):
+	case contains(text, "\x00"):
+		s.err = errors.New("it is binary, compressed, or UTF-16 with no byte order mark")
+	case s.named || s.mayScale || contains(text, "kind"):
+		s.objects = r.readDocuments(s, split(text, report.Position{File: s.path, Line: 1}))
 	}
-	return os.ReadFile(path)
 }
 
-func loadStream(stream io.Reader) ([]byte, error) {
-	// In pieces, so that refusing an endless stream costs the limit in memory and not a multiple of it.
-	var pieces [][]byte
-	for size, total := 64<<10, 0; total <= document.MaxFileBytes; size = min(2*size, 8<<20) {
-		piece := make([]byte, size)
-		n, err := io.ReadFull(stream, piece)
-		pieces, total = append(pieces, piece[:n]), total+n
-		if ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); ended && total <= document.MaxFileBytes {
-			return bytes.Join(pieces, nil), nil
-		} else if err != nil && !ended {
-			return nil, err
+func (r *reader) readFiles() {
+	inParallel(len(r.files), func(i int) {
+		r.Progress("file", i+1, len(r.files))
+		r.readFile(r.files[i])
+	})
+	foundAny := slices.ContainsFunc(r.files, func(s *source) bool { return len(s.objects) > 0 })
+	for _, s := range r.files {
+		switch {
+		case s.err != nil:
+			r.cannotRead(s, s.err)
+		case s.named && !foundAny && !s.blank:
+			r.cannotRead(s, errors.New("not Kubernetes objects; from kubectl get, use -o yaml or -o json"))
+		case s.chart != "" && !s.named:
+			const format = "a chart has to be rendered first: helm template %s | hpa-doctor check -f -"
+			at := report.Position{File: filepath.Join(s.chart, "Chart.yaml")}
+			note := remark(at, format, unsafePath.ReplaceAllString(filepath.ToSlash(s.chart), "FOLDER"))
+			r.skipped[note] = r.skipped[note] || s.mayScale
+		case s.unlisted && s.mayScale:
+			r.skipped[remark(report.Position{File: s.path}, "left out, as no kustomization lists it")] = false
 		}
 	}
-	return nil, errTooLarge
+}
+
+// loadOverlays returns the kustomizations that no other includes, and takes what they list out of the files.
+func (r *reader) loadOverlays() []*source {
+	l := &loader{map[string]*kustomization{}, map[string]*listedFile{}, map[string]bool{}}
+	for _, dir := range r.folders {
+		if dir.chart == "" {
+			dir.overlay = l.load(dir.path, dir.realPath)
+		}
+	}
+	for _, s := range r.files {
+		s.unlisted = !s.named && l.loaded[filepath.Dir(s.realPath)] != nil
+	}
+	included := func(s *source) bool { return !s.named && l.used[s.realPath] }
+	r.files = slices.DeleteFunc(r.files, included)
+	return slices.DeleteFunc(r.folders, func(dir *source) bool { return dir.overlay == nil || included(dir) })
+}
+
+// buildOverlays builds those that may hold an autoscaler, or the target that one in a plain file lacks.
+func (r *reader) buildOverlays(overlays []*source) {
+	plain := newGroup()
+	for _, s := range r.files {
+		plain.add(s.objects...)
+	}
+	lacksTarget := plain.has(func(o *object) bool { return o.scales() && plain.byKey[o.target] == nil })
+	var telling sync.Mutex
+	inParallel(len(overlays), func(i int) {
+		r.Progress("overlay", i+1, len(overlays))
+		s, built := overlays[i], []builtObject(nil)
+		scales, gaps := s.overlay.survey(mayScale)
+		if mayBeTarget, _ := s.overlay.survey(matters); scales {
+			built, gaps = s.overlay.build()
+		} else if mayBeTarget && lacksTarget {
+			built, _ = s.overlay.build()
+		}
+		s.group = newGroup()
+		s.group.partial, s.group.unsettled = len(gaps) > 0, reaches(gaps, unapplied)
+		for _, object := range built {
+			in := origin{source: s, namespace: r.Namespace, locate: object.locate}
+			s.objects = append(s.objects, in.readValue(object.value, "", nil)...)
+		}
+		telling.Lock()
+		defer telling.Unlock()
+		if hasResources, _ := s.overlay.survey(func([]byte) bool { return true }); hasResources {
+			r.Objects++
+		}
+		for _, found := range gaps {
+			if found.severity == refused || found.severity == broken && (s.named || scales) {
+				r.Errors = append(r.Errors, found.Remark)
+			} else {
+				r.skipped[found.Remark] = r.skipped[found.Remark] || scales
+			}
+		}
+	})
 }

@@ -44,6 +44,21 @@ spec:
         image: app:1
         resources: {requests: {cpu: 100m}}
 `
+	scaledObject = `apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: {name: web}
+spec:
+  scaleTargetRef: {name: web}
+  maxReplicaCount: 8
+  triggers:
+  - {type: cpu, metricType: Utilization, metadata: {value: "60"}}
+`
+	vpa = `apiVersion: autoscaling.k8s.io/v1
+kind: VerticalPodAutoscaler
+metadata: {name: web}
+spec:
+  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+`
 )
 
 var bareDeployment = edit(deployment, "{requests: {cpu: 100m}}", "{}")
@@ -59,6 +74,8 @@ func edit(text string, pairs ...string) string {
 	return text
 }
 
+func named(name, text string) string { return strings.ReplaceAll(text, "web", name) }
+
 func join(documents ...string) string {
 	for i := range documents {
 		documents[i] = strings.TrimSuffix(documents[i], "\n") + "\n"
@@ -68,6 +85,31 @@ func join(documents ...string) string {
 
 func read(text string) *manifest.Input {
 	return manifest.Read([]string{"-"}, manifest.Options{Stdin: strings.NewReader(text)})
+}
+
+type files = map[string]string
+
+// folderCase is what reading a folder has to give. See verdicts and wantRemarks for the forms.
+type folderCase struct {
+	files                   files
+	paths                   []string
+	verdicts, errors, notes []string
+}
+
+func one(text string) []string { return []string{text} }
+
+func checkFolders(t *testing.T, cases map[string]folderCase) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			if c.paths == nil {
+				c.paths = one(".")
+			}
+			in := readFolder(t, c.files, c.paths...)
+			wantVerdicts(t, in, c.verdicts...)
+			wantRemarks(t, in.Errors, c.errors...)
+			wantRemarks(t, in.Notes, c.notes...)
+		})
+	}
 }
 
 // readFolder writes the files, and reads the paths from within their folder.
@@ -85,7 +127,7 @@ func readFolder(t *testing.T, files map[string]string, paths ...string) *manifes
 	return manifest.Read(paths, manifest.Options{})
 }
 
-// verdicts gives each HPA of each cluster as "name: Reason@file:line …", with no file for standard input.
+// verdicts gives each HPA of each cluster as "name: Reason@file:line …", sorted. Standard input has no file.
 func verdicts(in *manifest.Input) []string {
 	var all []string
 	for _, cluster := range in.Clusters {
@@ -93,10 +135,14 @@ func verdicts(in *manifest.Input) []string {
 			verdict := r.Name + ":"
 			for _, p := range r.Problems {
 				verdict += fmt.Sprintf(" %s@%s", p.Reason, where(manifest.Remark{Position: p.Position}))
+				if p.Overlay != "" {
+					verdict += " in " + filepath.ToSlash(p.Overlay)
+				}
 			}
 			all = append(all, verdict)
 		}
 	}
+	slices.Sort(all)
 	return all
 }
 

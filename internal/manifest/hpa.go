@@ -2,106 +2,215 @@ package manifest
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	v1 "k8s.io/api/autoscaling/v1"
+	v2 "k8s.io/api/autoscaling/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/snapshot"
 )
 
+// readAutoscaler takes what HPAs and ScaledObjects have in common, and what is known of one that is rejected.
+func (r *objectReader) readAutoscaler() {
+	ref := r.get("spec", "scaleTargetRef")
+	r.target = keyOf(r.namespace, cmp.Or(get[string](ref, "kind"), "Deployment"), get[string](ref, "name"))
+	r.at = r.locate("apiVersion")
+	r.autoscaler = &snapshot.HPAFile{
+		APIVersion: r.raw.GetAPIVersion(), Start: r.at, Target: r.locate("spec.scaleTargetRef"),
+		StatusOmitted: r.get("status") == nil, // a server always prints one, so it was cut out
+	}
+}
+
+func readHPA(r *objectReader) {
+	in := &writtenHPA{behaviorPath: "spec.behavior"}
+	switch r.raw.GetAPIVersion() {
+	case "autoscaling/v1":
+		in = fromV1(r)
+	case "autoscaling/v2beta1":
+		in = fromV2beta1(r)
+	default: // v2beta2 became v2 unchanged
+		in.HorizontalPodAutoscaler = decode[v2.HorizontalPodAutoscaler](r)
+	}
+	if r.rejected {
+		return
+	}
+	r.fragment = r.get("spec", "scaleTargetRef") == nil
+	for i := len(in.metricPaths); i < len(in.Spec.Metrics); i++ {
+		in.metricPaths = append(in.metricPaths, fmt.Sprintf("spec.metrics[%d]", i))
+	}
+	if behavior := in.Spec.Behavior; behavior != nil {
+		doubling := v2.HPAScalingPolicy{Type: v2.PercentScalingPolicy, Value: 100, PeriodSeconds: 15}
+		fourPods := v2.HPAScalingPolicy{Type: v2.PodsScalingPolicy, Value: 4, PeriodSeconds: 15}
+		behavior.ScaleUp = withDefaults(behavior.ScaleUp, new(int32(0)), fourPods, doubling)
+		behavior.ScaleDown = withDefaults(behavior.ScaleDown, nil, doubling)
+	}
+	r.validateHPA(in)
+	if r.rejected {
+		return
+	}
+	hpa := snapshot.TrimHPA(in.HorizontalPodAutoscaler)
+	hpa.File, r.trimmed = r.autoscaler, hpa
+	if r.autoscaler.APIVersion == "autoscaling/v1" && len(hpa.Status.Readings) > 0 {
+		hpa.Status.Readings = alignReadings(hpa.Metrics, hpa.Status.Readings)
+	}
+	r.newest = max(hpa.Status.Able.Changed, hpa.Status.Active.Changed, hpa.Status.Limited.Changed)
+	for _, path := range in.metricPaths {
+		r.autoscaler.Metrics = append(r.autoscaler.Metrics, r.locate(path))
+	}
+}
+
+// withDefaults fills in a direction once any behavior is given, as the API server does.
+func withDefaults(given *v2.HPAScalingRules, window *int32, policies ...v2.HPAScalingPolicy) *v2.HPAScalingRules {
+	rules := cmp.Or(given, &v2.HPAScalingRules{})
+	rules.StabilizationWindowSeconds = cmp.Or(rules.StabilizationWindowSeconds, window)
+	rules.SelectPolicy = cmp.Or(rules.SelectPolicy, new(v2.MaxChangePolicySelect))
+	if rules.Policies == nil {
+		rules.Policies = policies
+	}
+	return rules
+}
+
 // writtenHPA is an HPA as autoscaling/v2, with the paths at which its own version wrote things.
 type writtenHPA struct {
-	autoscalingv2.HorizontalPodAutoscaler
+	*v2.HorizontalPodAutoscaler
 	metricPaths  []string
 	behaviorPath string
 }
 
-func readHPA(s *subject) *object {
-	var in writtenHPA
-	switch s.gvk.Version {
-	case "v1":
-		in = convertV1(s)
-	case "v2beta1":
-		in = convertV2beta1(s)
-	default: // v2beta2 became v2 unchanged
-		s.decode(&in.HorizontalPodAutoscaler)
-		in.metricPaths, in.behaviorPath = specMetricPaths(len(in.Spec.Metrics)), "spec.behavior"
+// Older versions carry, as JSON in annotations with this prefix, what they have no field for.
+const annotationPrefix = "autoscaling.alpha.kubernetes.io/"
+
+func annotationPath(name string) string {
+	return "metadata.annotations[" + annotationPrefix + name + "]"
+}
+
+func fromAnnotation[T any](r *objectReader, name string) T {
+	var value, none T
+	text, present := r.get("metadata", "annotations", annotationPrefix+name).(string)
+	// The server reads these without regard to case.
+	if err := json.Unmarshal(hugeNumber.ReplaceAll([]byte(text), []byte(`"x"`)), &value); present && err != nil {
+		r.note(annotationPath(name), "the API server will silently drop %s%s: %v", annotationPrefix, name, err)
+		return none
 	}
-	if s.rejected {
+	return value
+}
+
+// fromOld converts all but the metrics and their readings.
+func fromOld(r *objectReader, old any) *writtenHPA {
+	in := &writtenHPA{HorizontalPodAutoscaler: new(recast[v2.HorizontalPodAutoscaler](old))}
+	in.behaviorPath = annotationPath("behavior")
+	behavior := fromAnnotation[v2.HorizontalPodAutoscalerBehavior](r, "behavior")
+	if cmp.Or(behavior.ScaleUp, behavior.ScaleDown) != nil {
+		in.Spec.Behavior = &behavior
+	}
+	return in
+}
+
+func fromV1(r *objectReader) *writtenHPA {
+	old := decode[v1.HorizontalPodAutoscaler](r)
+	if old == nil {
 		return nil
 	}
-	defaultBehavior(in.Spec.Behavior)
-	s.admitMeta(&in.ObjectMeta)
-	if s.validateHPA(&in); s.rejected {
+	in := fromOld(r, old)
+	in.Status.Conditions = fromAnnotation[[]v2.HorizontalPodAutoscalerCondition](r, "conditions")
+	metrics := fromAnnotation[[]v1.MetricSpec](r, "metrics")
+	in.metricPaths = slices.Repeat([]string{annotationPath("metrics")}, len(metrics))
+	if percent := old.Spec.TargetCPUUtilizationPercentage; percent != nil {
+		cpu := &v1.ResourceMetricSource{Name: "cpu", TargetAverageUtilization: percent}
+		metrics = append(metrics, v1.MetricSpec{Type: "Resource", Resource: cpu})
+		in.metricPaths = append(in.metricPaths, "spec.targetCPUUtilizationPercentage")
+	}
+	readings := convertMetrics[v2.MetricStatus](fromAnnotation[[]v1.MetricStatus](r, "current-metrics"))
+	if percent := old.Status.CurrentCPUUtilizationPercentage; percent != nil && len(readings) == 0 {
+		cpu := &v2.ResourceMetricStatus{Name: "cpu", Current: v2.MetricValueStatus{AverageUtilization: percent}}
+		readings = []v2.MetricStatus{{Type: "Resource", Resource: cpu}}
+	}
+	in.Spec.Metrics, in.Status.CurrentMetrics = convertMetrics[v2.MetricSpec](metrics), readings
+	return in
+}
+
+// alignReadings puts each reading in its metric's slot: v1 moves the CPU metric to the end, and not its reading.
+func alignReadings(metrics []snapshot.Metric, readings []snapshot.Reading) []snapshot.Reading {
+	aligned := make([]snapshot.Reading, len(metrics))
+	for slot, metric := range metrics {
+		i := slices.IndexFunc(readings, func(r snapshot.Reading) bool { return r.MetricID == metric.MetricID })
+		if i >= 0 {
+			aligned[slot], readings[i] = readings[i], snapshot.Reading{}
+		}
+	}
+	return aligned
+}
+
+// v2beta1HPA is gone from k8s.io/api. Its metrics live on, in the types of v1's annotations.
+type v2beta1HPA struct {
+	metav1.TypeMeta
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
+		ScaleTargetRef v2.CrossVersionObjectReference `json:"scaleTargetRef"`
+		MinReplicas    *int32                         `json:"minReplicas"`
+		MaxReplicas    int32                          `json:"maxReplicas"`
+		Metrics        []v1.MetricSpec                `json:"metrics"`
+	} `json:"spec"`
+	Status struct {
+		v2.HorizontalPodAutoscalerStatus
+		CurrentMetrics []v1.MetricStatus `json:"currentMetrics"`
+	} `json:"status"`
+}
+
+func fromV2beta1(r *objectReader) *writtenHPA {
+	old := decode[v2beta1HPA](r)
+	if old == nil {
 		return nil
 	}
-	s.validateTargetGroup(&in.Spec.ScaleTargetRef)
-
-	found := s.newObject("autoscaling", &in.ObjectMeta, nil)
-	found.saw(in.Status.LastScaleTime)
-	for i := range in.Status.Conditions {
-		found.saw(&in.Status.Conditions[i].LastTransitionTime)
-	}
-	hpa := snapshot.TrimHPA(&in.HorizontalPodAutoscaler)
-	hpa.File = &snapshot.HPAFile{APIVersion: s.gvk.GroupVersion().String(), Start: s.start, Target: s.position("spec.scaleTargetRef")}
-	// A server always prints a status, so a dump with none had it cut out: it is unknown, not unwritten.
-	hpa.File.StatusOmitted = s.node.Get("status") == nil
-	for _, path := range in.metricPaths {
-		hpa.File.Metrics = append(hpa.File.Metrics, s.position(path))
-	}
-	found.trimmed = hpa
-	return found
+	in := fromOld(r, old)
+	in.Spec.Metrics = convertMetrics[v2.MetricSpec](old.Spec.Metrics)
+	in.Status.CurrentMetrics = convertMetrics[v2.MetricStatus](old.Status.CurrentMetrics)
+	return in
 }
 
-func specMetricPaths(count int) []string {
-	paths := make([]string, count)
-	for i := range paths {
-		paths[i] = fmt.Sprintf("spec.metrics[%d]", i)
-	}
-	return paths
+// moves says where autoscaling/v2 has each field of an older metric or reading. The last type of target wins.
+var moves = []struct{ from, to, targetType string }{
+	{"target", "describedObject", ""},
+	{"metricName", "metric.name", ""},
+	{"selector", "metric.selector", ""},
+	{"metricSelector", "metric.selector", ""},
+	{"targetValue", "target.value", "Value"},
+	{"targetAverageValue", "target.averageValue", "AverageValue"},
+	{"averageValue", "target.averageValue", "AverageValue"},
+	{"averageValue", "current.averageValue", ""},
+	{"targetAverageUtilization", "target.averageUtilization", "Utilization"},
+	{"currentValue", "current.value", ""},
+	{"currentAverageValue", "current.averageValue", ""},
+	{"currentAverageUtilization", "current.averageUtilization", ""},
 }
 
-// defaultBehavior fills in both directions once any behavior is given, as the API server does.
-func defaultBehavior(behavior *autoscalingv2.HorizontalPodAutoscalerBehavior) {
-	if behavior == nil {
-		return
-	}
-	doubling := autoscalingv2.HPAScalingPolicy{Type: autoscalingv2.PercentScalingPolicy, Value: 100, PeriodSeconds: 15}
-	fourPods := autoscalingv2.HPAScalingPolicy{Type: autoscalingv2.PodsScalingPolicy, Value: 4, PeriodSeconds: 15}
-	fill := func(given *autoscalingv2.HPAScalingRules, window *int32, policies ...autoscalingv2.HPAScalingPolicy) *autoscalingv2.HPAScalingRules {
-		rules := cmp.Or(given, &autoscalingv2.HPAScalingRules{})
-		rules.StabilizationWindowSeconds = cmp.Or(rules.StabilizationWindowSeconds, window)
-		rules.SelectPolicy = cmp.Or(rules.SelectPolicy, new(autoscalingv2.MaxChangePolicySelect))
-		if rules.Policies == nil {
-			rules.Policies = policies
+func convertMetrics[New any](old any) []New {
+	metrics := recast[[]map[string]any](old)
+	for _, metric := range metrics {
+		for name, value := range metric {
+			source, isSource := value.(map[string]any)
+			if !isSource {
+				continue
+			}
+			if source["averageValue"] != nil && source["targetValue"] == "0" { // the old form cannot leave it out
+				delete(source, "targetValue")
+			}
+			moved := map[string]any{"name": source["name"], "container": source["container"]}
+			for _, move := range moves {
+				if source[move.from] != nil {
+					_ = unstructured.SetNestedField(moved, source[move.from], strings.Split(move.to, ".")...)
+					if move.targetType != "" {
+						get[map[string]any](moved, "target")["type"] = move.targetType
+					}
+				}
+			}
+			metric[name] = moved
 		}
-		return rules
 	}
-	behavior.ScaleUp = fill(behavior.ScaleUp, new(int32(0)), fourPods, doubling)
-	behavior.ScaleDown = fill(behavior.ScaleDown, nil, doubling)
-}
-
-// v2Spellings says how autoscaling/v2 writes the fields of older versions.
-var v2Spellings = map[string]string{
-	"targetCPUUtilizationPercentage": "an entry in spec.metrics",
-	"targetAverageUtilization":       "target: {type: Utilization, averageUtilization: …}",
-	"targetAverageValue":             "target: {type: AverageValue, averageValue: …}",
-	"targetValue":                    "target: {type: Value, value: …}",
-	"metricName":                     "metric: {name: …}",
-	"metricSelector":                 "metric: {selector: …}",
-}
-
-// versionHint explains the commonest unknown fields: those left over when only the apiVersion was changed.
-func versionHint(version string, m document.Mismatch) string {
-	if version == "v2" || version == "v2beta2" {
-		if spelling := v2Spellings[m.Key]; spelling != "" {
-			return "; that is from an older version, and here it is " + spelling
-		}
-	} else if slices.Contains([]string{"metrics", "behavior", "target", "metric", "describedObject"}, m.Key) {
-		return "; it needs apiVersion: autoscaling/v2"
-	}
-	return "; the fields here are " + strings.Join(m.Known, ", ")
+	return recast[[]New](metrics)
 }

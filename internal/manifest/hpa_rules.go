@@ -1,188 +1,135 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	v2 "k8s.io/api/autoscaling/v2"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/api/validate/content"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
-
-	"hpa-doctor/internal/manifest/document"
 )
 
 // These are the API server's rules for an HPA, which no library exports. An
 // end-to-end test holds them against a real server.
 
-func (s *subject) validateHPA(in *writtenHPA) {
+func (r *objectReader) validateHPA(in *writtenHPA) {
 	spec := &in.Spec
-	if s.node.Get("spec") == nil {
-		s.invalid("spec", "is required")
+	if !r.require(r.get("spec") != nil, "spec", "is required") {
 		return
 	}
 	minimum := ptr.Deref(spec.MinReplicas, 1)
-	wakesFromZero := func(m v2.MetricSpec) bool { return m.Object != nil || m.External != nil }
-	switch {
-	case s.node.Get("spec", "maxReplicas") == nil:
-		s.invalid("spec.maxReplicas", "is required")
-	case spec.MaxReplicas < 1:
-		s.invalid("spec.maxReplicas", "has to be at least 1, not %d", spec.MaxReplicas)
-	case minimum > spec.MaxReplicas:
-		s.invalid("spec.minReplicas", "%d is above maxReplicas, which is %d", minimum, spec.MaxReplicas)
-	case minimum < 0:
-		s.invalid("spec.minReplicas", "cannot be negative")
-	case minimum == 0 && !slices.ContainsFunc(spec.Metrics, wakesFromZero):
-		s.invalid("spec.minReplicas", "0 needs an Object or External metric")
-	case minimum == 0 && !s.dump:
-		s.remark(s.node.LineOf("spec.minReplicas"), "before Kubernetes 1.37, minReplicas: 0 is rejected unless the HPAScaleToZero feature gate is on")
+	if r.require(r.get("spec", "maxReplicas") != nil, "spec.maxReplicas", "is required") {
+		r.validateBounds("spec.minReplicas", "spec.maxReplicas", minimum, spec.MaxReplicas)
 	}
-	s.validateReference("spec.scaleTargetRef", &spec.ScaleTargetRef)
+	wakes := func(m v2.MetricSpec) bool { return m.Object != nil || m.External != nil }
+	canWake := slices.ContainsFunc(spec.Metrics, wakes)
+	r.require(minimum != 0 || canWake, "spec.minReplicas", "0 needs an Object or External metric")
+	r.validateReference("spec.scaleTargetRef", spec.ScaleTargetRef)
 	for i := range spec.Metrics {
-		s.validateMetric(in.metricPaths[i], &spec.Metrics[i])
+		r.validateMetric(in.metricPaths[i], &spec.Metrics[i])
 	}
 	if behavior := spec.Behavior; behavior != nil {
-		s.validateRules(in.behaviorPath+".scaleUp", behavior.ScaleUp)
-		s.validateRules(in.behaviorPath+".scaleDown", behavior.ScaleDown)
+		r.validateRules(in.behaviorPath+".scaleUp", behavior.ScaleUp)
+		r.validateRules(in.behaviorPath+".scaleDown", behavior.ScaleDown)
+	}
+	// This does not reject the HPA: older clusters take it, and the checks say what the reference should be.
+	ref := spec.ScaleTargetRef
+	if !r.rejected && !r.dump && strings.Count(ref.APIVersion, "/") != 1 && ref.Kind != "ReplicationController" {
+		const path = "spec.scaleTargetRef.apiVersion"
+		const rule = "%s: has to be GROUP/VERSION, such as apps/v1; from Kubernetes 1.34 the API server rejects %s"
+		r.errors = append(r.errors, r.remark(path, rule, path, quote(ref.APIVersion)))
 	}
 }
 
-// validateTargetGroup does not reject the HPA outright: older clusters take it, and the checks say what the reference should be.
-func (s *subject) validateTargetGroup(ref *v2.CrossVersionObjectReference) {
-	const path = "spec.scaleTargetRef.apiVersion"
-	if version, err := schema.ParseGroupVersion(ref.APIVersion); !s.dump && (err != nil || version.Group == "" && ref.Kind != "ReplicationController") {
-		s.fail(s.node.LineOf(path), "%s: %s: has to be GROUP/VERSION, such as apps/v1; from Kubernetes 1.34 the API server rejects %s", s.title(), path, document.Quote(ref.APIVersion))
+func (r *objectReader) validateBounds(minPath, maxPath string, minimum, maximum int32) {
+	r.require(minimum >= 0, minPath, "cannot be negative")
+	if r.require(maximum >= 1, maxPath, "has to be at least 1, not %d", maximum) {
+		r.require(minimum <= maximum, minPath, "%d is above %s, which is %d", minimum, maxPath[len("spec."):], maximum)
 	}
 }
 
-func (s *subject) validateReference(path string, ref *v2.CrossVersionObjectReference) {
-	if *ref == (v2.CrossVersionObjectReference{}) {
-		s.invalid(path, "is required")
-		return
-	}
-	s.validateSegment(path+".kind", ref.Kind)
-	s.validateSegment(path+".name", ref.Name)
-	if cause := document.Placeholder(ref.APIVersion); cause != "" {
-		s.invalid(path+".apiVersion", "%s", cause)
+func (r *objectReader) validateReference(path string, ref v2.CrossVersionObjectReference) {
+	if r.require(ref != v2.CrossVersionObjectReference{}, path, "is required") {
+		r.validateSegment(path+".kind", ref.Kind)
+		r.validateSegment(path+".name", ref.Name)
+		r.require(placeholder(ref.APIVersion) == "", path+".apiVersion", "%s", placeholder(ref.APIVersion))
 	}
 }
 
 // validateSegment checks a name that ends up in a URL.
-func (s *subject) validateSegment(path, name string) {
-	if name == "" {
-		s.invalid(path, "is required")
-	} else if cause := document.Placeholder(name); cause != "" && !s.dump {
-		s.invalid(path, "%s", cause)
-	} else if faults := content.IsPathSegmentName(name); len(faults) > 0 {
-		s.invalid(path, "%s %s", document.Quote(name), faults[0])
+func (r *objectReader) validateSegment(path, name string) {
+	if cause := placeholder(name); r.require(cause == "" || r.dump, path, "%s", cause) {
+		r.requireValid(path, name, content.IsPathSegmentName(name)...)
 	}
 }
 
-func oneOf[T ~string](s *subject, path string, value T, allowed ...string) bool {
-	switch cause := document.Placeholder(string(value)); {
-	case slices.Contains(allowed, string(value)):
-		return true
-	case cause != "":
-		s.invalid(path, "%s", cause)
-	case value == "":
-		s.invalid(path, "is required: one of %s", strings.Join(allowed, ", "))
-	default:
-		s.invalid(path, "%s is not one of %s", document.Quote(string(value)), strings.Join(allowed, ", "))
-	}
-	return false
-}
-
-func (s *subject) validateMetric(path string, m *v2.MetricSpec) {
+func (r *objectReader) validateMetric(path string, m *v2.MetricSpec) {
 	types := []string{"Resource", "ContainerResource", "Pods", "Object", "External"}
-	if !oneOf(s, path+".type", m.Type, types...) {
+	present := []bool{m.Resource != nil, m.ContainerResource != nil, m.Pods != nil, m.Object != nil, m.External != nil}
+	if !requireOneOf(r, path+".type", m.Type, types...) {
 		return
 	}
 	sound := true
-	for i, present := range []bool{m.Resource != nil, m.ContainerResource != nil, m.Pods != nil, m.Object != nil, m.External != nil} {
-		source := path + "." + strings.ToLower(types[i][:1]) + types[i][1:]
-		if wanted := types[i] == string(m.Type); wanted && !present {
-			s.invalid(source, "is required for type %s", m.Type)
-			sound = false
-		} else if present && !wanted {
-			s.invalid(source, "is not allowed for type %s", m.Type)
-			sound = false
-		}
+	for i, name := range types {
+		source, wanted := path+"."+strings.ToLower(name[:1])+name[1:], name == string(m.Type)
+		sound = r.require(present[i] || !wanted, source, "is required for type %s", m.Type) && sound
+		sound = r.require(wanted || !present[i], source, "is not allowed for type %s", m.Type) && sound
 	}
 	switch {
 	case !sound:
 	case m.Resource != nil:
-		s.validateResourceMetric(path+".resource", string(m.Resource.Name), &m.Resource.Target)
+		r.validateResourceMetric(path+".resource", string(m.Resource.Name), m.Resource.Target)
 	case m.ContainerResource != nil:
-		s.validateContainerMetric(path+".containerResource", m.ContainerResource)
+		path, source := path+".containerResource", m.ContainerResource
+		r.validateResourceMetric(path, string(source.Name), source.Target)
+		r.validateResourceName(path+".name", source.Name)
+		r.requireValid(path+".container", source.Container, validation.IsDNS1123Label(source.Container)...)
 	case m.Pods != nil:
-		s.validateNamedMetric(path+".pods", m.Pods.Metric.Name, &m.Pods.Target, m.Pods.Target.AverageValue != nil, "averageValue")
+		r.validateSegment(path+".pods.metric.name", m.Pods.Metric.Name)
+		r.validateTarget(path+".pods", m.Pods.Target, m.Pods.Target.AverageValue != nil, "averageValue")
 	case m.Object != nil:
-		target := &m.Object.Target
-		s.validateReference(path+".object.describedObject", &m.Object.DescribedObject)
-		s.validateNamedMetric(path+".object", m.Object.Metric.Name, target, target.Value != nil || target.AverageValue != nil, "value or averageValue")
+		target := m.Object.Target
+		r.validateReference(path+".object.describedObject", m.Object.DescribedObject)
+		r.validateSegment(path+".object.metric.name", m.Object.Metric.Name)
+		r.validateTarget(path+".object", target, cmp.Or(target.Value, target.AverageValue) != nil, "value or averageValue")
 	default:
-		target := &m.External.Target
-		s.validateNamedMetric(path+".external", m.External.Metric.Name, target, (target.Value != nil) != (target.AverageValue != nil), "exactly one of value and averageValue")
+		target := m.External.Target
+		complete := (target.Value != nil) != (target.AverageValue != nil)
+		r.validateSegment(path+".external.metric.name", m.External.Metric.Name)
+		r.validateTarget(path+".external", target, complete, "exactly one of value and averageValue")
 	}
 }
 
-func (s *subject) validateResourceMetric(path, name string, target *v2.MetricTarget) {
-	if name == "" {
-		s.invalid(path+".name", "is required")
-	}
-	s.validateTarget(path+".target", target, (target.AverageUtilization != nil) != (target.AverageValue != nil), "exactly one of averageUtilization and averageValue")
+func (r *objectReader) validateResourceMetric(path, name string, target v2.MetricTarget) {
+	complete := (target.AverageUtilization != nil) != (target.AverageValue != nil)
+	r.requireValid(path+".name", name)
+	r.validateTarget(path, target, complete, "exactly one of averageUtilization and averageValue")
 }
 
-func (s *subject) validateContainerMetric(path string, m *v2.ContainerResourceMetricSource) {
-	s.validateResourceMetric(path, string(m.Name), &m.Target)
-	if m.Name != "" {
-		s.validateResourceName(path+".name", m.Name)
-	}
-	s.validateContainerName(path+".container", m.Container)
+func (r *objectReader) validateTarget(source string, target v2.MetricTarget, complete bool, needs string) {
+	path := source + ".target"
+	requireOneOf(r, path+".type", target.Type, "Utilization", "AverageValue", "Value")
+	r.require(complete, path, "needs %s", needs)
+	r.require(ptr.Deref(target.AverageUtilization, 1) > 0, path+".averageUtilization", "has to be above 0")
+	r.require(target.Value == nil || target.Value.Sign() > 0, path+".value", "has to be above 0")
+	r.require(target.AverageValue == nil || target.AverageValue.Sign() > 0, path+".averageValue", "has to be above 0")
 }
 
-func (s *subject) validateNamedMetric(path, name string, target *v2.MetricTarget, complete bool, needs string) {
-	s.validateSegment(path+".metric.name", name)
-	s.validateTarget(path+".target", target, complete, needs)
-}
-
-func (s *subject) validateTarget(path string, target *v2.MetricTarget, complete bool, needs string) {
-	oneOf(s, path+".type", target.Type, "Utilization", "AverageValue", "Value")
-	if !complete {
-		s.invalid(path, "needs %s", needs)
-	}
-	if ptr.Deref(target.AverageUtilization, 1) < 1 {
-		s.invalid(path+".averageUtilization", "has to be above 0")
-	}
-	for i, quantity := range []*resource.Quantity{target.Value, target.AverageValue} {
-		if quantity != nil && quantity.Sign() < 1 {
-			s.invalid(path+[]string{".value", ".averageValue"}[i], "has to be above 0")
-		}
-	}
-}
-
-func (s *subject) validateRules(path string, rules *v2.HPAScalingRules) {
+func (r *objectReader) validateRules(path string, rules *v2.HPAScalingRules) {
 	within := func(path string, value, low, high int32) {
-		if value < low || value > high {
-			s.invalid(path, "has to be from %d to %d, not %d", low, high, value)
-		}
+		r.require(low <= value && value <= high, path, "has to be from %d to %d, not %d", low, high, value)
 	}
 	within(path+".stabilizationWindowSeconds", ptr.Deref(rules.StabilizationWindowSeconds, 0), 0, 3600)
-	oneOf(s, path+".selectPolicy", *rules.SelectPolicy, "Max", "Min", "Disabled")
-	if len(rules.Policies) == 0 {
-		s.invalid(path+".policies", "needs at least one policy; leave it out for the default")
-	}
+	requireOneOf(r, path+".selectPolicy", *rules.SelectPolicy, "Max", "Min", "Disabled")
+	r.require(len(rules.Policies) > 0, path+".policies", "needs at least one policy; leave it out for the default")
+	r.require(rules.Tolerance == nil || rules.Tolerance.Sign() >= 0, path+".tolerance", "cannot be negative")
 	for i, policy := range rules.Policies {
 		at := fmt.Sprintf("%s.policies[%d]", path, i)
-		oneOf(s, at+".type", policy.Type, "Pods", "Percent")
+		requireOneOf(r, at+".type", policy.Type, "Pods", "Percent")
 		within(at+".periodSeconds", policy.PeriodSeconds, 1, 1800)
-		if policy.Value < 1 {
-			s.invalid(at+".value", "has to be above 0")
-		}
-	}
-	if rules.Tolerance != nil && rules.Tolerance.Sign() < 0 {
-		s.invalid(path+".tolerance", "cannot be negative")
+		r.require(policy.Value > 0, at+".value", "has to be above 0")
 	}
 }

@@ -1,11 +1,20 @@
 package manifest
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
-	"hpa-doctor/internal/manifest/document"
+	appsv1 "k8s.io/api/apps/v1"
+	v2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
+
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -13,11 +22,9 @@ const hpaKind = "HorizontalPodAutoscaler"
 
 // builtin is a kind that every cluster has and a check reads.
 type builtin struct {
-	// served lists the apiVersions of today, best first.
-	served []string
-	// removed lists those of old, which mean the same here.
-	removed []string
-	read    func(*subject) *object
+	// served lists the apiVersions of today, best first. removed lists those of old, which mean the same here.
+	served, removed []string
+	read            func(*objectReader)
 }
 
 var (
@@ -25,61 +32,166 @@ var (
 	apps    = []string{"apps/v1"}
 	batch   = []string{"batch/v1"}
 	oldApps = []string{"extensions/v1beta1", "apps/v1beta1", "apps/v1beta2"}
+	// The old versions of an HPA are a finding, not a note.
+	autoscaling = []string{"autoscaling/v2", "autoscaling/v1", "autoscaling/v2beta2", "autoscaling/v2beta1"}
 
 	builtins = map[string]builtin{
-		// The old versions of an HPA are a finding, not a note.
-		hpaKind:                    {[]string{"autoscaling/v2", "autoscaling/v1", "autoscaling/v2beta2", "autoscaling/v2beta1"}, nil, readHPA},
-		"Deployment":               {apps, oldApps, readDeployment},
-		"ReplicaSet":               {apps, oldApps, readReplicaSet},
-		"StatefulSet":              {apps, oldApps, readStatefulSet},
-		"DaemonSet":                {apps, oldApps, readDaemonSet},
-		"ReplicationController":    {core, nil, readReplicationController},
-		"Job":                      {batch, nil, readJob},
-		"CronJob":                  {batch, []string{"batch/v1beta1"}, readCronJob},
-		"Pod":                      {core, nil, readPod},
-		"Namespace":                {core, nil, readNamespace},
-		"LimitRange":               {core, nil, readLimitRange},
-		"ResourceQuota":            {core, nil, readQuota},
-		"Event":                    {[]string{"v1", "events.k8s.io/v1", "events.k8s.io/v1beta1"}, nil, readEvent},
-		"CustomResourceDefinition": {[]string{"apiextensions.k8s.io/v1"}, []string{"apiextensions.k8s.io/v1beta1"}, readDefinition},
+		hpaKind:                 {autoscaling, nil, readHPA},
+		"Deployment":            {apps, oldApps, readWorkload[appsv1.Deployment]},
+		"ReplicaSet":            {apps, oldApps, readWorkload[appsv1.ReplicaSet]},
+		"StatefulSet":           {apps, oldApps, readWorkload[appsv1.StatefulSet]},
+		"DaemonSet":             {apps, oldApps, readWorkload[appsv1.DaemonSet]},
+		"ReplicationController": {core, nil, readWorkload[corev1.ReplicationController]},
+		"Job":                   {batch, nil, readWorkload[batchv1.Job]},
+		"CronJob":               {batch, []string{"batch/v1beta1"}, readWorkload[batchv1.CronJob]},
+		"Pod":                   {core, nil, readPod},
+		"Namespace":             {core, nil, readNamespace},
+		"LimitRange":            {core, nil, readLimitRange},
+		"ResourceQuota":         {core, nil, readPlain[corev1.ResourceQuota]},
+		"PersistentVolumeClaim": {core, nil, readPlain[corev1.PersistentVolumeClaim]},
+		"Event":                 {[]string{"v1", "events.k8s.io/v1", "events.k8s.io/v1beta1"}, nil, readEvent},
 	}
 	builtinNames = slices.Sorted(maps.Keys(builtins))
 
-	addOns = map[string]func(*subject) *object{
-		"APIService.apiregistration.k8s.io":          readAddOn,
-		"ScaledObject." + snapshot.KEDAGroup:         readAddOn,
-		"VerticalPodAutoscaler." + snapshot.VPAGroup: readAddOn,
-		"PodMetrics.metrics.k8s.io":                  readSample,
+	addOns = map[string]func(*objectReader){
+		"CustomResourceDefinition.apiextensions.k8s.io": readDefinition,
+		"APIService.apiregistration.k8s.io":             func(r *objectReader) { r.trim(&r.raw) },
+		"ScaledObject." + snapshot.KEDAGroup:            readScaledObject,
+		"VerticalPodAutoscaler." + snapshot.VPAGroup:    readVPA,
+		"PodMetrics.metrics.k8s.io":                     readSample,
 	}
 )
 
 // chooseReader returns nil for a kind that no check reads, or that no cluster serves.
-func (s *subject) chooseReader() func(*subject) *object {
-	apiVersion, group := s.gvk.GroupVersion().String(), s.gvk.Group
-	kind, known := builtins[s.gvk.Kind]
+func (r *objectReader) chooseReader() func(*objectReader) {
+	apiVersion, group := r.raw.GetAPIVersion(), r.ref.Group
+	kind, known := builtins[r.ref.Kind]
+	addOn, meant := addOns[r.ref.Kind+"."+group], nearest(r.ref.Kind, builtinNames)
 	// Only a group with a dot can be a custom one, and may then reuse a built-in kind's name.
-	custom := strings.Contains(group, ".")
-	switch {
+	custom := strings.Contains(group, ".") && (group != snapshot.VPAGroup || !known)
+	likeHPA := meant == hpaKind || r.get("spec", "scaleTargetRef") != nil
+	if likeHPA && !custom || group == snapshot.KEDAGroup && addOn != nil {
+		r.readAutoscaler()
+	}
+	switch cause := placeholder(apiVersion + r.ref.Kind); {
 	case slices.Contains(kind.served, apiVersion):
 		return kind.read
 	case slices.Contains(kind.removed, apiVersion):
-		if s.oldVersion = true; !s.dump {
-			s.remark(s.start.Line, "clusters no longer serve %s; read as %s", apiVersion, kind.served[0])
-		}
+		r.oldVersion, r.ref.Group = true, path.Dir(kind.served[0])
+		r.note("apiVersion", "clusters no longer serve %s; read as %s", apiVersion, kind.served[0])
 		return kind.read
-	case known && (!custom || group == snapshot.VPAGroup):
-		s.reject(s.start.Line, "no cluster serves this kind as %s; use %s", document.Quote(apiVersion), kind.served[0])
-	case addOns[s.gvk.GroupKind().String()] != nil:
-		return addOns[s.gvk.GroupKind().String()]
+	case cause != "":
+		r.reject("apiVersion", "%s", cause)
+	case known && !custom:
+		r.reject("apiVersion", "apiVersion %s does not have this kind; use %s", quote(apiVersion), kind.served[0])
+	case r.ref.Kind == "":
+		r.reject("apiVersion", "kind is missing")
+	case addOn != nil:
+		return addOn
 	case custom:
 		return readCustom
-	default:
-		// A slip of the pen would otherwise pass for a kind that is of no interest.
-		if meant := nearest(s.gvk.Kind, builtinNames); meant != "" {
-			s.reject(s.node.LineOf("kind"), "no such kind; did you mean %s?", meant)
-		} else if group == "autoscaling" && s.gvk.Kind != "Scale" {
-			s.reject(s.node.LineOf("kind"), "no such kind; did you mean %s?", hpaKind)
-		}
+	case r.scales() || meant != "": // a slip would otherwise pass for a kind that is of no interest
+		r.key = keyOf(r.namespace, meant, r.name)
+		r.reject("kind", "no such kind; did you mean %s?", cmp.Or(meant, hpaKind))
 	}
 	return nil
+}
+
+// served returns what an object bears on, where its kind and name tell.
+func served(k key) key {
+	switch k.kind {
+	case "limitrange", "resourcequota":
+		return key{namespace: k.namespace}
+	case "persistentvolumeclaim":
+		return k
+	}
+	return key{}
+}
+
+func readPlain[T any](r *objectReader) {
+	if in := decode[T](r); in != nil {
+		r.trim(any(in).(runtime.Object))
+	}
+}
+
+func readNamespace(r *objectReader) {
+	if in := decode[corev1.Namespace](r); in != nil {
+		in.Namespace, r.namespace, r.serves = "", "", key{namespace: r.name}
+		r.trim(in)
+	}
+}
+
+func readLimitRange(r *objectReader) {
+	if in := decode[corev1.LimitRange](r); in != nil {
+		forPods := func(item corev1.LimitRangeItem) bool { return item.Type != corev1.LimitTypeContainer }
+		r.limits = slices.DeleteFunc(in.Spec.Limits, forPods)
+	}
+}
+
+func readEvent(r *objectReader) {
+	if fields := r.raw.Object; r.ref.Group != "" { // events.k8s.io has other names for the fields
+		fields["involvedObject"], fields["message"] = fields["regarding"], fields["note"]
+		fields["firstTimestamp"] = fields["deprecatedFirstTimestamp"]
+		fields["lastTimestamp"] = fields["deprecatedLastTimestamp"]
+	}
+	r.dump = true // nobody applies one
+	readPlain[corev1.Event](r)
+	if event, kept := r.trimmed.(*snapshot.Event); kept {
+		r.newest = event.Last
+	}
+}
+
+func readSample(r *objectReader) {
+	r.dump = true
+	r.sample = decode[metricsv1beta1.PodMetrics](r)
+}
+
+func readVPA(r *objectReader) {
+	target := r.get("spec", "targetRef")
+	r.serves = keyOf(r.namespace, get[string](target, "kind"), get[string](target, "name"))
+	_, isBoolean := r.get("spec", "updatePolicy", "updateMode").(bool)
+	if r.require(!isBoolean, "spec.updatePolicy.updateMode", `YAML reads this as a boolean; write "Off" in quotes`) {
+		r.trim(&r.raw)
+	}
+	if vpa, kept := r.trimmed.(*snapshot.VPA); kept {
+		vpa.Position = r.locate("apiVersion")
+	}
+}
+
+// scaledObject has the fields from which KEDA makes an HPA.
+type scaledObject struct {
+	Spec struct {
+		Target   v2.CrossVersionObjectReference `json:"scaleTargetRef"`
+		Idle     *int32                         `json:"idleReplicaCount"`
+		Min      int32                          `json:"minReplicaCount"`
+		Max      *int32                         `json:"maxReplicaCount"`
+		Triggers []struct {
+			Type     string            `json:"type"`
+			Metadata map[string]string `json:"metadata"`
+		} `json:"triggers"`
+	} `json:"spec"`
+}
+
+func readScaledObject(r *objectReader) {
+	in := decode[scaledObject](r)
+	if in == nil {
+		return
+	}
+	spec := &in.Spec
+	r.fragment = r.get("spec", "scaleTargetRef") == nil
+	if !r.dump { // there, KEDA's status says what is wrong
+		r.validateSegment("spec.scaleTargetRef.name", spec.Target.Name)
+		r.validateBounds("spec.minReplicaCount", "spec.maxReplicaCount", spec.Min, *cmp.Or(spec.Max, new(int32(100))))
+		r.require(spec.Idle == nil || *spec.Idle < spec.Min, "spec.idleReplicaCount", "has to be below minReplicaCount")
+		r.require(len(spec.Triggers) > 0, "spec.triggers", "is required")
+	}
+	for i, trigger := range spec.Triggers {
+		path := fmt.Sprintf("spec.triggers[%d]", i)
+		r.requireValid(path+".type", trigger.Type)
+		r.autoscaler.Metrics = append(r.autoscaler.Metrics, r.locate(path))
+	}
+	r.trim(&r.raw)
+	if scaler, kept := r.trimmed.(*snapshot.ScaledObject); kept {
+		scaler.File = r.autoscaler
+	}
 }

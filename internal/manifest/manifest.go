@@ -1,4 +1,4 @@
-// Package manifest reads Kubernetes objects from files into snapshots. It plays
+// Package manifest reads Kubernetes objects from files into stores. It plays
 // the API server's part: it decodes, validates, converts and applies defaults.
 // What is wrong with an HPA is for the checks to say, as it is for a live cluster.
 package manifest
@@ -8,16 +8,28 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
 )
 
 // StdinName stands for standard input in positions.
 const StdinName = "<stdin>"
+
+// The limits, which docs/check.md states.
+const (
+	maxFileBytes   = 512 << 20
+	maxObjectBytes = 3 << 20 // the most that an API server takes
+	maxDocuments   = 500_000 // of a file, or items of a List
+	maxParts       = 5000    // objects, patches and bases of one build, a base counting each time that it is included
+	maxVersions    = 64      // of the target with which one autoscaler is checked
+	maxErrors      = 100
+)
 
 // Options says how to read.
 type Options struct {
@@ -25,6 +37,8 @@ type Options struct {
 	Namespace string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
+	// Progress, if set, is told of each file or overlay as it is begun, from several goroutines.
+	Progress func(noun string, number, total int)
 }
 
 // Remark is something to tell about a place in the input. Line is 0 for a whole file, and File "" for all of them.
@@ -33,67 +47,113 @@ type Remark struct {
 	Message string `json:"message"`
 }
 
+func remark(at report.Position, format string, args ...any) Remark {
+	return Remark{at, fmt.Sprintf(format, args...)}
+}
+
+func quote(text string) string { return fmt.Sprintf("%.80q", text) }
+
 // Input is what some files hold.
 type Input struct {
-	// Clusters holds one cluster, or one for each variant when files define the same object differently.
+	// Clusters has one for each application: some autoscalers, and what is applied with them.
 	Clusters []*store.Cluster
 	// Newest is the latest timestamp of a dumped object, or zero.
 	Newest time.Time
-	// Errors are what could not be read, or what the API server would reject.
+	// Errors are in a named file, in an autoscaler, or in something that one depends on.
 	Errors []Remark
-	// Notes are what was skipped, or read in a way that may surprise.
+	// Notes are what was left out, or read in a way that changes an answer.
 	Notes []Remark
 	// Objects counts the objects of any kind.
 	Objects int
-
-	// dumped marks the HPAs that come from a live cluster, and templates says what Helm rendered where.
-	dumped    map[report.Position]bool
-	templates map[string][]Remark
-}
-
-// Read reads files, folders and standard input. It goes on after an error.
-func Read(paths []string, options Options) *Input {
-	r := &reader{
-		Input:     &Input{dumped: map[report.Position]bool{}, templates: map[string][]Remark{}},
-		namespace: cmp.Or(options.Namespace, metav1.NamespaceDefault), stdin: options.Stdin, visited: map[string]bool{},
-	}
-	r.readAll(paths)
-	r.assemble()
-	for _, remarks := range []*[]Remark{&r.Errors, &r.Notes} {
-		slices.SortStableFunc(*remarks, func(a, b Remark) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
-		*remarks = slices.Compact(*remarks)
-	}
-	return r.Input
-}
-
-// Dumped reports whether the HPA at a position is a copy of a live object, as opposed to a manifest.
-func (in *Input) Dumped(hpa report.Position) bool { return in.dumped[hpa] }
-
-// Template returns the chart's file from which Helm rendered a position, or "".
-func (in *Input) Template(at report.Position) string {
-	starts := in.templates[at.File]
-	after, _ := slices.BinarySearchFunc(starts, at.Line+1, func(start Remark, line int) int { return start.Line - line })
-	if after == 0 {
-		return ""
-	}
-	return starts[after-1].Message
+	// Dumped marks the autoscalers that are copies of live objects, as opposed to manifests.
+	Dumped map[report.Position]bool
 }
 
 // reader gathers an Input.
 type reader struct {
-	*Input
-	namespace string
-	stdin     io.Reader
-	visited   map[string]bool
-	objects   []*object
+	Input
+	Options
+	sources        map[string]*source
+	files, folders []*source
+	// skipped holds a note on each part that was not checked, and is true where that may hold an autoscaler.
+	skipped map[Remark]bool
 }
 
-func (r *reader) fail(at report.Position, format string, args ...any) {
-	r.Errors = append(r.Errors, Remark{at, fmt.Sprintf(format, args...)})
+// Read reads files, folders and standard input. It goes on after an error. Kustomize may warn on os.Stderr.
+func Read(paths []string, options Options) *Input {
+	r := &reader{Options: options, sources: map[string]*source{}, skipped: map[Remark]bool{}}
+	r.Namespace, r.Dumped = cmp.Or(r.Namespace, metav1.NamespaceDefault), map[report.Position]bool{}
+	if r.Progress == nil {
+		r.Progress = func(string, int, int) {}
+	}
+	for _, path := range paths {
+		r.find(source{path: path, named: true})
+	}
+	overlays := r.loadOverlays()
+	r.readFiles()
+	r.sift(len(overlays) > 0)
+	if len(overlays) > 0 {
+		r.buildOverlays(overlays)
+	}
+	for _, app := range r.applications(overlays) {
+		r.Clusters = append(r.Clusters, r.cluster(app))
+	}
+	r.tellSkipped()
+	r.Errors, r.Notes = sorted(r.Errors), sorted(r.Notes)
+	if count := len(r.Errors); count > maxErrors {
+		r.Errors = r.Errors[:maxErrors+1]
+		r.Errors[maxErrors].Message = fmt.Sprintf("and %d more errors", count-maxErrors)
+	}
+	return &r.Input
 }
 
-func (r *reader) note(at report.Position, format string, args ...any) {
-	r.Notes = append(r.Notes, Remark{at, fmt.Sprintf(format, args...)})
+// sift tells what is wrong in named files, and leaves out the patches that nothing lists.
+func (r *reader) sift(hasOverlays bool) {
+	whole := map[snapshot.Ref]bool{}
+	for _, s := range r.files {
+		for _, o := range s.objects {
+			whole[o.ref] = whole[o.ref] || !o.rejected
+			if o.ref.Kind != "" {
+				r.Objects++
+			}
+			if s.named {
+				r.Errors = append(r.Errors, o.errors...)
+			} else if o.key == (key{}) {
+				r.Notes = append(r.Notes, o.notes...)
+			}
+			if o.newest.Time().After(r.Newest) {
+				r.Newest = o.newest.Time()
+			}
+		}
+	}
+	for _, s := range r.files {
+		s.objects = slices.DeleteFunc(s.objects, func(o *object) bool {
+			return o.fragment && !s.named && (whole[o.ref] || o.dump || s.aside || hasOverlays && o.scales())
+		})
+	}
 }
 
-func place(at report.Position) string { return fmt.Sprintf("%s:%d", at.File, at.Line) }
+// tellSkipped also keeps an input of which nothing could be checked from passing for clean.
+func (r *reader) tellSkipped() {
+	var missed []Remark
+	for note, mayScale := range r.skipped {
+		r.Notes = append(r.Notes, note)
+		if mayScale || r.Objects == 0 {
+			missed = append(missed, note)
+		}
+	}
+	if len(missed) > 0 && len(r.Clusters)+len(r.Errors) == 0 {
+		first := sorted(missed)[0]
+		r.Notes = slices.DeleteFunc(r.Notes, func(note Remark) bool { return note == first })
+		r.Errors = []Remark{remark(first.Position, "nothing could be checked: %s", first.Message)}
+	}
+}
+
+// sorted also says once what several overlays have in common.
+func sorted(remarks []Remark) []Remark {
+	compare := func(a, b Remark) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Message, b.Message))
+	}
+	slices.SortStableFunc(remarks, compare)
+	return slices.CompactFunc(remarks, func(a, b Remark) bool { return compare(a, b) == 0 })
+}

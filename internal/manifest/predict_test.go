@@ -157,3 +157,29 @@ func TestWhatADumpLacksIsUnknown(t *testing.T) {
 		t.Run(name, func(t *testing.T) { wantVerdicts(t, read(c[0]), c[1]) })
 	}
 }
+
+func TestKindsThatNeedNoCRD(t *testing.T) {
+	const rollout = `{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web},
+  spec: {workloadRef: {apiVersion: apps/v1, kind: Deployment, name: web, scaleDown: onsuccess}}}`
+	onRollout := edit(hpa, "apps/v1, kind: Deployment", "argoproj.io/v1alpha1, kind: Rollout")
+	onConfig := edit(hpa, "apps/v1, kind: Deployment", "apps.openshift.io/v1, kind: DeploymentConfig")
+	config := edit(bareDeployment, "apps/v1", "apps.openshift.io/v1", "Deployment", "DeploymentConfig")
+	const selector = "{matchLabels: {app: web}}"
+	for name, c := range map[string][2]string{
+		"a workloadRef":              {join(bareDeployment, rollout, onRollout), "web: MissingRequests@12"},
+		"a sound workloadRef":        {join(deployment, rollout, onRollout), "web:"},
+		"a workloadRef that is away": {join(rollout, onRollout), "web:"},
+		"a workloadRef left running": {join(onRollout, deployment, edit(rollout, "onsuccess", "never")), "web: SelectorOverlap@1"},
+		"a DeploymentConfig":         {join(edit(config, selector, "{app: web}"), onConfig), "web: MissingRequests@12"},
+		"one with no selector":       {join(edit(config, selector, "null"), onConfig), "web: MissingRequests@12"},
+		"a ScaledObject":             {join(bareDeployment, scaledObject), "keda-hpa-web: MissingRequests@12"},
+	} {
+		t.Run(name, func(t *testing.T) { wantVerdicts(t, read(c[0]), c[1]) })
+	}
+}
+
+func TestAScaledObjectHasItsLines(t *testing.T) {
+	limited := edit(deployment, "{cpu: 100m}", "{cpu: 100m}, limits: {cpu: 100m}")
+	wantVerdicts(t, read(join(edit(scaledObject, `"60"`, `"150"`), limited)), "keda-hpa-web: ThresholdUnreachable@8")
+	wantVerdicts(t, read(join(scaledObject, hpa, deployment)), "keda-hpa-web: DuplicateHPA@5", "web: DuplicateHPA@15")
+}

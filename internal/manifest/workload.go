@@ -1,171 +1,216 @@
 package manifest
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/utils/ptr"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/component-helpers/resource"
 
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
-const templatePath = "spec.template"
-
-func readDeployment(s *subject) *object {
-	var in appsv1.Deployment
-	if !s.decode(&in) {
-		return nil
-	}
-	return s.replicated(&in, &in.ObjectMeta, in.Spec.Replicas, &in.Spec.Selector, &in.Spec.Template)
+// workload is an object that makes pods, or of a custom kind that may.
+type workload struct {
+	*snapshot.Workload
+	// idle means that it makes no pods of its template.
+	template *corev1.PodTemplateSpec
+	idle     bool
+	selector *metav1.LabelSelector
+	// digest is equal for definitions that say the same.
+	digest [sha256.Size]byte
+	// custom is kept until a CRD, maybe in a later file, tells how the object scales.
+	custom *objectReader
 }
 
-func readReplicaSet(s *subject) *object {
-	var in appsv1.ReplicaSet
-	if !s.decode(&in) {
-		return nil
+// templateKeys leads to the pod template of the kinds that do not have it at spec.template.
+var templateKeys = map[string][]string{"Pod": {}, "CronJob": {"spec", "jobTemplate", "spec", "template"}}
+
+// readPods reads the template and the selector, which all workloads write alike.
+func (r *objectReader) readPods() (specPath string) {
+	keys, unusual := templateKeys[r.ref.Kind]
+	if !unusual {
+		keys = []string{"spec", "template"}
 	}
-	found := s.replicated(&in, &in.ObjectMeta, in.Spec.Replicas, &in.Spec.Selector, &in.Spec.Template)
-	if found != nil && len(in.OwnerReferences) > 0 {
-		found.pods = nil // they are its owner's
+	w := &workload{template: new(corev1.PodTemplateSpec), selector: new(metav1.LabelSelector)}
+	w.Workload = snapshot.TrimMetadata(r.ref.Group, r.ref.Kind, new(recast[metav1.ObjectMeta](r.get("metadata"))))
+	if _, err := unmarshal(r.get(keys...), w.template); err != nil {
+		w.template.Spec = corev1.PodSpec{}
 	}
-	return found
+	// Some kinds have a plain map for a selector, and take the template's labels if they have none.
+	written := r.get("spec", "selector")
+	if unknown, _ := unmarshal(written, w.selector); len(unknown) > 0 {
+		w.selector.MatchLabels = recast[map[string]string](written)
+	} else if written == nil && (r.oldVersion || r.ref.Group == "" || r.ref.Group == deploymentConfigs.Group) {
+		w.selector.MatchLabels = w.template.Labels
+	}
+	text, _ := json.Marshal(r.get("spec"))
+	r.workload, w.digest = w, sha256.Sum256(text)
+	return strings.Join(append(slices.Clip(keys), "spec"), ".")
 }
 
-func readStatefulSet(s *subject) *object {
-	var in appsv1.StatefulSet
-	if !s.decode(&in) {
-		return nil
+// keepWorkload adds the lines of the object and its containers.
+func (r *objectReader) keepWorkload(specPath string) {
+	w := r.workload
+	r.at = r.locate("apiVersion")
+	w.File = &snapshot.WorkloadFile{Start: r.at, Containers: map[string]report.Position{}}
+	eachContainer(specPath, &w.template.Spec, func(path string, c *corev1.Container) {
+		w.File.Containers[c.Name] = r.locate(path)
+	})
+	for _, volume := range w.template.Spec.Volumes {
+		if claim := volume.PersistentVolumeClaim; claim != nil {
+			r.claims = append(r.claims, keyOf(r.namespace, "PersistentVolumeClaim", claim.ClaimName))
+		}
 	}
-	return s.replicated(&in, &in.ObjectMeta, in.Spec.Replicas, &in.Spec.Selector, &in.Spec.Template)
+	said := r.raw.GetAnnotations()
+	hooks := said["helm.sh/hook"] + said["helm.sh/hook-delete-policy"] + said["argocd.argoproj.io/hook-delete-policy"]
+	// A dumped Job or CronJob may have no pods at all, and a ReplicaSet's are its owner's.
+	w.idle = fleetingHook.MatchString(hooks) || r.get("spec", "suspend") == true || r.dump && r.ref.Group == "batch" ||
+		w.Scale != nil && w.Scale.Spec == 0 || r.ref.Kind == "ReplicaSet" && len(r.raw.GetOwnerReferences()) > 0
 }
 
-func readReplicationController(s *subject) *object {
-	var in corev1.ReplicationController
-	if !s.decode(&in) {
-		return nil
+// fleetingHook matches a test or hook whose pod an ordinary release does not leave behind.
+var fleetingHook = regexp.MustCompile(`test|delete|hook-succeeded|HookSucceeded`)
+
+func readWorkload[T any](r *objectReader) {
+	in, specPath := decode[T](r), r.readPods()
+	r.at = r.locate("apiVersion")
+	if in != nil {
+		r.validateWorkload(specPath)
 	}
-	if in.Spec.Template == nil {
-		in.Spec.Template = &corev1.PodTemplateSpec{}
+	if r.rejected {
+		return
 	}
-	if len(in.Spec.Selector) == 0 {
-		in.Spec.Selector = in.Spec.Template.Labels
+	w := r.workload
+	if r.ref.IsBuiltin() {
+		trimmed, _ := snapshot.Trim(any(in).(runtime.Object)) // each built-in kind that scales is watched
+		w.Workload = trimmed.(*snapshot.Workload)
+		w.Scale.Selector = metav1.FormatLabelSelector(w.selector)
 	}
-	return s.replicated(&in, &in.ObjectMeta, in.Spec.Replicas, new(&metav1.LabelSelector{MatchLabels: in.Spec.Selector}), in.Spec.Template)
+	r.keepWorkload(specPath)
+	if w.Scale != nil && r.get("spec", "replicas") != nil && !r.dump {
+		w.File.PinnedReplicas = r.locate("spec.replicas")
+	}
+	if w.Scale != nil && !hasContent(r.get("status")) {
+		w.Scale.Status, w.Ready = w.Scale.Spec, w.Scale.Spec // unknown, so no sign that pods fail to follow
+	}
 }
 
-// replicated reads a built-in kind that has a scale subresource.
-func (s *subject) replicated(in runtime.Object, meta *metav1.ObjectMeta, replicas *int32, selector **metav1.LabelSelector, template *corev1.PodTemplateSpec) *object {
-	if ptr.Deref(replicas, 1) < 0 {
-		s.invalid("spec.replicas", "cannot be negative")
+func readPod(r *objectReader) {
+	if !hasContent(r.get("status", "phase")) {
+		readWorkload[corev1.Pod](r)
+	} else {
+		readPlain[corev1.Pod](r)
 	}
-	s.admitSelector(selector, template)
-	if !s.admitTemplate(meta, templatePath, template) {
-		return nil
-	}
-	workload := s.trim(in).(*snapshot.Workload)
-	found := s.workload(workload, meta, templatePath, template)
-	if replicas != nil && !s.dump {
-		workload.File.PinnedReplicas = s.position("spec.replicas")
-	}
-	if s.node.Get("status").Blank() {
-		workload.Scale.Status, workload.Ready = workload.Scale.Spec, workload.Scale.Spec // unknown, so no sign that pods fail to follow
-	}
-	if workload.Scale.Spec == 0 {
-		found.pods = nil
-	}
-	return found
 }
 
-func readDaemonSet(s *subject) *object {
-	var in appsv1.DaemonSet
-	if !s.decode(&in) {
-		return nil
-	}
-	s.admitSelector(&in.Spec.Selector, &in.Spec.Template)
-	return s.unscalable("apps", &in.ObjectMeta, templatePath, &in.Spec.Template, true)
-}
-
-// A dumped Job or CronJob may have no pods at all, so none is assumed.
-
-func readJob(s *subject) *object {
-	var in batchv1.Job
-	if !s.decode(&in) {
-		return nil
-	}
-	return s.unscalable("batch", &in.ObjectMeta, templatePath, &in.Spec.Template, !s.dump && !ptr.Deref(in.Spec.Suspend, false))
-}
-
-func readCronJob(s *subject) *object {
-	var in batchv1.CronJob
-	if !s.decode(&in) {
-		return nil
-	}
-	return s.unscalable("batch", &in.ObjectMeta, "spec.jobTemplate.spec.template", &in.Spec.JobTemplate.Spec.Template, !s.dump && !ptr.Deref(in.Spec.Suspend, false))
-}
-
-func (s *subject) unscalable(group string, meta *metav1.ObjectMeta, path string, template *corev1.PodTemplateSpec, hasPods bool) *object {
-	if !s.admitTemplate(meta, path, template) {
-		return nil
-	}
-	found := s.workload(snapshot.TrimMetadata(group, s.gvk.Kind, meta), meta, path, template)
-	if !hasPods {
-		found.pods = nil
-	}
-	return found
-}
-
-func readPod(s *subject) *object {
-	var in corev1.Pod
-	if !s.decode(&in) {
-		return nil
-	}
-	if in.Status.Phase == "" {
-		return s.unscalable("", &in.ObjectMeta, "", &corev1.PodTemplateSpec{ObjectMeta: in.ObjectMeta, Spec: in.Spec}, true)
-	}
-	if !s.admitMeta(&in.ObjectMeta) {
-		return nil
-	}
-	return s.newObject("", &in.ObjectMeta, snapshot.TrimPod(&in))
-}
-
-// workload keeps an object with the lines of its containers and the plan of its pods.
-func (s *subject) workload(w *snapshot.Workload, meta *metav1.ObjectMeta, path string, template *corev1.PodTemplateSpec) *object {
-	w.File = &snapshot.WorkloadFile{Start: s.start, Containers: map[string]report.Position{}}
-	eachContainer(path, &template.Spec, func(path string, c *corev1.Container) { w.File.Containers[c.Name] = s.position(path) })
-	found := s.newObject(w.Group, meta, w)
-	found.pods = planPods(meta, template)
-	return found
-}
-
-// specPath returns the path of a template's pod spec. A pod is its own template, at "".
-func specPath(template string) string {
-	if template == "" {
-		return "spec"
-	}
-	return template + ".spec"
-}
-
-func eachContainer(template string, spec *corev1.PodSpec, visit func(path string, c *corev1.Container)) {
+func eachContainer(specPath string, spec *corev1.PodSpec, visit func(path string, c *corev1.Container)) {
 	for i := range spec.Containers {
-		visit(fmt.Sprintf("%s.containers[%d]", specPath(template), i), &spec.Containers[i])
+		visit(fmt.Sprintf("%s.containers[%d]", specPath, i), &spec.Containers[i])
 	}
 	for i := range spec.InitContainers {
-		visit(fmt.Sprintf("%s.initContainers[%d]", specPath(template), i), &spec.InitContainers[i])
+		visit(fmt.Sprintf("%s.initContainers[%d]", specPath, i), &spec.InitContainers[i])
 	}
 }
 
-// trim returns nil for an object that no check reads, or whose fields do not fit.
-func (s *subject) trim(in runtime.Object) snapshot.Object {
-	trimmed, err := snapshot.Trim(in)
-	if err != nil {
-		s.rejected = true
-		s.fail(s.start.Line, "%v", err)
-		return nil
+// selects reports whether the workload's selector is one for its own pods.
+func (w *workload) selects() bool {
+	parsed, err := metav1.LabelSelectorAsSelector(w.selector)
+	return err == nil && !parsed.Empty() && parsed.Matches(labels.Set(w.template.Labels))
+}
+
+// validateWorkload applies the API server's rules for the parts that an HPA depends on.
+func (r *objectReader) validateWorkload(specPath string) {
+	w, spec := r.workload, &r.workload.template.Spec
+	needsSelector, hasSelector := r.ref.IsBuiltin() || r.ref.Kind == "DaemonSet", w.selector.Size() > 0
+	r.fragment = needsSelector && !hasSelector
+	r.require(!r.fragment, "spec.selector", "is required")
+	r.require(len(spec.Containers) > 0, specPath+".containers", "is required")
+	r.require(get[int64](r.get("spec", "replicas")) >= 0, "spec.replicas", "cannot be negative")
+	if r.dump {
+		return
 	}
-	return trimmed
+	labelsPath := field.NewPath(strings.TrimSuffix(specPath, "spec") + "metadata.labels")
+	r.requireNone(metavalidation.ValidateLabels(w.template.Labels, labelsPath))
+	if needsSelector && !r.rejected {
+		r.require(w.selects(), "spec.selector", "is not valid, or does not match the template's labels")
+	}
+	eachContainer(specPath, spec, func(path string, c *corev1.Container) {
+		r.requireValid(path+".name", c.Name, validation.IsDNS1123Label(c.Name)...)
+		r.validateResources(path+".resources", &c.Resources)
+	})
+	r.validateResources(specPath+".resources", cmp.Or(spec.Resources, &corev1.ResourceRequirements{}))
+}
+
+func (r *objectReader) validateResourceName(path string, name corev1.ResourceName) {
+	if !strings.Contains(string(name), "/") && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) {
+		requireOneOf(r, path, name, "cpu", "memory", "ephemeral-storage")
+	}
+}
+
+func (r *objectReader) validateResources(path string, resources *corev1.ResourceRequirements) {
+	for i, list := range []corev1.ResourceList{resources.Requests, resources.Limits} {
+		for name, amount := range list {
+			at := fmt.Sprintf("%s.%s[%s]", path, []string{"requests", "limits"}[i], name)
+			limit, limited := resources.Limits[name]
+			r.validateResourceName(at, name)
+			r.require(amount.Sign() >= 0, at, "cannot be negative")
+			r.require(!limited || amount.Cmp(limit) <= 0, at, "%s is above the limit, which is %s", &amount, &limit)
+		}
+	}
+}
+
+// predictPod returns the pod that the API server would store for a workload.
+func (w *workload) predictPod(limits []corev1.LimitRangeItem) *snapshot.Pod {
+	in := &corev1.Pod{Spec: *w.template.Spec.DeepCopy()}
+	in.Namespace, in.Name, in.Labels = w.Namespace, w.Name, w.template.Labels
+	admit(in, limits)
+	pod := snapshot.TrimPod(in)
+	pod.Predicted, pod.Phase, pod.Ready, pod.Unready = true, corev1.PodRunning, true, nil
+	if w.Ref != (snapshot.Ref{Kind: "Pod", Name: w.Name}) {
+		// No real pod can have this name, and workloads of two kinds may share theirs.
+		pod.Name, pod.Owner, pod.Generated = strings.ToLower(w.Kind)+"/"+w.Name, w.Ref, true
+	}
+	return pod
+}
+
+// admit applies the API server's defaults, in its order: the pod's own, and then the LimitRanges'.
+func admit(pod *corev1.Pod, limits []corev1.LimitRangeItem) {
+	for _, items := range [][]corev1.LimitRangeItem{nil, limits} {
+		eachContainer("", &pod.Spec, func(_ string, c *corev1.Container) {
+			fillGaps(&c.Resources.Requests, c.Resources.Limits)
+			for _, item := range items {
+				// A LimitRange has defaults of its own: max for the limit, and that, or else min, for the request.
+				fillGaps(&c.Resources.Limits, item.Default, item.Max)
+				fillGaps(&c.Resources.Requests, item.DefaultRequest, item.Default, item.Max, item.Min)
+			}
+		})
+		if level := pod.Spec.Resources; level != nil && len(level.Limits) > 0 {
+			requested := resource.AggregateContainerRequests(pod, resource.PodResourcesOptions{})
+			fillGaps(&level.Requests, requested, level.Limits)
+		}
+	}
+}
+
+// fillGaps gives each resource that a list lacks the first value that the sources have.
+func fillGaps(list *corev1.ResourceList, sources ...corev1.ResourceList) {
+	filled := corev1.ResourceList{}
+	for _, source := range slices.Backward(sources) {
+		maps.Copy(filled, source)
+	}
+	maps.Copy(filled, *list)
+	*list = filled
 }

@@ -3,7 +3,6 @@
 package terminal
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,22 +53,14 @@ func (r *Result) InputErrors() []manifest.Remark {
 	return r.Input.Errors
 }
 
-// template returns the chart's file behind a position, or "".
-func (r *Result) template(at report.Position) string {
-	if r.Input == nil {
-		return ""
-	}
-	return r.Input.Template(at)
-}
-
 // place writes a position as editors and terminals link it.
 func (r *Result) place(at report.Position) string {
 	place := at.File
 	if at.Line > 0 {
 		place = fmt.Sprintf("%s:%d", at.File, at.Line)
 	}
-	if template := cmp.Or(at.Template, r.template(at)); template != "" {
-		place += " (" + template + ")"
+	if at.Template != "" {
+		place += " (" + at.Template + ")"
 	}
 	if at.Overlay != "" {
 		place += " (overlay " + at.Overlay + ")"

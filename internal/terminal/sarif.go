@@ -22,24 +22,30 @@ var sarifLevels = map[reason.Severity]string{reason.Critical: "error", reason.Wa
 // sarifObject is a part of a SARIF 2.1.0 log.
 type sarifObject = map[string]any
 
-func sarifText(text string) sarifObject { return sarifObject{"text": text} }
+// doubleBraces keeps a viewer from taking {0} for a placeholder.
+var doubleBraces = strings.NewReplacer("{", "{{", "}", "}}")
+
+func sarifText(text string) sarifObject { return sarifObject{"text": doubleBraces.Replace(text)} }
 
 // sarifLog gathers results, and the rules that they refer to.
 type sarifLog struct {
-	*Result
 	rules, results []sarifObject
 }
 
 // SARIF prints the problems and the input's errors for code review.
 func SARIF(w io.Writer, r *Result, version string) error {
-	log := sarifLog{Result: r, rules: []sarifObject{}, results: []sarifObject{}}
+	log := sarifLog{rules: []sarifObject{}, results: []sarifObject{}}
 	for _, f := range findingsOf(r.HPAs, func(hpa *report.Report) []report.Problem { return hpa.Problems }) {
 		spec := f.Reason.Spec()
 		rule := log.rule(string(f.Reason), spec.Severity, spec.Meaning, spec.Remedy, f.Reason.Runbook())
-		log.add(rule, f.Severity, f.Position, fmt.Sprintf("HPA %s: %s Fix: %s", nameOf(f.hpa), f.Message, f.Fix))
+		message := fmt.Sprintf("HPA %s: %s Fix: %s", nameOf(f.hpa), f.Message, f.Fix)
+		for _, at := range append([]report.Position{f.Position}, f.Copies...) {
+			log.add(rule, f.Severity, at, message)
+		}
 	}
 	for _, e := range r.InputErrors() {
-		rule := log.rule(invalidInput, reason.Critical, "The input cannot be read, or the API server would reject it.", "Correct the line that the message names.", "")
+		const meaning = "The input cannot be read, or the API server would reject it."
+		rule := log.rule(invalidInput, reason.Critical, meaning, "Correct the line that the message names.", "")
 		log.add(rule, reason.Critical, e.Position, e.Message)
 	}
 	driver := sarifObject{"name": "hpa-doctor", "rules": log.rules}
@@ -62,7 +68,10 @@ func (l *sarifLog) rule(id string, severity reason.Severity, meaning, remedy, ru
 		help["markdown"] = runbook
 	}
 	l.rules = append(l.rules, sarifObject{
-		"id": id, "shortDescription": sarifText(meaning), "fullDescription": sarifText(meaning + " " + remedy), "help": help,
+		"id":                   id,
+		"shortDescription":     sarifText(meaning),
+		"fullDescription":      sarifText(meaning + " " + remedy),
+		"help":                 help,
 		"defaultConfiguration": sarifObject{"level": sarifLevels[severity]},
 	})
 	return len(l.rules) - 1
@@ -72,14 +81,40 @@ func (l *sarifLog) rule(id string, severity reason.Severity, meaning, remedy, ru
 var notALink = strings.NewReplacer("](", "] (")
 
 func (l *sarifLog) add(rule int, severity reason.Severity, at report.Position, message string) {
-	if template := l.template(at); template != "" {
-		message += " Rendered from " + template + "."
+	if at.Template != "" {
+		message += " Rendered from " + at.Template + "."
 	}
-	where := sarifObject{"artifactLocation": sarifObject{"uri": fileURI(at.File)}, "region": sarifObject{"startLine": max(1, at.Line)}}
+	if at.Overlay != "" {
+		message += " In the overlay " + at.Overlay + "."
+	}
+	if at.Template != "" && !isRegularFile(at.File) {
+		at = report.Position{File: findTemplate(at.Template)} // a rendered line is no line of the template
+	}
+	where := sarifObject{
+		"artifactLocation": sarifObject{"uri": fileURI(at.File)},
+		"region":           sarifObject{"startLine": max(1, at.Line)},
+	}
 	l.results = append(l.results, sarifObject{
 		"ruleId": l.rules[rule]["id"], "ruleIndex": rule, "level": sarifLevels[severity],
 		"message": sarifText(notALink.Replace(Clean(message))), "locations": []sarifObject{{"physicalLocation": where}},
 	})
+}
+
+// isRegularFile is false for a pipe, and for /dev/stdin whatever that leads to.
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/")
+}
+
+// findTemplate looks for a template in the working directory: Helm begins its path with the chart's name, not its folder.
+func findTemplate(template string) string {
+	_, inChart, _ := strings.Cut(template, "/")
+	for _, pattern := range []string{template, "*/" + template, "*/*/" + template, inChart, "*/" + inChart} {
+		if found, _ := filepath.Glob(pattern); len(found) == 1 && filepath.IsLocal(template) {
+			return found[0]
+		}
+	}
+	return template
 }
 
 // fileURI is relative where it can be, since code review matches it against the repository.

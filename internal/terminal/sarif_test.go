@@ -4,9 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
-	"reflect"
+	"slices"
+	"strings"
 	"testing"
+
+	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/report"
 )
 
 func TestSARIF(t *testing.T) {
@@ -29,20 +34,53 @@ func TestSARIF(t *testing.T) {
 			}
 		}
 	}
-	if err := json.Unmarshal([]byte(printed(t, func(w io.Writer) error { return SARIF(w, files(), "1.0.0") })), &log); err != nil || log.Version != "2.1.0" {
+	result := files()
+	pinned := &result.HPAs[slices.IndexFunc(result.HPAs, isPinned)].Problems[0]
+	pinned.Message = "Set {0} [here](x)."
+	pinned.Copies = []report.Position{{File: "base/web.yaml", Line: 9, Overlay: "prod"}}
+	text := printed(t, func(w io.Writer) error { return SARIF(w, result, "1.0.0") })
+	if err := json.Unmarshal([]byte(text), &log); err != nil || log.Version != "2.1.0" {
 		t.Fatal(err, log)
 	}
 	var got []string
 	run := log.Runs[0]
 	for _, r := range run.Results {
 		at := r.Locations[0].PhysicalLocation
-		got = append(got, fmt.Sprintf("%s %s=%s %s:%d", r.Level, r.RuleID, run.Tool.Driver.Rules[r.RuleIndex].ID, at.ArtifactLocation.URI, at.Region.StartLine))
+		rule := run.Tool.Driver.Rules[r.RuleIndex].ID
+		place := fmt.Sprint(at.ArtifactLocation.URI, ":", at.Region.StartLine)
+		got = append(got, fmt.Sprintf("%s %s=%s %s", r.Level, r.RuleID, rule, place))
 	}
-	want := []string{"warning ReplicasPinned=ReplicasPinned stdin:4", "note TargetNotInInput=TargetNotInInput my%20app/hpa.yaml:6", "error InvalidInput=InvalidInput stdin:6"}
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %q, want %q; the first says %q", got, want, run.Results[0].Message.Text)
+	want := []string{
+		"warning ReplicasPinned=ReplicasPinned " + pinned.Template + ":1",
+		"warning ReplicasPinned=ReplicasPinned base/web.yaml:9",
+		"note TargetNotInInput=TargetNotInInput my%20app/hpa.yaml:6",
+		"error InvalidInput=InvalidInput stdin:6",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	message := run.Results[1].Message.Text
+	if !strings.Contains(message, "Set {{0}} [here] (x).") || !strings.HasSuffix(message, "In the overlay prod.") {
+		t.Errorf("the message is %q", message)
 	}
 	if inside, _ := filepath.Abs("deploy/hpa.yaml"); fileURI(inside) != "deploy/hpa.yaml" {
 		t.Errorf("%s is %s", inside, fileURI(inside))
+	}
+}
+
+func isPinned(hpa *report.Report) bool {
+	return len(hpa.Problems) > 0 && hpa.Problems[0].Reason == reason.ReplicasPinned
+}
+
+func TestATemplateIsFoundInTheRepository(t *testing.T) {
+	for _, chart := range []string{"shop", "charts/shop", "deploy/helm/shop", "chart", "."} {
+		t.Chdir(t.TempDir())
+		want := filepath.Join(chart, "templates", "hpa.yaml")
+		if err := os.MkdirAll(want, 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if got := findTemplate("shop/templates/hpa.yaml"); got != want {
+			t.Errorf("found %s, want %s", got, want)
+		}
 	}
 }

@@ -1,0 +1,282 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"hpa-doctor/internal/report"
+)
+
+// Kustomize fetches what a kustomization names, and has no switch against it.
+// So each one is loaded here first, and loses the parts that are remote or would run a program.
+
+// severity says what a gap means for a build.
+type severity uint8
+
+const (
+	omitted   severity = iota // a part is left out, and may hold objects
+	unapplied                 // a part is left out, and may change any object
+	broken                    // kustomize itself would fail
+	refused                   // it is past a limit
+)
+
+// gap is something that keeps a build from being whole.
+type gap struct {
+	Remark
+	severity severity
+}
+
+// role is what a kustomization lists a path as.
+type role uint8
+
+const (
+	resourceFile role = iota
+	dataFile
+	patchFile
+	settingsFile
+)
+
+// loader loads each kustomization, and each file that one lists, once. Its keys are real paths.
+type loader struct {
+	loaded map[string]*kustomization
+	files  map[string]*listedFile
+	used   map[string]bool
+}
+
+type kustomization struct {
+	*loader
+	*document
+	realDir string
+	spec    types.Kustomization
+	listed  []*listedFile
+	gaps    []gap
+	// closure has this one and all that it includes. It is nil while that is being loaded.
+	closure, includes []*kustomization
+	parts             int
+}
+
+// load returns nil for a folder that has no kustomization.
+func (l *loader) load(dir, realDir string) *kustomization {
+	name := firstFile(realDir, kustomizationNames...)
+	if name == "" || l.loaded[realDir] != nil {
+		return l.loaded[realDir]
+	}
+	text, err := loadFile(filepath.Join(realDir, name))
+	d := &document{text: text, start: report.Position{File: filepath.Join(dir, name), Line: 1}}
+	d.parse()
+	if strings.Contains(get[string](d.value, "apiVersion"), "fluxcd.io") {
+		return nil // Flux has a kind of the same name
+	}
+	k := &kustomization{loader: l, document: d, realDir: realDir, parts: 1}
+	l.loaded[realDir], l.used[filepath.Join(realDir, name)] = k, true
+	if err == nil && d.fault == nil {
+		err = k.spec.Unmarshal(text)
+	}
+	if err == nil && d.fault == nil {
+		k.admitAll()
+	} else {
+		k.admitMentioned(text, resourceFile) // what it may include tells whether it matters
+		k.gaps = []gap{{*cmp.Or(d.fault, &Remark{d.start, fmt.Sprint(err)}), broken}}
+	}
+	if k.parts > maxParts {
+		k.addGap("", refused, "its build is over the limit of %d parts; check its bases one at a time", maxParts)
+		k.parts, k.includes = 1, nil
+	}
+	seen := map[*kustomization]bool{}
+	k.closure = slices.DeleteFunc(append(k.includes, k), func(other *kustomization) bool {
+		defer func() { seen[other] = true }()
+		return seen[other]
+	})
+	return k
+}
+
+// addGap points at the first line that has the entry.
+func (k *kustomization) addGap(entry string, severity severity, format string, args ...any) {
+	line := 1 + countLines(k.text[:max(0, bytes.Index(k.text, []byte(entry)))])
+	k.gaps = append(k.gaps, gap{remark(k.at(line), format, args...), severity})
+}
+
+// admitAll goes through every field that can name a file, a URL or a program.
+func (k *kustomization) admitAll() {
+	spec := &k.spec
+	spec.FixKustomization()
+	spec.MetaData = &types.ObjectMeta{Name: "checked"} // kustomize refuses one that is left empty
+	spec.Resources = k.admitEach(spec.Resources, resourceFile)
+	spec.Components = k.admitEach(spec.Components, settingsFile)
+	spec.Configurations, spec.Crds = k.admitEach(spec.Configurations, settingsFile), k.admitEach(spec.Crds, dataFile)
+	for _, patch := range slices.Backward(spec.PatchesStrategicMerge) {
+		spec.Patches = slices.Insert(spec.Patches, 0, types.Patch{Path: string(patch)})
+	}
+	spec.Patches, spec.PatchesJson6902 = k.admitPatches(spec.Patches), k.admitPatches(spec.PatchesJson6902)
+	spec.Replacements = slices.DeleteFunc(spec.Replacements, func(replacement types.ReplacementField) bool {
+		return replacement.Path != "" && !k.admit(replacement.Path, settingsFile)
+	})
+	if schema, custom := spec.OpenAPI["path"]; custom && !k.admit(schema, dataFile) {
+		spec.OpenAPI, k.gaps[len(k.gaps)-1].severity = nil, unapplied
+	}
+	for i := range spec.ConfigMapGenerator {
+		k.admitData(&spec.ConfigMapGenerator[i].KvPairSources)
+	}
+	for i := range spec.SecretGenerator {
+		k.admitData(&spec.SecretGenerator[i].KvPairSources)
+	}
+	for _, chart := range spec.HelmCharts {
+		k.addGap("helmChart", omitted, "left out: chart %s, as Helm is not run", quote(chart.Name))
+	}
+	spec.Generators = k.admitPlugins(spec.Generators, omitted)
+	spec.Transformers = k.admitPlugins(spec.Transformers, unapplied)
+	spec.HelmCharts, spec.Validators, spec.PatchesStrategicMerge = nil, nil, nil
+}
+
+func (k *kustomization) admitEach(entries []string, role role) (kept []string) {
+	for _, entry := range entries {
+		if k.admit(entry, role) {
+			kept = append(kept, gitAddress.ReplaceAllString(entry, "./$0")) // a local path, whatever it looks like
+		}
+	}
+	return kept
+}
+
+func (k *kustomization) admitData(sources *types.KvPairSources) {
+	sources.EnvSources = k.admitEach(sources.EnvSources, dataFile)
+	sources.FileSources = slices.DeleteFunc(sources.FileSources, func(source string) bool {
+		return !k.admit(source[strings.Index(source, "=")+1:], dataFile)
+	})
+}
+
+func isInline(entry string) bool { return strings.ContainsAny(entry, "\n{") }
+
+// admitPatches gives each inline patch a file's name, so that it is checked and traced as a file is.
+func (k *kustomization) admitPatches(patches []types.Patch) (kept []types.Patch) {
+	for _, patch := range patches {
+		if text := cmp.Or(patch.Path, patch.Patch); patch.Path == "" || isInline(text) {
+			patch.Path, patch.Patch = fmt.Sprint("inline patch ", len(kept)+1, "-", len(k.listed)), ""
+			indented, _ := regexp.Compile(strings.Join(strings.Fields(regexp.QuoteMeta(text)), `\s+`))
+			line := max(1, k.lineOf(cmp.Or(indented, tabIndent)))
+			k.add(filepath.Join(k.realDir, patch.Path), patchFile, []byte(text), k.at(line))
+		} else if !k.admit(patch.Path, patchFile) {
+			continue
+		}
+		kept = append(kept, patch)
+	}
+	return kept
+}
+
+var (
+	builtinPlugin = regexp.MustCompile(`^builtin (\w+Transformer|ConfigMapGenerator|SecretGenerator)$`)
+	// literalPlugin reads no file, so a URL in it is only a value.
+	literalPlugin = regexp.MustCompile(`^(Annotations|Label)Transformer$`)
+	pathLike      = regexp.MustCompile(`[\w./-]*\w[\w./-]*`)
+	url           = regexp.MustCompile(`(?i)https?:|://`)
+	// gitAddress is one with no scheme, as in github.com/org/repo or git@host:repo.
+	gitAddress = regexp.MustCompile(`(?i)^(git::|[\w-]+@|github\.com|[\w-]+(\.[\w-]+)*\.[a-z]{2,}[/:].+/)`)
+)
+
+// admitPlugins returns, inline, the configurations of those that are part of kustomize and name no URL.
+func (k *kustomization) admitPlugins(entries []string, omission severity) (kept []string) {
+	for _, entry := range entries {
+		holder := &kustomization{loader: k.loader, document: k.document, realDir: k.realDir}
+		texts := [][]byte{[]byte(entry)}
+		if !isInline(entry) && holder.admit(entry, settingsFile) {
+			texts = holder.pluginTexts()
+		}
+		k.gaps = append(k.gaps, holder.gaps...)
+		for _, d := range split(bytes.Join(texts, []byte("\n---\n")), k.start) {
+			d.parse()
+			config, _ := json.Marshal(d.value)
+			switch kind := get[string](d.value, "kind"); {
+			case kind == "" && d.fault == nil:
+			case !builtinPlugin.MatchString(get[string](d.value, "apiVersion") + " " + kind):
+				k.addGap(entry, omission, "left out: plugin %s, which is not run", quote(kind))
+			case url.Match(config) && !literalPlugin.MatchString(kind):
+				k.addGap(entry, omission, "left out: %s, which has a URL, as nothing is fetched", kind)
+			default:
+				k.admitMentioned(config, patchFile)
+				kept = append(kept, string(config))
+			}
+		}
+	}
+	return kept
+}
+
+// pluginTexts returns the file that was admitted, or the build of the folder.
+func (k *kustomization) pluginTexts() (texts [][]byte) {
+	if len(k.listed) > 0 {
+		return [][]byte{k.listed[0].text}
+	}
+	var built []builtObject
+	built, k.gaps = k.includes[len(k.includes)-1].build()
+	for _, object := range built {
+		text, _ := json.Marshal(object.value)
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+// admitMentioned admits each word of a text that is a path to something.
+func (k *kustomization) admitMentioned(text []byte, role role) {
+	for _, word := range pathLike.FindAllString(string(text), maxParts) {
+		if info, err := os.Stat(filepath.Join(k.realDir, word)); err == nil && (role == resourceFile || !info.IsDir()) {
+			k.admit(word, role)
+		}
+	}
+}
+
+// admit takes in what an entry names, or says why it cannot.
+func (k *kustomization) admit(entry string, role role) bool {
+	path, fullPath := filepath.Join(filepath.Dir(k.start.File), entry), filepath.Join(k.realDir, entry)
+	if filepath.IsAbs(entry) {
+		path, fullPath = entry, entry
+	}
+	omission := map[bool]severity{true: omitted, false: unapplied}[role <= dataFile]
+	var text []byte
+	info, err := os.Stat(fullPath)
+	if err == nil && info.Mode().IsRegular() {
+		text, err = loadFile(fullPath)
+	}
+	switch {
+	case url.MatchString(entry) || err != nil && gitAddress.MatchString(entry):
+		k.addGap(entry, omission, "left out: %q, as nothing is fetched", entry)
+	case err != nil && role == dataFile: // a file of secrets is seldom committed
+		k.addGap(entry, omission, "left out: %s: %v", quote(entry), pathCause(err))
+	case err != nil:
+		k.addGap(entry, broken, "cannot read %s: %v", quote(entry), pathCause(err))
+	case info.Mode().IsRegular():
+		k.used[realPath(fullPath)] = true
+		k.add(fullPath, role, text, report.Position{File: path, Line: 1})
+		return true
+	default:
+		return k.include(entry, k.load(path, realPath(fullPath)))
+	}
+	return false
+}
+
+func (k *kustomization) include(entry string, other *kustomization) bool {
+	switch {
+	case other == nil:
+		k.addGap(entry, broken, "%s is neither a file nor a folder with a kustomization", quote(entry))
+	case other.closure == nil:
+		k.addGap(entry, refused, "the kustomization includes itself, through %s", quote(entry))
+	default:
+		k.used[other.realDir], k.includes, k.parts = true, append(k.includes, other.closure...), k.parts+other.parts
+	}
+	return other != nil && other.closure != nil
+}
+
+func (k *kustomization) add(fullPath string, role role, text []byte, start report.Position) {
+	if k.files[fullPath] == nil {
+		f := &listedFile{fullPath: fullPath, id: len(k.files), role: role, text: text, start: start}
+		f.marked, k.files[fullPath] = sync.OnceValue(f.mark), f
+	}
+	k.listed, k.parts = append(k.listed, k.files[fullPath]), k.parts+max(1, bytes.Count(text, []byte("\nkind:")))
+}

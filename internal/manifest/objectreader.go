@@ -1,0 +1,147 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
+)
+
+// objectReader fills in one object.
+type objectReader struct {
+	*object
+	in   origin
+	path string
+	raw  unstructured.Unstructured
+	// oldVersion means an apiVersion that is gone, whose fields and defaults differ a little from today's.
+	oldVersion bool
+}
+
+func (in origin) readObject(fields map[string]any, path, apiVersion, kind string) *object {
+	r := &objectReader{object: &object{source: in.source}, in: in, path: path}
+	r.raw.Object, fields["apiVersion"], fields["kind"] = fields, apiVersion, kind
+	if namespace := r.get("metadata", "namespace"); namespace == nil || namespace == "" {
+		r.raw.SetNamespace(in.namespace)
+	}
+	if prefix := r.raw.GetGenerateName(); prefix != "" && r.raw.GetName() == "" {
+		r.raw.SetName(prefix + strconv.Itoa(r.locate("apiVersion").Line))
+	}
+	r.key = keyOf(cmp.Or(r.raw.GetNamespace(), in.namespace), kind, r.raw.GetName())
+	r.ref, r.serves = snapshot.Ref{Group: r.raw.GroupVersionKind().Group, Kind: kind, Name: r.name}, served(r.key)
+	meta := get[map[string]any](fields, "metadata")
+	// Generators leave a null creationTimestamp and a status of zeros in a manifest.
+	r.dump = hasContent([]any{meta["uid"], meta["resourceVersion"], meta["creationTimestamp"], fields["status"]})
+	if read := r.chooseReader(); read != nil {
+		read(r)
+		r.seeTimes(meta, fields["status"], fields["timestamp"], fields["lastTimestamp"])
+		r.judgeRepeats()
+	}
+	return r.object
+}
+
+func (r *objectReader) get(keys ...string) any { return get[any](r.raw.Object, keys...) }
+
+func (r *objectReader) locate(path string) report.Position { return r.in.locate(r.path + "." + path) }
+
+// hasContent reports whether a value holds more than nulls, zeros and empty values.
+func hasContent(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return hasContent(slices.Collect(maps.Values(value)))
+	case []any:
+		return slices.ContainsFunc(value, hasContent)
+	}
+	return value != nil && value != "" && value != int64(0)
+}
+
+// seeTimes raises newest to the times at which a cluster wrote the object.
+func (r *objectReader) seeTimes(values ...any) {
+	for _, value := range values {
+		switch value := value.(type) {
+		case string:
+			if moment, err := time.Parse(time.RFC3339, value); err == nil {
+				r.newest = max(r.newest, snapshot.Stamp(moment.Unix()))
+			}
+		case []any:
+			r.seeTimes(value...)
+		case map[string]any:
+			r.seeTimes(value["creationTimestamp"], value["managedFields"], value["time"], value["lastScaleTime"],
+				value["conditions"], value["lastTransitionTime"], value["lastUpdateTime"])
+		}
+	}
+}
+
+// judgeRepeats is strict with an HPA's own fields. Charts often repeat a label, and apply well enough.
+func (r *objectReader) judgeRepeats() {
+	for _, key := range r.in.repeats {
+		told := remark(key.at, "%s is set twice; kubectl takes this one", quote(key.name))
+		switch {
+		case r.get("metadata", "labels", key.name) != nil || r.get("metadata", "annotations", key.name) != nil:
+		case r.ref.Kind == hpaKind && r.path == "":
+			r.errors, r.rejected = append(r.errors, told), true
+		case scalingField.MatchString(key.name):
+			r.notes = append(r.notes, told)
+		}
+	}
+}
+
+// trim keeps what checks need, which is nothing of some objects.
+func (r *objectReader) trim(in runtime.Object) {
+	trimmed, err := snapshot.Trim(in)
+	if r.require(err == nil, "spec", "%v", err) {
+		r.trimmed = trimmed
+	}
+}
+
+func (r *objectReader) remark(path, format string, args ...any) Remark {
+	title := strings.TrimSpace(fmt.Sprintf("%.80s %.253s", r.ref.Kind, r.name))
+	return remark(r.locate(path), "%s: %s", title, fmt.Sprintf(format, args...))
+}
+
+func (r *objectReader) note(path, format string, args ...any) {
+	r.notes = append(r.notes, r.remark(path, format, args...))
+}
+
+// reject records why the API server would refuse the object.
+func (r *objectReader) reject(path, format string, args ...any) {
+	if len(r.errors) <= maxErrors {
+		r.errors, r.rejected = append(r.errors, r.remark(path, format, args...)), true
+	}
+}
+
+// require rejects the object for the value at a path, unless a rule holds.
+func (r *objectReader) require(holds bool, path, format string, args ...any) bool {
+	if !holds {
+		r.reject(path, "%s: %s", path, fmt.Sprintf(format, args...))
+	}
+	return holds
+}
+
+// requireValid rejects a text that is empty, or has faults in the words of one of apimachinery's validators.
+func (r *objectReader) requireValid(path, text string, faults ...string) {
+	if r.require(text != "", path, "is required") && len(faults) > 0 {
+		rule, _, _ := strings.Cut(faults[0], " (e.g. ") // the regular expression that follows helps nobody
+		r.require(false, path, "%s", cmp.Or(placeholder(text), quote(text)+" is not valid: "+rule))
+	}
+}
+
+func (r *objectReader) requireNone(errs field.ErrorList) {
+	for _, err := range errs {
+		r.requireValid(err.Field, get[string](err.BadValue), cmp.Or(err.Detail, err.Type.String()))
+	}
+}
+
+func requireOneOf[T ~string](r *objectReader, path string, value T, allowed ...string) bool {
+	cause := cmp.Or(placeholder(string(value)), quote(string(value))+" is not one of "+strings.Join(allowed, ", "))
+	return r.require(slices.Contains(allowed, string(value)), path, "%s", cause)
+}

@@ -1,0 +1,244 @@
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/provider"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"hpa-doctor/internal/report"
+)
+
+// listedFile is one that kustomize may read.
+type listedFile struct {
+	fullPath string
+	start    report.Position
+	id       int
+	role     role
+	text     []byte
+	marked   func() markedFile
+}
+
+// markedFile is a file as kustomize gets to see it, with an annotation on each object and strategic merge
+// patch. Merging carries these along, so that a built object says which documents it was made from.
+type markedFile struct {
+	text  []byte
+	marks map[string]mark
+	gaps  []gap
+}
+
+type mark struct {
+	*listedFile
+	tree
+}
+
+// matters reports whether an autoscaler can depend on the object in a text.
+func matters(text []byte) bool {
+	return mayScale(text) || contains(text, "containers") || contains(text, "LimitRange")
+}
+
+func (f *listedFile) mark() markedFile {
+	if f.role == dataFile {
+		return markedFile{text: f.text}
+	}
+	marked := markedFile{marks: map[string]mark{}}
+	for _, d := range split(f.text, f.start) {
+		var nodes []*yaml.RNode
+		var err error
+		if d.checkLimits(); d.fault == nil {
+			nodes, err = provider.NewDefaultDepProvider().GetResourceFactory().RNodesFromBytes(d.text)
+		}
+		switch {
+		case d.fault == nil && (f.role == settingsFile || f.role == patchFile && err != nil):
+			marked.text, nodes = f.text, nil // a JSON patch, or an error that kustomize will tell
+		case d.fault != nil || err != nil:
+			d.parse()
+			found := gap{*cmp.Or(d.fault, &Remark{d.start, brief(err)}), broken}
+			if f.role == resourceFile && !matters(d.text) {
+				found.Message, found.severity = "left out: "+found.Message, omitted
+			}
+			marked.gaps = append(marked.gaps, found)
+		}
+		for _, node := range nodes {
+			// A JSON patch cannot remove an annotation with this prefix.
+			name := fmt.Sprint("internal.config.kubernetes.io/hpa-doctor-", f.id, "-", len(marked.marks))
+			_ = node.PipeE(yaml.SetAnnotation(name, "x")) // without it, lines are less exact
+			marked.marks[name] = mark{f, tree{root: node.YNode(), start: d.start}}
+			marked.text = fmt.Appendf(marked.text, "---\n%s", node.MustString())
+		}
+	}
+	return marked
+}
+
+// survey tells, without a build, whether the text of any resource passes a test, and what the gaps are.
+func (k *kustomization) survey(test func(text []byte) bool) (passes bool, gaps []gap) {
+	for _, each := range k.closure {
+		gaps = append(gaps, each.gaps...)
+		for _, f := range each.listed {
+			passes = passes || f.role == resourceFile && test(f.text)
+		}
+	}
+	return passes, gaps
+}
+
+func reaches(gaps []gap, severity severity) bool {
+	return slices.ContainsFunc(gaps, func(g gap) bool { return g.severity >= severity })
+}
+
+// builtObject has the marks of its resource, and then of its patches.
+type builtObject struct {
+	value   map[string]any
+	overlay *kustomization
+	marks   []mark
+}
+
+// build builds as much as can be had.
+func (k *kustomization) build() (objects []builtObject, gaps []gap) {
+	disk, marks := sandbox{filesys.MakeFsOnDisk(), map[string][]byte{}}, map[string]mark{}
+	for _, each := range k.closure {
+		gaps = append(gaps, each.gaps...)
+		for _, f := range each.listed {
+			disk.files[f.fullPath], gaps = f.marked().text, append(gaps, f.marked().gaps...)
+			maps.Copy(marks, f.marked().marks)
+		}
+	}
+	if k.spec.Kind == types.ComponentKind {
+		gaps = append(gaps, gap{remark(k.start, "a component that no kustomization includes; checked alone"), omitted})
+	}
+	if reaches(gaps, broken) {
+		return nil, gaps
+	}
+	built, err := k.run(disk, func(each *kustomization) types.Kustomization { return each.spec })
+	failure := broken
+	if err != nil && len(gaps) > 0 {
+		built, err = k.run(disk, (*kustomization).lenientSpec)
+		failure = unapplied // it may be for what is left out
+	}
+	if err != nil {
+		return nil, append(gaps, gap{remark(k.start, "kustomize cannot build it: %s", brief(err)), failure})
+	}
+	for _, resource := range built.Resources() {
+		object := builtObject{overlay: k}
+		for name := range resource.GetAnnotations() {
+			if found, ours := marks[name]; ours {
+				object.marks = append(object.marks, found)
+				_ = resource.PipeE(yaml.ClearAnnotation(name)) // it was just read
+			}
+		}
+		slices.SortFunc(object.marks, func(a, b mark) int { return cmp.Or(cmp.Compare(a.role, b.role), a.id-b.id) })
+		text, err := resource.MarshalJSON()
+		if err == nil && utiljson.Unmarshal(text, &object.value) == nil {
+			objects = append(objects, object)
+		} else if matters([]byte(resource.MustString())) {
+			gaps = append(gaps, gap{remark(object.locate("kind"), "kustomize cannot build it: %s", brief(err)), broken})
+		}
+	}
+	return objects, gaps
+}
+
+// sandbox lets kustomize look for folders, and read only what has been admitted.
+type sandbox struct {
+	filesys.FileSystem
+	files map[string][]byte
+}
+
+func (s sandbox) ReadFile(path string) ([]byte, error) {
+	if text, admitted := s.files[path]; admitted {
+		return text, nil
+	}
+	return nil, errors.New("no such file")
+}
+
+// schemaLock guards kustomize's OpenAPI schema, which is global, and which a kustomization may replace.
+var schemaLock sync.RWMutex
+
+func (k *kustomization) run(disk sandbox, spec func(*kustomization) types.Kustomization) (_ resmap.ResMap, err error) {
+	for _, each := range k.closure {
+		disk.files[filepath.Join(each.realDir, "kustomization.yaml")], _ = json.Marshal(spec(each))
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	if slices.ContainsFunc(k.closure, func(each *kustomization) bool { return len(each.spec.OpenAPI) > 0 }) {
+		schemaLock.Lock()
+		defer schemaLock.Unlock()
+		openapi.ResetOpenAPI()
+		defer openapi.ResetOpenAPI()
+	} else {
+		schemaLock.RLock()
+		defer schemaLock.RUnlock()
+		openapi.Schema() // loads it now, and not while another build reads it
+	}
+	options := krusty.MakeDefaultOptions()
+	options.LoadRestrictions = types.LoadRestrictionsNone
+	return krusty.MakeKustomizer(options).Run(disk, k.realDir)
+}
+
+// lenientSpec does without whatever fails when the object that it names is missing.
+func (k *kustomization) lenientSpec() types.Kustomization {
+	spec := k.spec
+	spec.ConfigMapGenerator, spec.SecretGenerator, spec.Replacements, spec.Vars = nil, nil, nil, nil
+	spec.Patches, spec.Replicas = nil, nil
+	for _, patch := range k.spec.Patches {
+		f := k.files[filepath.Join(k.realDir, patch.Path)]
+		if patch.Target != nil || f == nil {
+			spec.Patches = append(spec.Patches, patch)
+			continue
+		}
+		for text := range strings.SplitSeq(string(f.marked().text), "\n---\n") {
+			if node, err := yaml.Parse(text); err == nil {
+				target := new(types.Selector) // which may match nothing
+				target.Kind, target.Name, target.Namespace = node.GetKind(), node.GetName(), node.GetNamespace()
+				spec.Patches = append(spec.Patches, types.Patch{Patch: text, Target: target})
+			}
+		}
+	}
+	return spec
+}
+
+// nesting is what kustomize adds to an error for each base that it passes through, and the object that it quotes.
+var nesting = regexp.MustCompile(
+	`accumulating resources: |accumulation err='.*?no such file': |recursed \w+ \w+ path '.*?': |(?s: in object .*)`)
+
+func brief(err error) string {
+	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(nesting.ReplaceAllString(fmt.Sprint(err), "")), " "))
+}
+
+// identifying matches what a patch writes only in order to find its place.
+var identifying = regexp.MustCompile(`^\.?(apiVersion|kind)$|ontainers\[\d+\]$`)
+
+// locate returns where the value at a path was written: in the last patch that has it, or else in the resource.
+func (o builtObject) locate(path string) report.Position {
+	isCount := strings.HasSuffix(path, "spec.replicas") // which a kustomization has a field of its own for
+	at := o.overlay.at(max(1, o.overlay.lineOf(replicasField)))
+	for i, mark := range o.marks {
+		written, complete := mark.find(path, o.value)
+		if complete || i == 0 && !isCount {
+			at = written
+		}
+		if complete && identifying.MatchString(path) {
+			break
+		}
+	}
+	at.Overlay = filepath.Dir(o.overlay.start.File)
+	return at
+}
+
+var replicasField = regexp.MustCompile(`\breplicas\b`)

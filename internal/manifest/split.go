@@ -1,0 +1,120 @@
+package manifest
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"hpa-doctor/internal/report"
+)
+
+var (
+	helmSource   = regexp.MustCompile(`\A(?:---.*\n|\s)*# Source: (.*\S)`)
+	badSeparator = regexp.MustCompile(`(?m)^---[ \t]*[^\s#]`)
+	blockItems   = regexp.MustCompile(`(?m)^items:\s*(?:#.*\s*)*^( *- )`)
+)
+
+// split cuts a text into its YAML documents and JSON values, without parsing them.
+func split(text []byte, start report.Position) []*document {
+	if contains(text, "\r") { // YAML takes a lone CR for a line end, and kubectl's reader does not
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
+	whole := &document{text: text, start: start}
+	reader := yaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
+	var documents []*document
+	for len(documents) <= maxDocuments {
+		chunk, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return documents
+		}
+		if err != nil {
+			whole.fail(max(1, whole.lineOf(badSeparator)), "only a comment may follow --- on its line")
+			return append(documents, whole)
+		}
+		d, ends := &document{text: chunk, start: start}, []int(nil)
+		if source := helmSource.FindSubmatch(chunk); source != nil {
+			d.start.Template = string(source[1])
+		}
+		if yaml.IsJSONBuffer(chunk) && !json.Valid(chunk) { // values in a row; as in kubectl, the rest is YAML
+			ends = valueEnds(json.NewDecoder(bytes.NewReader(chunk)))
+		}
+		documents = append(documents, d.cut(slices.Concat([]int{0}, ends, []int{len(chunk)}))...)
+		start.Line += countLines(chunk) + 1 // the reader drops the separator
+	}
+	whole.fail(1, "over the limit of %d documents; split the file", maxDocuments)
+	return []*document{whole}
+}
+
+// valueEnds skips the JSON values that come next, and returns the offset after each.
+func valueEnds(decoder *json.Decoder) (ends []int) {
+	var value json.RawMessage
+	for len(ends) <= maxDocuments && decoder.More() && decoder.Decode(&value) == nil {
+		ends = append(ends, int(decoder.InputOffset()))
+	}
+	return ends
+}
+
+// cut returns the stretches between each offset and the next, less the comma that parts JSON items.
+func (d *document) cut(offsets []int) (parts []*document) {
+	line := 1 + countLines(d.text[:offsets[0]])
+	for i, end := range offsets[1:] {
+		text := bytes.TrimLeft(d.text[offsets[i]:end], ",")
+		parts = append(parts, &document{text: text, start: d.at(line)})
+		line += countLines(text)
+	}
+	return parts
+}
+
+// splitList cuts a List, in JSON or in YAML's block style, into its items and the rest.
+func (d *document) splitList() (list *document, items []*document) {
+	itemOffsets, noItems := blockItemOffsets, "  []"
+	if yaml.IsJSONBuffer(d.text) {
+		itemOffsets, noItems = jsonItemOffsets, ""
+	}
+	offsets := itemOffsets(d.text)
+	if len(offsets) < 2 || len(offsets) > maxDocuments {
+		return nil, nil
+	}
+	start, end := offsets[0], offsets[len(offsets)-1]
+	blank := bytes.Repeat([]byte("\n"), countLines(d.text[start:end]))
+	list = &document{text: slices.Concat(d.text[:start], []byte(noItems), blank, d.text[end:]), start: d.start}
+	return list, d.cut(offsets)
+}
+
+func blockItemOffsets(text []byte) (offsets []int) {
+	match := blockItems.FindSubmatchIndex(text)
+	if match == nil {
+		return nil
+	}
+	offset, dash := match[2], text[match[2]:match[3]]
+	for line := range bytes.Lines(text[offset:]) {
+		if bytes.HasPrefix(line, dash) {
+			offsets = append(offsets, offset)
+		}
+		if !bytes.ContainsAny(line[:1], " \t\n#-") || len(offsets) > maxDocuments {
+			break
+		}
+		offset += len(line)
+	}
+	return append(offsets, offset)
+}
+
+func jsonItemOffsets(text []byte) []int {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	_, err := decoder.Token()
+	for err == nil && decoder.More() {
+		if key, _ := decoder.Token(); key != "items" {
+			err = decoder.Decode(new(json.RawMessage))
+		} else if opening, _ := decoder.Token(); opening == json.Delim('[') {
+			start := int(decoder.InputOffset())
+			return append([]int{start}, valueEnds(decoder)...)
+		}
+	}
+	return nil
+}
