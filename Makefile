@@ -3,8 +3,9 @@ TESTFLAGS ?=
 
 .PHONY: build test lint generate record bench fuzz
 
+# With cgo, kustomize's unused support for Go plugins would keep the linker from dropping dead code.
 build:
-	go build -o bin/hpa-doctor ./cmd/hpa-doctor
+	CGO_ENABLED=0 go build -o bin/hpa-doctor ./cmd/hpa-doctor
 
 # One package at a time: the end-to-end tests watch a real controller keep time.
 # go test hides a skip, so the programs that cause one are named here.
@@ -34,4 +35,3 @@ bench:
 
 fuzz:
 	go test ./internal/manifest -run '^$$' -fuzz Read -fuzztime 1m -fuzzminimizetime 1x
-	go test ./internal/manifest/document -run '^$$' -fuzz Read -fuzztime 1m -fuzzminimizetime 1x

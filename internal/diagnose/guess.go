@@ -117,8 +117,6 @@ func (v *facts) targetMisnamed() bool {
 	return hasNamesake && !namesake.Taken || hasNear && isSlip(v.HPA.Target.Name, near.Name) || hasOwn
 }
 
-func (v *facts) filesHaveOnlyNamesake() bool { return v.targetMisnamed() }
-
 // nearest returns the candidate that name most likely stands for, if one stands out.
 func nearest(name string, candidates []string) (string, bool) {
 	best, bestDistance, tied := "", math.MaxInt, false

@@ -35,7 +35,8 @@ func (v *facts) rewrites(vpa *snapshot.VPA, m *metric) bool {
 	case own >= 0:
 		containers = replicas.Counted(v.Pods[own].Pod, m.Metric)
 	case v.Target.Workload != nil && v.Target.Workload.Template != nil:
-		containers = replicas.Counted(&snapshot.Pod{Containers: v.Target.Workload.Template}, m.Metric)
+		template := &snapshot.PodTemplate{Containers: v.Target.Workload.Template}
+		containers = replicas.Counted(&snapshot.Pod{PodTemplate: template}, m.Metric)
 	case m.Container != "" || len(vpa.Policies) == 0:
 		return vpa.Rewrites(m.Container, m.Name)
 	}

@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 )
@@ -58,15 +60,29 @@ type PodLevel struct {
 	Overhead Amounts
 }
 
-// Pod is a pod, without its environment, images, commands or volumes.
-type Pod struct {
-	Key
+// PodTemplate is what the pods of one revision have in common. The store keeps one copy for them all.
+type PodTemplate struct {
 	Labels     Labels
 	Owner      Ref
 	Containers []Container
 	Level      *PodLevel
-	Phase      corev1.PodPhase
-	Node       string
+	// charge is nil unless a quota counts something other than the containers' total.
+	charge *Requirements
+}
+
+// Equal reports whether one copy can stand for both.
+func (t *PodTemplate) Equal(o *PodTemplate) bool {
+	sameResources := slices.Equal(t.Containers, o.Containers) && ptr.Equal(t.Level, o.Level) &&
+		ptr.Equal(t.charge, o.charge)
+	return t.Labels == o.Labels && t.Owner == o.Owner && sameResources
+}
+
+// Pod is a pod, without its environment, images, commands or volumes.
+type Pod struct {
+	Key
+	*PodTemplate
+	Phase corev1.PodPhase
+	Node  string
 	// Unready is nil for a pod that is ready.
 	Unready *Unready
 
@@ -82,9 +98,6 @@ type Pod struct {
 	Generated bool
 	// Predicted marks a pod that the file reader derived from a template. It has no status.
 	Predicted bool
-
-	// charge is nil unless a quota counts something other than the containers' total.
-	charge *Requirements
 }
 
 // Live reports whether the pod is or may become a replica. Pending pods are live.
@@ -105,21 +118,15 @@ func (p *Pod) Container(name string) *Container {
 // TrimPod keeps what checks need of a pod.
 func TrimPod(in *corev1.Pod) *Pod {
 	pod := &Pod{
-		Key:        keyOf(&in.ObjectMeta),
-		Labels:     PackLabels(in.Labels),
-		Owner:      ownerOf(&in.ObjectMeta),
-		Containers: countedContainers(&in.Spec),
-		Phase:      intern(in.Status.Phase),
-		Node:       intern(in.Spec.NodeName),
-		Created:    stampOf(&in.CreationTimestamp),
-		Started:    stampOf(in.Status.StartTime),
-		DeleteBy:   stampOf(in.DeletionTimestamp),
-		Generated:  in.GenerateName != "",
-		Debugged:   len(in.Spec.EphemeralContainers) > 0,
-	}
-	pod.charge = unusualCharge(&in.Spec, pod.Containers)
-	if in.Spec.Resources != nil {
-		pod.Level = &PodLevel{requirementsOf(in.Spec.Resources), amountsOf(in.Spec.Overhead)}
+		Key:         keyOf(&in.ObjectMeta),
+		PodTemplate: templateOf(in),
+		Phase:       intern(in.Status.Phase),
+		Node:        intern(in.Spec.NodeName),
+		Created:     stampOf(&in.CreationTimestamp),
+		Started:     stampOf(in.Status.StartTime),
+		DeleteBy:    stampOf(in.DeletionTimestamp),
+		Generated:   in.GenerateName != "",
+		Debugged:    len(in.Spec.EphemeralContainers) > 0,
 	}
 	for _, c := range in.Status.Conditions {
 		switch {
@@ -133,6 +140,16 @@ func TrimPod(in *corev1.Pod) *Pod {
 		pod.Unready = whyUnready(in)
 	}
 	return pod
+}
+
+func templateOf(in *corev1.Pod) *PodTemplate {
+	t := &PodTemplate{Labels: PackLabels(in.Labels), Owner: ownerOf(&in.ObjectMeta)}
+	t.Containers = countedContainers(&in.Spec)
+	t.charge = unusualCharge(&in.Spec, t.Containers)
+	if in.Spec.Resources != nil {
+		t.Level = &PodLevel{requirementsOf(in.Spec.Resources), amountsOf(in.Spec.Overhead)}
+	}
+	return t
 }
 
 func countedContainers(spec *corev1.PodSpec) []Container {

@@ -32,7 +32,9 @@ func TestIndexesAgreeWithBruteForce(t *testing.T) {
 		key := snapshot.Key{Namespace: "shop", Name: pick("a", "b", "c", "d", "e")}
 		switch gone := random.IntN(4) == 0; random.IntN(3) {
 		case 0:
-			change(c, pods, key.Name, gone, &snapshot.Pod{Key: key, Labels: snapshot.PackLabels(map[string]string{"app": pick("x", "y", "z"), pick("tier", "zone"): pick("1", "2")})})
+			set := map[string]string{"app": pick("x", "y", "z"), pick("tier", "zone"): pick("1", "2")}
+			template := &snapshot.PodTemplate{Labels: snapshot.PackLabels(set)}
+			change(c, pods, key.Name, gone, &snapshot.Pod{Key: key, PodTemplate: template})
 		case 1:
 			selector := pick("app=x", "app=y,tier=1", "app in (x,z)", "tier", "zone!=1", "app in (z),!tier")
 			change(c, targets, key.Name, gone, &snapshot.Workload{Namespace: key.Namespace,

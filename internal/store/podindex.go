@@ -2,7 +2,6 @@ package store
 
 import (
 	"iter"
-	"slices"
 
 	"hpa-doctor/internal/snapshot"
 )
@@ -30,8 +29,8 @@ func (x *podIndex) put(pod *snapshot.Pod) *snapshot.Pod {
 		for pair := range pod.Labels.Pairs() {
 			x.withPair.add(pair, pod.Labels)
 		}
-	} else if slices.Equal(siblings[0].Containers, pod.Containers) {
-		pod.Containers = siblings[0].Containers // no one has read the pod yet, and the copy can go
+	} else if siblings[0].Equal(pod.PodTemplate) {
+		pod.PodTemplate = siblings[0].PodTemplate // no one has read the pod yet, and the copy can go
 	}
 	x.groups.add(pod.Labels, pod) // before the removal, so that an update does not dissolve a group of one
 	old := x.remove(pod.Name)
