@@ -97,9 +97,9 @@ func readFiles(ctx context.Context, paths []string, stdin io.Reader, options Opt
 		}
 		now, waited := latest.Load(), time.Since(began)
 		switch {
-		case now != nil && now.total > 1 && (progress.Width > 0 || waited > longWait):
-			stage := fmt.Sprintf("Reading %d %ss", now.total, now.noun)
-			progress.Show(stage, fmt.Sprintf(", %d begun, %s", now.begun, seconds(waited)))
+		case now != nil && (now.total > 1 || now.noun != "file") && (progress.Width > 0 || waited > longWait):
+			stage := "Reading the " + now.noun + "s"
+			progress.Show(stage, fmt.Sprintf(", %d of %d, %s", now.begun, now.total, seconds(waited)))
 		case progress.Width > 0 && slices.Contains(paths, "-"):
 			progress.Show("Reading standard input", ", "+seconds(waited))
 		case progress.Width > 0:

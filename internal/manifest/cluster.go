@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,9 +17,7 @@ func (r *reader) cluster(app *group) *store.Cluster {
 	cluster := store.New()
 	cluster.Offline = true
 	objects := r.applied(app)
-	definitions := map[snapshot.Ref]*definition{
-		rollouts.groupKind(): rollouts, deploymentConfigs.groupKind(): deploymentConfigs,
-	}
+	definitions := map[snapshot.Ref]*definition{}
 	for _, o := range objects {
 		if o.definition != nil {
 			definitions[o.definition.groupKind()] = o.definition
@@ -32,9 +29,10 @@ func (r *reader) cluster(app *group) *store.Cluster {
 			r.Dumped[o.at], o.autoscaler.Partial = o.dump, app.partial
 		}
 	}
+	definitions[rollouts.groupKind()], definitions[deploymentConfigs.groupKind()] = rollouts, deploymentConfigs
 	var kinds []snapshot.Kind
-	for _, groupKind := range slices.SortedFunc(maps.Keys(definitions), snapshot.Ref.Compare) {
-		kinds = append(kinds, definitions[groupKind].Kind)
+	for _, d := range definitions {
+		kinds = append(kinds, d.Kind)
 	}
 	cluster.SetKinds(snapshot.BuiltinKinds(kinds...))
 	putWorkloads(cluster, app, objects, definitions)

@@ -20,10 +20,8 @@ type definition struct {
 }
 
 // These need no CRD: a Rollout's is seldom among an application's files, and OpenShift serves its kind itself.
-var (
-	rollouts          = wellKnown("argoproj.io", "v1alpha1", "Rollout", ".status.HPAReplicas")
-	deploymentConfigs = wellKnown("apps.openshift.io", "v1", "DeploymentConfig", ".status.replicas")
-)
+var rollouts = wellKnown("argoproj.io", "v1alpha1", "Rollout", ".status.HPAReplicas")
+var deploymentConfigs = wellKnown("apps.openshift.io", "v1", "DeploymentConfig", ".status.replicas")
 
 func wellKnown(group, version, name, statusPath string) *definition {
 	kind := snapshot.Kind{Group: group, Version: version, Kind: name, Resource: strings.ToLower(name) + "s"}
@@ -49,10 +47,6 @@ func readDefinition(r *objectReader) {
 			d.Version = text(version, "name")
 		}
 	}
-	if d.groupKind() == rollouts.groupKind() { // its controller sets the count, not its schema
-		d.defaultReplicas = rollouts.defaultReplicas
-	}
-	r.require(d.Group != "" && d.Kind.Kind != "", "spec", "needs group and names.kind")
 	r.namespace, r.definition, r.serves = "", d, keyOf("", d.Kind.Kind, "")
 }
 
@@ -78,9 +72,8 @@ func pathKeys(path string) []string { return strings.Split(strings.TrimPrefix(pa
 // readCustom takes no mismatch for an error: other tools borrow Kubernetes' envelope and fill it their own way.
 func readCustom(r *objectReader) {
 	specPath := r.readPods()
-	w := r.workload
-	w.custom = r
-	if len(w.template.Spec.Containers) > 0 {
+	r.workload.custom = r
+	if len(r.workload.template.Spec.Containers) > 0 {
 		r.keepWorkload(specPath)
 	}
 	if ref := r.get("spec", "workloadRef"); ref != nil && r.ref.Group == rollouts.Group {

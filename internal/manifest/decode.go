@@ -21,7 +21,7 @@ import (
 // scalingField matches the fields of a workload that can change an answer.
 var scalingField = regexp.MustCompile(`(?i)resources|request|limit|replica|selector|containers$`)
 
-// decode returns the object as a Go type, or nil if the API server would refuse it.
+// decode returns the object as a Go type, and rejects it if the API server would.
 func decode[T any](r *objectReader) *T {
 	in := new(T)
 	unknown, err := unmarshal(r.raw.Object, in)
@@ -42,9 +42,6 @@ func decode[T any](r *objectReader) *T {
 		meta.Labels, meta.Annotations = r.raw.GetLabels(), r.raw.GetAnnotations()
 		path := field.NewPath("metadata")
 		r.requireNone(apivalidation.ValidateObjectMeta(meta, true, apivalidation.NameIsDNSSubdomain, path))
-	}
-	if r.rejected {
-		return nil
 	}
 	return in
 }

@@ -2,60 +2,29 @@ package manifest
 
 import (
 	"bytes"
-	"fmt"
+	"cmp"
+	"errors"
 	"io"
-	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/yaml"
 
 	"hpa-doctor/internal/report"
 )
 
-var errFileTooLarge = fmt.Errorf("it is over the limit of %d MiB; split it, as by namespace", maxFileBytes>>20)
-
-func loadFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
-		return nil, errFileTooLarge
-	}
-	return load(file)
-}
-
-// load reads in pieces, so that refusing an endless stream costs the limit in memory and not a multiple of it.
-func load(stream io.Reader) ([]byte, error) {
-	const pieceBytes = 8 << 20
-	text := transform.NewReader(stream, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	var pieces [][]byte
-	for range maxFileBytes / pieceBytes {
-		piece, err := io.ReadAll(io.LimitReader(text, pieceBytes))
-		pieces = append(pieces, piece)
-		if err != nil || len(piece) < pieceBytes {
-			return bytes.Join(pieces, nil), err
-		}
-	}
-	return nil, errFileTooLarge
-}
-
 // document is a YAML document, a JSON value, or one item of a List.
 type document struct {
 	text  []byte
 	start report.Position
-	// list is the List, less its items, when this is one of them.
-	list *document
+	list  *document // the List, less its items, when this is one of them
 
-	// value is what kubectl would send, unless there is a fault. repeats has the keys that are set twice.
-	value   any
+	value   any // what kubectl would send, unless there is a fault
 	fault   *Remark
 	repeats []repeatedKey
 	tree    *tree
@@ -93,11 +62,12 @@ func (d *document) checkLimits() {
 			size += len(content)
 		}
 	}
+	mayHaveAliases := contains(d.text, "&") && contains(d.text, "*")
 	switch {
 	case d.fault != nil:
 	case size > maxObjectBytes:
 		d.fail(1, "over the limit of %d MiB for one object, which no API server takes", maxObjectBytes>>20)
-	case contains(d.text, "&") && contains(d.text, "*") && d.lines().expandsTooFar():
+	case mayHaveAliases && expandedSize(d.lines().root, map[*kyaml.Node]int{}) > maxObjectBytes:
 		d.fail(1, "its aliases take it over the limit of %d MiB for one object", maxObjectBytes>>20)
 	}
 }
@@ -164,4 +134,95 @@ func get[T any](value any, keys ...string) T {
 	}
 	typed, _ := value.(T)
 	return typed
+}
+
+// tree tells on which lines a document wrote its values.
+type tree struct {
+	root     *kyaml.Node
+	start    report.Position
+	overruns bool // text follows the document's end, which kubectl drops without a word
+}
+
+// lines parses the document a second time, so it is called only where a line is needed.
+func (d *document) lines() *tree {
+	if d.tree == nil {
+		d.tree = &tree{root: &kyaml.Node{Line: 1}, start: d.start}
+		decoder, parsed := kyaml.NewDecoder(bytes.NewReader(d.text)), new(kyaml.Node)
+		if decoder.Decode(parsed) == nil && len(parsed.Content) > 0 {
+			d.tree.root, d.tree.overruns = parsed.Content[0], !errors.Is(decoder.Decode(new(kyaml.Node)), io.EOF)
+		}
+	}
+	return d.tree
+}
+
+var pathStep = regexp.MustCompile(`\[([^\]]*)\]|[^.\[]+`)
+
+// steps splits a path such as spec.metrics[0].type or limits[cpu].
+func steps(path string) (keys []string) {
+	for _, step := range pathStep.FindAllStringSubmatch(path, -1) {
+		keys = append(keys, cmp.Or(step[1], step[0]))
+	}
+	return keys
+}
+
+// find returns the position of a path, or of as much of it as is there. The path is one in
+// value, which may be a patched copy: named items, such as containers, are found by name.
+func (t *tree) find(path string, value any) (at report.Position, complete bool) {
+	node, line, rest := t.root, t.root.Line, steps(path)
+	for ; len(rest) > 0; rest = rest[1:] {
+		start, next := entry(node, rest[0])
+		items := get[[]any](value)
+		value = get[any](value, rest[0])
+		if index, err := strconv.ParseUint(rest[0], 10, 31); err == nil && int(index) < len(items) {
+			value = items[index]
+			next = item(node, int(index), get[string](value, "name"))
+			start = next
+		}
+		if next == nil {
+			break
+		}
+		node, line = cmp.Or(next.Alias, next), start.Line
+	}
+	at = t.start
+	at.Line += line - 1
+	return at, len(rest) == 0
+}
+
+// entry finds the last one for a key, which is the one that counts.
+func entry(node *kyaml.Node, name string) (key, value *kyaml.Node) {
+	for i := len(node.Content) - 2; i >= 0 && node.Kind == kyaml.MappingNode; i -= 2 {
+		if node.Content[i].Value == name {
+			return node.Content[i], node.Content[i+1]
+		}
+	}
+	return nil, nil
+}
+
+func item(list *kyaml.Node, index int, name string) *kyaml.Node {
+	matches := func(candidate *kyaml.Node) bool {
+		_, written := entry(candidate, "name")
+		return written == nil || name == "" || written.Value == name
+	}
+	if index < len(list.Content) && matches(list.Content[index]) {
+		return list.Content[index]
+	}
+	if other := slices.IndexFunc(list.Content, matches); other >= 0 && name != "" {
+		return list.Content[other]
+	}
+	return nil
+}
+
+// expandedSize is about the size of a node as JSON. It stops counting just past the limit.
+func expandedSize(node *kyaml.Node, sizes map[*kyaml.Node]int) int {
+	if node.Alias != nil {
+		return cmp.Or(sizes[node.Alias], maxObjectBytes+1) // none yet inside its own anchor
+	}
+	size := len(node.Value) + 2
+	for _, child := range node.Content {
+		size = min(size+expandedSize(child, sizes), maxObjectBytes+1)
+	}
+	if node.Anchor != "" {
+		sizes[node] = size
+	}
+	return size
 }

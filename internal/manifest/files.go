@@ -23,20 +23,20 @@ var (
 	extensions         = []string{".yaml", ".yml", ".json"}
 	skippedFolders     = []string{".git", ".hg", ".svn", ".terraform", "node_modules"}
 	kustomizationNames = konfig.RecognizedKustomizationFileNames()
+	contentLine        = regexp.MustCompile(`(?m)^\s*([^\s#.-]|- )`)
+	unsafePath         = regexp.MustCompile(`(?s)^-.*|.*[^\w./:-].*`) // one that a shell would not take as it is
 	fixtureFolders     = []string{"testdata", "fixtures", "__fixtures__"}
 )
 
 // source is a file, or a folder that may have a kustomization.
 type source struct {
-	path, realPath string
-	words          []string // of its path
+	path, realPath, dir string
+	words               []string // of its path
 	// named means on the command line. More is expected of such a file than of one that was found in a folder.
-	named bool
-	// aside means that nobody is likely to apply it: it is a test's fixture, or lies below a kustomization.
-	aside bool
-	// unlisted means that it lies beside a kustomization, which does not use it.
-	unlisted bool
-	chart    string // the folder of the chart whose template it is
+	named    bool
+	aside    bool   // nobody is likely to apply it: it is a test's fixture, or lies below a kustomization
+	unlisted bool   // it lies beside a kustomization, which does not use it
+	chart    string // the folder of the chart that it is a part of
 	overlay  *kustomization
 
 	objects         []*object
@@ -65,6 +65,10 @@ func realPath(path string) string {
 // find lists what is at a path, each thing once however many paths and links lead to it.
 func (r *reader) find(s source) {
 	info, err := os.Stat(s.path)
+	inChart := slices.Contains([]string{"Chart.yaml", "templates", "charts"}, filepath.Base(s.path))
+	if parent := filepath.Join(s.path, ".."); inChart && s.chart == "" && firstFile(parent, "Chart.yaml") != "" {
+		s.chart = parent
+	}
 	wanted := slices.Contains(extensions, strings.ToLower(filepath.Ext(s.path)))
 	switch {
 	case s.named && s.path == "-":
@@ -85,6 +89,7 @@ func (r *reader) once(s *source, list *[]*source) (first bool) {
 		known.named = known.named || s.named
 		return false
 	}
+	s.dir = filepath.Dir(s.realPath)
 	s.words = strings.FieldsFunc(strings.TrimSuffix(s.path, filepath.Ext(s.path)), unicode.IsPunct)
 	r.sources[s.realPath], *list = s, append(*list, s)
 	return true
@@ -97,10 +102,6 @@ func (r *reader) search(dir source) {
 	}
 	inside := source{chart: dir.chart, aside: dir.aside || !dir.named && slices.Contains(fixtureFolders, name)}
 	inside.aside = inside.aside || firstFile(dir.path, kustomizationNames...) != ""
-	parent := filepath.Join(dir.path, "..")
-	if inside.chart == "" && (name == "templates" || name == "charts") && firstFile(parent, "Chart.yaml") != "" {
-		inside.chart = parent
-	}
 	entries, err := os.ReadDir(dir.path)
 	if err != nil {
 		r.cannotRead(&dir, err)
@@ -128,12 +129,6 @@ func (r *reader) cannotRead(s *source, err error) {
 func inParallel(total int, work func(i int)) {
 	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), total, work)
 }
-
-var (
-	contentLine = regexp.MustCompile(`(?m)^\s*([^\s#.-]|- )`)
-	// unsafePath is one that a shell would not take as it is.
-	unsafePath = regexp.MustCompile(`(?s)^-.*|.*[^\w./:-].*`)
-)
 
 func (r *reader) readFile(s *source) {
 	var text []byte
@@ -184,7 +179,7 @@ func (r *reader) loadOverlays() []*source {
 		}
 	}
 	for _, s := range r.files {
-		s.unlisted = !s.named && l.loaded[filepath.Dir(s.realPath)] != nil
+		s.unlisted = !s.named && l.loaded[s.dir] != nil
 	}
 	included := func(s *source) bool { return !s.named && l.used[s.realPath] }
 	r.files = slices.DeleteFunc(r.files, included)
@@ -216,9 +211,7 @@ func (r *reader) buildOverlays(overlays []*source) {
 		}
 		telling.Lock()
 		defer telling.Unlock()
-		if hasResources, _ := s.overlay.survey(func([]byte) bool { return true }); hasResources {
-			r.Objects++
-		}
+		r.Objects += max(0, s.overlay.parts-len(s.overlay.closure))
 		for _, found := range gaps {
 			if found.severity == refused || found.severity == broken && (s.named || scales) {
 				r.Errors = append(r.Errors, found.Remark)

@@ -82,6 +82,7 @@ func TestAnUnrenderedChartGetsOneLine(t *testing.T) {
 		"alone":             {files: with(files{}), errors: one(line)},
 		"its templates":     {files: with(files{}), paths: one("charts/shop/templates"), errors: one(line)},
 		"with the only HPA": {files: with(files{hpaFile: template, "web.yaml": deployment}), errors: one(line)},
+		"with no templates": {files: files{"Chart.yaml": chart}, errors: one("Chart.yaml:0 helm template . |")},
 		"with no HPA":       {files: with(files{"web.yaml": deployment}), notes: one(line)},
 		"in a folder that a shell would misread": {
 			files:  files{"a;b/Chart.yaml": chart, "a;b/templates/hpa.yaml": template},

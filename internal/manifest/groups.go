@@ -10,10 +10,10 @@ import (
 // group is objects that are taken to be applied together. A repository holds many applications, often
 // once for each environment: as one cluster, one version would hide the others, and strangers would overlap.
 type group struct {
-	objects []*object
-	byKey   map[key]*object // the last definition of each
-	// In a partial overlay something was left out. In an unsettled one, that may change any object.
-	partial, unsettled bool
+	objects   []*object
+	byKey     map[key]*object // the last definition of each
+	partial   bool            // it is an overlay, and a part was left out
+	unsettled bool            // that part may change any object
 }
 
 func newGroup(objects ...*object) *group { return (&group{byKey: map[key]*object{}}).add(objects...) }
@@ -78,7 +78,7 @@ func (r *reader) applications(overlays []*source) (apps []*group) {
 		}
 		s.group = cmp.Or(s.group, newGroup()).add(s.objects...)
 	}
-	bond(x, r.files, func(s *source) string { return filepath.Dir(s.realPath) })
+	bond(x, r.files, func(s *source) string { return s.dir })
 	for _, s := range r.files {
 		for _, o := range s.objects {
 			if targets := x.targets(o, s.group); len(targets) == 1 && targets[0].source.overlay == nil {
@@ -108,7 +108,7 @@ func bond[Tie comparable](x *index, files []*source, tie func(*source) Tie) {
 	first, none := map[Tie]*source{}, *new(Tie)
 	for _, s := range files {
 		contested := func(o *object) bool {
-			rival := func(other *object) bool { return o.rivals(other) && tie(other.source) == tie(s) }
+			rival := func(other *object) bool { return tie(other.source) == tie(s) && o.rivals(other) }
 			return (o.scales() || o.makesPods()) && slices.ContainsFunc(x.defining[o.key], rival)
 		}
 		if len(s.objects) > 0 && tie(s) != none && !slices.ContainsFunc(s.objects, contested) {
@@ -159,7 +159,7 @@ func (o *object) cannotReach(other *object) bool {
 
 // seekMisnamed adds what an autoscaler may have meant in a folder next to its own, or tells of a wrong namespace.
 func (r *reader) seekMisnamed(o *object, app *group, x *index) {
-	parent := filepath.Dir(filepath.Dir(o.source.realPath)) + string(filepath.Separator)
+	parent := filepath.Dir(o.source.dir) + string(filepath.Separator)
 	for _, other := range x.unscaled {
 		near := other.makesPods() && other.namespace == o.namespace && strings.HasPrefix(other.source.realPath, parent)
 		if near && app.byKey[other.key] == nil && nearest(other.name, []string{o.name, o.target.name}) != "" {
@@ -188,7 +188,7 @@ func (x *index) support(app *group, defaultNamespace string) {
 			}
 			// Beside other workloads it is theirs, unless it is cluster-wide or the LimitRange of a named namespace.
 			shared := o.namespace == "" || o.limits != nil && o.namespace != defaultNamespace ||
-				filepath.Dir(o.source.path) == filepath.Dir(own.source.path) || !o.source.group.has((*object).makesPods)
+				o.source.dir == own.source.dir || !o.source.group.has((*object).makesPods)
 			// One environment's is not another's.
 			if o.source.named || shared && slices.Contains(closest(o, x.defining[own.key]), own) {
 				offers[o.key] = append(offers[o.key], o)

@@ -5,12 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	v1 "k8s.io/api/autoscaling/v1"
 	v2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hpa-doctor/internal/snapshot"
 )
@@ -82,19 +80,16 @@ type writtenHPA struct {
 	behaviorPath string
 }
 
-// Older versions carry, as JSON in annotations with this prefix, what they have no field for.
-const annotationPrefix = "autoscaling.alpha.kubernetes.io/"
-
-func annotationPath(name string) string {
-	return "metadata.annotations[" + annotationPrefix + name + "]"
-}
+// Older versions carry, as JSON in annotations, what they have no field for.
+const annotationPath = "metadata.annotations[autoscaling.alpha.kubernetes.io/%s]"
 
 func fromAnnotation[T any](r *objectReader, name string) T {
 	var value, none T
-	text, present := r.get("metadata", "annotations", annotationPrefix+name).(string)
+	path := fmt.Sprintf(annotationPath, name)
+	text, present := r.get(steps(path)...).(string)
 	// The server reads these without regard to case.
 	if err := json.Unmarshal(hugeNumber.ReplaceAll([]byte(text), []byte(`"x"`)), &value); present && err != nil {
-		r.note(annotationPath(name), "the API server will silently drop %s%s: %v", annotationPrefix, name, err)
+		r.note(path, "the API server will silently drop %s: %v", path, err)
 		return none
 	}
 	return value
@@ -103,7 +98,7 @@ func fromAnnotation[T any](r *objectReader, name string) T {
 // fromOld converts all but the metrics and their readings.
 func fromOld(r *objectReader, old any) *writtenHPA {
 	in := &writtenHPA{HorizontalPodAutoscaler: new(recast[v2.HorizontalPodAutoscaler](old))}
-	in.behaviorPath = annotationPath("behavior")
+	in.behaviorPath = fmt.Sprintf(annotationPath, "behavior")
 	behavior := fromAnnotation[v2.HorizontalPodAutoscalerBehavior](r, "behavior")
 	if cmp.Or(behavior.ScaleUp, behavior.ScaleDown) != nil {
 		in.Spec.Behavior = &behavior
@@ -113,13 +108,10 @@ func fromOld(r *objectReader, old any) *writtenHPA {
 
 func fromV1(r *objectReader) *writtenHPA {
 	old := decode[v1.HorizontalPodAutoscaler](r)
-	if old == nil {
-		return nil
-	}
 	in := fromOld(r, old)
 	in.Status.Conditions = fromAnnotation[[]v2.HorizontalPodAutoscalerCondition](r, "conditions")
 	metrics := fromAnnotation[[]v1.MetricSpec](r, "metrics")
-	in.metricPaths = slices.Repeat([]string{annotationPath("metrics")}, len(metrics))
+	in.metricPaths = slices.Repeat([]string{fmt.Sprintf(annotationPath, "metrics")}, len(metrics))
 	if percent := old.Spec.TargetCPUUtilizationPercentage; percent != nil {
 		cpu := &v1.ResourceMetricSource{Name: "cpu", TargetAverageUtilization: percent}
 		metrics = append(metrics, v1.MetricSpec{Type: "Resource", Resource: cpu})
@@ -164,52 +156,40 @@ type v2beta1HPA struct {
 
 func fromV2beta1(r *objectReader) *writtenHPA {
 	old := decode[v2beta1HPA](r)
-	if old == nil {
-		return nil
-	}
 	in := fromOld(r, old)
 	in.Spec.Metrics = convertMetrics[v2.MetricSpec](old.Spec.Metrics)
 	in.Status.CurrentMetrics = convertMetrics[v2.MetricStatus](old.Status.CurrentMetrics)
 	return in
 }
 
-// moves says where autoscaling/v2 has each field of an older metric or reading. The last type of target wins.
-var moves = []struct{ from, to, targetType string }{
-	{"target", "describedObject", ""},
-	{"metricName", "metric.name", ""},
-	{"selector", "metric.selector", ""},
-	{"metricSelector", "metric.selector", ""},
-	{"targetValue", "target.value", "Value"},
-	{"targetAverageValue", "target.averageValue", "AverageValue"},
-	{"averageValue", "target.averageValue", "AverageValue"},
-	{"averageValue", "current.averageValue", ""},
-	{"targetAverageUtilization", "target.averageUtilization", "Utilization"},
-	{"currentValue", "current.value", ""},
-	{"currentAverageValue", "current.averageValue", ""},
-	{"currentAverageUtilization", "current.averageUtilization", ""},
-}
-
-func convertMetrics[New any](old any) []New {
-	metrics := recast[[]map[string]any](old)
+// convertMetrics converts metrics, or their readings, from the form that v2beta1 and v1's annotations share.
+func convertMetrics[New any](written any) []New {
+	type fields = map[string]any
+	metrics := recast[[]fields](written)
 	for _, metric := range metrics {
-		for name, value := range metric {
-			source, isSource := value.(map[string]any)
+		for _, source := range metric {
+			old, isSource := source.(fields)
 			if !isSource {
 				continue
 			}
-			if source["averageValue"] != nil && source["targetValue"] == "0" { // the old form cannot leave it out
-				delete(source, "targetValue")
+			target := fields{"type": "AverageValue", "averageUtilization": old["targetAverageUtilization"]}
+			target["value"] = old["targetValue"]
+			target["averageValue"] = cmp.Or(old["targetAverageValue"], old["averageValue"])
+			switch {
+			case target["averageUtilization"] != nil:
+				target["type"] = "Utilization"
+			case target["averageValue"] == nil:
+				target["type"] = "Value"
+			case target["value"] == "0": // the old form cannot leave it out
+				target["value"] = nil
 			}
-			moved := map[string]any{"name": source["name"], "container": source["container"]}
-			for _, move := range moves {
-				if source[move.from] != nil {
-					_ = unstructured.SetNestedField(moved, source[move.from], strings.Split(move.to, ".")...)
-					if move.targetType != "" {
-						get[map[string]any](moved, "target")["type"] = move.targetType
-					}
-				}
+			old["describedObject"], old["target"] = old["target"], target
+			selector := cmp.Or(old["selector"], old["metricSelector"])
+			old["metric"] = fields{"name": old["metricName"], "selector": selector}
+			old["current"] = fields{
+				"value": old["currentValue"], "averageUtilization": old["currentAverageUtilization"],
+				"averageValue": cmp.Or(old["currentAverageValue"], old["averageValue"]),
 			}
-			metric[name] = moved
 		}
 	}
 	return recast[[]New](metrics)

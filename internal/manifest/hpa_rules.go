@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -92,9 +91,10 @@ func (r *objectReader) validateMetric(path string, m *v2.MetricSpec) {
 		r.validateTarget(path+".pods", m.Pods.Target, m.Pods.Target.AverageValue != nil, "averageValue")
 	case m.Object != nil:
 		target := m.Object.Target
+		complete := target.Value != nil || target.AverageValue != nil
 		r.validateReference(path+".object.describedObject", m.Object.DescribedObject)
 		r.validateSegment(path+".object.metric.name", m.Object.Metric.Name)
-		r.validateTarget(path+".object", target, cmp.Or(target.Value, target.AverageValue) != nil, "value or averageValue")
+		r.validateTarget(path+".object", target, complete, "value or averageValue")
 	default:
 		target := m.External.Target
 		complete := (target.Value != nil) != (target.AverageValue != nil)

@@ -44,7 +44,7 @@ var (
 		"ReplicationController": {core, nil, readWorkload[corev1.ReplicationController]},
 		"Job":                   {batch, nil, readWorkload[batchv1.Job]},
 		"CronJob":               {batch, []string{"batch/v1beta1"}, readWorkload[batchv1.CronJob]},
-		"Pod":                   {core, nil, readPod},
+		"Pod":                   {core, nil, readWorkload[corev1.Pod]},
 		"Namespace":             {core, nil, readNamespace},
 		"LimitRange":            {core, nil, readLimitRange},
 		"ResourceQuota":         {core, nil, readPlain[corev1.ResourceQuota]},
@@ -99,33 +99,23 @@ func (r *objectReader) chooseReader() func(*objectReader) {
 
 // served returns what an object bears on, where its kind and name tell.
 func served(k key) key {
-	switch k.kind {
-	case "limitrange", "resourcequota":
-		return key{namespace: k.namespace}
-	case "persistentvolumeclaim":
-		return k
-	}
-	return key{}
+	namespace := key{namespace: k.namespace}
+	return map[string]key{"limitrange": namespace, "resourcequota": namespace, "persistentvolumeclaim": k}[k.kind]
 }
 
-func readPlain[T any](r *objectReader) {
-	if in := decode[T](r); in != nil {
-		r.trim(any(in).(runtime.Object))
-	}
-}
+func readPlain[T any](r *objectReader) { r.trim(any(decode[T](r)).(runtime.Object)) }
 
 func readNamespace(r *objectReader) {
-	if in := decode[corev1.Namespace](r); in != nil {
+	in := decode[corev1.Namespace](r)
+	if !r.rejected { // an error in one bears on no autoscaler
 		in.Namespace, r.namespace, r.serves = "", "", key{namespace: r.name}
 		r.trim(in)
 	}
 }
 
 func readLimitRange(r *objectReader) {
-	if in := decode[corev1.LimitRange](r); in != nil {
-		forPods := func(item corev1.LimitRangeItem) bool { return item.Type != corev1.LimitTypeContainer }
-		r.limits = slices.DeleteFunc(in.Spec.Limits, forPods)
-	}
+	forOthers := func(item corev1.LimitRangeItem) bool { return item.Type != corev1.LimitTypeContainer }
+	r.limits = slices.DeleteFunc(decode[corev1.LimitRange](r).Spec.Limits, forOthers)
 }
 
 func readEvent(r *objectReader) {
@@ -173,11 +163,10 @@ type scaledObject struct {
 }
 
 func readScaledObject(r *objectReader) {
-	in := decode[scaledObject](r)
-	if in == nil {
+	spec := decode[scaledObject](r).Spec
+	if r.rejected {
 		return
 	}
-	spec := &in.Spec
 	r.fragment = r.get("spec", "scaleTargetRef") == nil
 	if !r.dump { // there, KEDA's status says what is wrong
 		r.validateSegment("spec.scaleTargetRef.name", spec.Target.Name)

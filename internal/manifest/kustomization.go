@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -42,8 +43,7 @@ type role uint8
 const (
 	resourceFile role = iota
 	dataFile
-	patchFile
-	settingsFile
+	patchFile // or anything else that says how to change objects
 )
 
 // loader loads each kustomization, and each file that one lists, once. Its keys are real paths.
@@ -60,9 +60,8 @@ type kustomization struct {
 	spec    types.Kustomization
 	listed  []*listedFile
 	gaps    []gap
-	// closure has this one and all that it includes. It is nil while that is being loaded.
-	closure, includes []*kustomization
-	parts             int
+	closure map[*kustomization]bool // all that it includes, and itself once it is loaded
+	parts   int
 }
 
 // load returns nil for a folder that has no kustomization.
@@ -77,7 +76,7 @@ func (l *loader) load(dir, realDir string) *kustomization {
 	if strings.Contains(get[string](d.value, "apiVersion"), "fluxcd.io") {
 		return nil // Flux has a kind of the same name
 	}
-	k := &kustomization{loader: l, document: d, realDir: realDir, parts: 1}
+	k := &kustomization{loader: l, document: d, realDir: realDir, closure: map[*kustomization]bool{}, parts: 1}
 	l.loaded[realDir], l.used[filepath.Join(realDir, name)] = k, true
 	if err == nil && d.fault == nil {
 		err = k.spec.Unmarshal(text)
@@ -90,13 +89,9 @@ func (l *loader) load(dir, realDir string) *kustomization {
 	}
 	if k.parts > maxParts {
 		k.addGap("", refused, "its build is over the limit of %d parts; check its bases one at a time", maxParts)
-		k.parts, k.includes = 1, nil
+		k.parts = 1
 	}
-	seen := map[*kustomization]bool{}
-	k.closure = slices.DeleteFunc(append(k.includes, k), func(other *kustomization) bool {
-		defer func() { seen[other] = true }()
-		return seen[other]
-	})
+	k.closure[k] = true
 	return k
 }
 
@@ -112,14 +107,14 @@ func (k *kustomization) admitAll() {
 	spec.FixKustomization()
 	spec.MetaData = &types.ObjectMeta{Name: "checked"} // kustomize refuses one that is left empty
 	spec.Resources = k.admitEach(spec.Resources, resourceFile)
-	spec.Components = k.admitEach(spec.Components, settingsFile)
-	spec.Configurations, spec.Crds = k.admitEach(spec.Configurations, settingsFile), k.admitEach(spec.Crds, dataFile)
+	spec.Components = k.admitEach(spec.Components, patchFile)
+	spec.Configurations, spec.Crds = k.admitEach(spec.Configurations, patchFile), k.admitEach(spec.Crds, dataFile)
 	for _, patch := range slices.Backward(spec.PatchesStrategicMerge) {
 		spec.Patches = slices.Insert(spec.Patches, 0, types.Patch{Path: string(patch)})
 	}
 	spec.Patches, spec.PatchesJson6902 = k.admitPatches(spec.Patches), k.admitPatches(spec.PatchesJson6902)
 	spec.Replacements = slices.DeleteFunc(spec.Replacements, func(replacement types.ReplacementField) bool {
-		return replacement.Path != "" && !k.admit(replacement.Path, settingsFile)
+		return replacement.Path != "" && !k.admit(replacement.Path, patchFile)
 	})
 	if schema, custom := spec.OpenAPI["path"]; custom && !k.admit(schema, dataFile) {
 		spec.OpenAPI, k.gaps[len(k.gaps)-1].severity = nil, unapplied
@@ -163,7 +158,7 @@ func (k *kustomization) admitPatches(patches []types.Patch) (kept []types.Patch)
 			patch.Path, patch.Patch = fmt.Sprint("inline patch ", len(kept)+1, "-", len(k.listed)), ""
 			indented, _ := regexp.Compile(strings.Join(strings.Fields(regexp.QuoteMeta(text)), `\s+`))
 			line := max(1, k.lineOf(cmp.Or(indented, tabIndent)))
-			k.add(filepath.Join(k.realDir, patch.Path), patchFile, []byte(text), k.at(line))
+			k.add(resolve(k.realDir, patch.Path), patchFile, []byte(text), k.at(line))
 		} else if !k.admit(patch.Path, patchFile) {
 			continue
 		}
@@ -185,13 +180,7 @@ var (
 // admitPlugins returns, inline, the configurations of those that are part of kustomize and name no URL.
 func (k *kustomization) admitPlugins(entries []string, omission severity) (kept []string) {
 	for _, entry := range entries {
-		holder := &kustomization{loader: k.loader, document: k.document, realDir: k.realDir}
-		texts := [][]byte{[]byte(entry)}
-		if !isInline(entry) && holder.admit(entry, settingsFile) {
-			texts = holder.pluginTexts()
-		}
-		k.gaps = append(k.gaps, holder.gaps...)
-		for _, d := range split(bytes.Join(texts, []byte("\n---\n")), k.start) {
+		for _, d := range split(k.pluginText(entry), k.start) {
 			d.parse()
 			config, _ := json.Marshal(d.value)
 			switch kind := get[string](d.value, "kind"); {
@@ -209,35 +198,46 @@ func (k *kustomization) admitPlugins(entries []string, omission severity) (kept 
 	return kept
 }
 
-// pluginTexts returns the file that was admitted, or the build of the folder.
-func (k *kustomization) pluginTexts() (texts [][]byte) {
-	if len(k.listed) > 0 {
-		return [][]byte{k.listed[0].text}
+// pluginText returns what an entry stands for: itself, a file, or a folder's build.
+func (k *kustomization) pluginText(entry string) (text []byte) {
+	if isInline(entry) {
+		return []byte(entry)
 	}
-	var built []builtObject
-	built, k.gaps = k.includes[len(k.includes)-1].build()
+	if !k.admit(entry, patchFile) {
+		return nil
+	}
+	folder := k.loaded[realPath(resolve(k.realDir, entry))]
+	if folder == nil {
+		return k.listed[len(k.listed)-1].text
+	}
+	built, gaps := folder.build()
 	for _, object := range built {
-		text, _ := json.Marshal(object.value)
-		texts = append(texts, text)
+		config, _ := json.Marshal(object.value)
+		text = append(text, config...)
 	}
-	return texts
+	k.gaps = append(k.gaps, gaps...)
+	return text
 }
 
 // admitMentioned admits each word of a text that is a path to something.
 func (k *kustomization) admitMentioned(text []byte, role role) {
 	for _, word := range pathLike.FindAllString(string(text), maxParts) {
-		if info, err := os.Stat(filepath.Join(k.realDir, word)); err == nil && (role == resourceFile || !info.IsDir()) {
+		if info, err := os.Stat(resolve(k.realDir, word)); err == nil && (role == resourceFile || !info.IsDir()) {
 			k.admit(word, role)
 		}
 	}
 }
 
+func resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
 // admit takes in what an entry names, or says why it cannot.
 func (k *kustomization) admit(entry string, role role) bool {
-	path, fullPath := filepath.Join(filepath.Dir(k.start.File), entry), filepath.Join(k.realDir, entry)
-	if filepath.IsAbs(entry) {
-		path, fullPath = entry, entry
-	}
+	path, fullPath := resolve(filepath.Dir(k.start.File), entry), resolve(k.realDir, entry)
 	omission := map[bool]severity{true: omitted, false: unapplied}[role <= dataFile]
 	var text []byte
 	info, err := os.Stat(fullPath)
@@ -265,12 +265,14 @@ func (k *kustomization) include(entry string, other *kustomization) bool {
 	switch {
 	case other == nil:
 		k.addGap(entry, broken, "%s is neither a file nor a folder with a kustomization", quote(entry))
-	case other.closure == nil:
+	case !other.closure[other]:
 		k.addGap(entry, refused, "the kustomization includes itself, through %s", quote(entry))
 	default:
-		k.used[other.realDir], k.includes, k.parts = true, append(k.includes, other.closure...), k.parts+other.parts
+		k.used[other.realDir], k.parts = true, k.parts+other.parts
+		maps.Copy(k.closure, other.closure)
+		return true
 	}
-	return other != nil && other.closure != nil
+	return false
 }
 
 func (k *kustomization) add(fullPath string, role role, text []byte, start report.Position) {

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
@@ -33,10 +31,8 @@ const (
 
 // Options says how to read.
 type Options struct {
-	// Namespace is for objects that name none. Empty means default.
-	Namespace string
-	// Stdin is read for the path "-".
-	Stdin io.Reader
+	Namespace string    // for objects that name none; empty means default
+	Stdin     io.Reader // read for the path "-"
 	// Progress, if set, is told of each file or overlay as it is begun, from several goroutines.
 	Progress func(noun string, number, total int)
 }
@@ -55,18 +51,12 @@ func quote(text string) string { return fmt.Sprintf("%.80q", text) }
 
 // Input is what some files hold.
 type Input struct {
-	// Clusters has one for each application: some autoscalers, and what is applied with them.
-	Clusters []*store.Cluster
-	// Newest is the latest timestamp of a dumped object, or zero.
-	Newest time.Time
-	// Errors are in a named file, in an autoscaler, or in something that one depends on.
-	Errors []Remark
-	// Notes are what was left out, or read in a way that changes an answer.
-	Notes []Remark
-	// Objects counts the objects of any kind.
-	Objects int
-	// Dumped marks the autoscalers that are copies of live objects, as opposed to manifests.
-	Dumped map[report.Position]bool
+	Clusters []*store.Cluster         // one for each application: some autoscalers, and what is applied with them
+	Errors   []Remark                 // in a named file, in an autoscaler, or in something that one depends on
+	Notes    []Remark                 // on what was left out, or read in a way that changes an answer
+	Objects  int                      // of any kind
+	Dumped   map[report.Position]bool // the autoscalers that are copies of live objects, as opposed to manifests
+	Newest   time.Time                // the latest timestamp of a dumped object, or zero
 }
 
 // reader gathers an Input.
@@ -75,14 +65,13 @@ type reader struct {
 	Options
 	sources        map[string]*source
 	files, folders []*source
-	// skipped holds a note on each part that was not checked, and is true where that may hold an autoscaler.
-	skipped map[Remark]bool
+	skipped        map[Remark]bool // a note on each part that was not checked: true if it may hold an autoscaler
 }
 
 // Read reads files, folders and standard input. It goes on after an error. Kustomize may warn on os.Stderr.
 func Read(paths []string, options Options) *Input {
 	r := &reader{Options: options, sources: map[string]*source{}, skipped: map[Remark]bool{}}
-	r.Namespace, r.Dumped = cmp.Or(r.Namespace, metav1.NamespaceDefault), map[report.Position]bool{}
+	r.Namespace, r.Dumped = cmp.Or(r.Namespace, "default"), map[report.Position]bool{}
 	if r.Progress == nil {
 		r.Progress = func(string, int, int) {}
 	}
@@ -92,9 +81,7 @@ func Read(paths []string, options Options) *Input {
 	overlays := r.loadOverlays()
 	r.readFiles()
 	r.sift(len(overlays) > 0)
-	if len(overlays) > 0 {
-		r.buildOverlays(overlays)
-	}
+	r.buildOverlays(overlays)
 	for _, app := range r.applications(overlays) {
 		r.Clusters = append(r.Clusters, r.cluster(app))
 	}
@@ -111,11 +98,9 @@ func Read(paths []string, options Options) *Input {
 func (r *reader) sift(hasOverlays bool) {
 	whole := map[snapshot.Ref]bool{}
 	for _, s := range r.files {
+		r.Objects += len(s.objects)
 		for _, o := range s.objects {
 			whole[o.ref] = whole[o.ref] || !o.rejected
-			if o.ref.Kind != "" {
-				r.Objects++
-			}
 			if s.named {
 				r.Errors = append(r.Errors, o.errors...)
 			} else if o.key == (key{}) {

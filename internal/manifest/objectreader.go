@@ -20,11 +20,10 @@ import (
 // objectReader fills in one object.
 type objectReader struct {
 	*object
-	in   origin
-	path string
-	raw  unstructured.Unstructured
-	// oldVersion means an apiVersion that is gone, whose fields and defaults differ a little from today's.
-	oldVersion bool
+	in         origin
+	path       string
+	raw        unstructured.Unstructured
+	oldVersion bool // its apiVersion is gone, and had other fields and defaults
 }
 
 func (in origin) readObject(fields map[string]any, path, apiVersion, kind string) *object {

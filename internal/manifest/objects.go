@@ -28,13 +28,10 @@ type object struct {
 	source *source
 	at     report.Position
 	dump   bool
-	// newest is the latest moment at which the object is known to have changed.
-	newest snapshot.Stamp
-	// target is what an autoscaler scales, or where a Rollout has its template.
-	target key
-	// serves is what a supporting object bears on: a namespace, a kind, a claim or a workload.
-	serves key
-	claims []key
+	newest snapshot.Stamp // the latest moment at which it is known to have changed
+	target key            // what an autoscaler scales, or where a Rollout has its template
+	serves key            // what a supporting object bears on: a namespace, a kind, a claim or a workload
+	claims []key          // that a workload mounts
 
 	// The errors and notes are told only if the object bears on an autoscaler.
 	errors, notes []Remark

@@ -60,12 +60,13 @@ func (f *listedFile) mark() markedFile {
 	for _, d := range split(f.text, f.start) {
 		var nodes []*yaml.RNode
 		var err error
-		if d.checkLimits(); d.fault == nil {
+		d.checkLimits()
+		if d.fault == nil {
 			nodes, err = provider.NewDefaultDepProvider().GetResourceFactory().RNodesFromBytes(d.text)
 		}
 		switch {
-		case d.fault == nil && (f.role == settingsFile || f.role == patchFile && err != nil):
-			marked.text, nodes = f.text, nil // a JSON patch, or an error that kustomize will tell
+		case d.fault == nil && f.role == patchFile && err != nil:
+			marked.text = f.text // a JSON patch, settings, or an error that kustomize will tell
 		case d.fault != nil || err != nil:
 			d.parse()
 			found := gap{*cmp.Or(d.fault, &Remark{d.start, brief(err)}), broken}
@@ -87,7 +88,7 @@ func (f *listedFile) mark() markedFile {
 
 // survey tells, without a build, whether the text of any resource passes a test, and what the gaps are.
 func (k *kustomization) survey(test func(text []byte) bool) (passes bool, gaps []gap) {
-	for _, each := range k.closure {
+	for each := range k.closure {
 		gaps = append(gaps, each.gaps...)
 		for _, f := range each.listed {
 			passes = passes || f.role == resourceFile && test(f.text)
@@ -110,7 +111,7 @@ type builtObject struct {
 // build builds as much as can be had.
 func (k *kustomization) build() (objects []builtObject, gaps []gap) {
 	disk, marks := sandbox{filesys.MakeFsOnDisk(), map[string][]byte{}}, map[string]mark{}
-	for _, each := range k.closure {
+	for each := range k.closure {
 		gaps = append(gaps, each.gaps...)
 		for _, f := range each.listed {
 			disk.files[f.fullPath], gaps = f.marked().text, append(gaps, f.marked().gaps...)
@@ -168,15 +169,17 @@ func (s sandbox) ReadFile(path string) ([]byte, error) {
 var schemaLock sync.RWMutex
 
 func (k *kustomization) run(disk sandbox, spec func(*kustomization) types.Kustomization) (_ resmap.ResMap, err error) {
-	for _, each := range k.closure {
+	ownSchema := false
+	for each := range k.closure {
 		disk.files[filepath.Join(each.realDir, "kustomization.yaml")], _ = json.Marshal(spec(each))
+		ownSchema = ownSchema || len(each.spec.OpenAPI) > 0
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	if slices.ContainsFunc(k.closure, func(each *kustomization) bool { return len(each.spec.OpenAPI) > 0 }) {
+	if ownSchema {
 		schemaLock.Lock()
 		defer schemaLock.Unlock()
 		openapi.ResetOpenAPI()
@@ -197,12 +200,12 @@ func (k *kustomization) lenientSpec() types.Kustomization {
 	spec.ConfigMapGenerator, spec.SecretGenerator, spec.Replacements, spec.Vars = nil, nil, nil, nil
 	spec.Patches, spec.Replicas = nil, nil
 	for _, patch := range k.spec.Patches {
-		f := k.files[filepath.Join(k.realDir, patch.Path)]
-		if patch.Target != nil || f == nil {
+		if patch.Target != nil {
 			spec.Patches = append(spec.Patches, patch)
 			continue
 		}
-		for text := range strings.SplitSeq(string(f.marked().text), "\n---\n") {
+		marked := k.files[resolve(k.realDir, patch.Path)].marked()
+		for text := range strings.SplitSeq(string(marked.text), "\n---\n") {
 			if node, err := yaml.Parse(text); err == nil {
 				target := new(types.Selector) // which may match nothing
 				target.Kind, target.Name, target.Namespace = node.GetKind(), node.GetName(), node.GetNamespace()

@@ -5,14 +5,47 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"hpa-doctor/internal/report"
 )
+
+var errFileTooLarge = fmt.Errorf("it is over the limit of %d MiB; split it, as by namespace", maxFileBytes>>20)
+
+func loadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
+		return nil, errFileTooLarge
+	}
+	return load(file)
+}
+
+// load reads in pieces, so that refusing an endless stream costs the limit in memory and not a multiple of it.
+func load(stream io.Reader) ([]byte, error) {
+	const pieceBytes = 8 << 20
+	text := transform.NewReader(stream, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	var pieces [][]byte
+	for range maxFileBytes / pieceBytes {
+		piece, err := io.ReadAll(io.LimitReader(text, pieceBytes))
+		pieces = append(pieces, piece)
+		if err != nil || len(piece) < pieceBytes {
+			return bytes.Join(pieces, nil), err
+		}
+	}
+	return nil, errFileTooLarge
+}
 
 var (
 	helmSource   = regexp.MustCompile(`\A(?:---.*\n|\s)*# Source: (.*\S)`)

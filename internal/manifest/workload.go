@@ -26,14 +26,11 @@ import (
 // workload is an object that makes pods, or of a custom kind that may.
 type workload struct {
 	*snapshot.Workload
-	// idle means that it makes no pods of its template.
 	template *corev1.PodTemplateSpec
-	idle     bool
 	selector *metav1.LabelSelector
-	// digest is equal for definitions that say the same.
-	digest [sha256.Size]byte
-	// custom is kept until a CRD, maybe in a later file, tells how the object scales.
-	custom *objectReader
+	idle     bool              // it makes no pods of its template
+	digest   [sha256.Size]byte // equal for definitions that say the same
+	custom   *objectReader     // kept until a CRD, maybe in a later file, tells how the object scales
 }
 
 // templateKeys leads to the pod template of the kinds that do not have it at spec.template.
@@ -86,9 +83,13 @@ func (r *objectReader) keepWorkload(specPath string) {
 var fleetingHook = regexp.MustCompile(`test|delete|hook-succeeded|HookSucceeded`)
 
 func readWorkload[T any](r *objectReader) {
+	if r.ref.Kind == "Pod" && hasContent(r.get("status", "phase")) { // a real one
+		readPlain[T](r)
+		return
+	}
 	in, specPath := decode[T](r), r.readPods()
 	r.at = r.locate("apiVersion")
-	if in != nil {
+	if !r.rejected {
 		r.validateWorkload(specPath)
 	}
 	if r.rejected {
@@ -106,14 +107,6 @@ func readWorkload[T any](r *objectReader) {
 	}
 	if w.Scale != nil && !hasContent(r.get("status")) {
 		w.Scale.Status, w.Ready = w.Scale.Spec, w.Scale.Spec // unknown, so no sign that pods fail to follow
-	}
-}
-
-func readPod(r *objectReader) {
-	if !hasContent(r.get("status", "phase")) {
-		readWorkload[corev1.Pod](r)
-	} else {
-		readPlain[corev1.Pod](r)
 	}
 }
 
