@@ -3,6 +3,8 @@ package diagnose
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/snapshot"
 )
@@ -33,6 +35,7 @@ func apiVersionRemoved(v *facts) []finding {
 	if v.HPA.File == nil || removedIn[v.HPA.File.APIVersion] == "" {
 		return nil
 	}
+	const message = "Kubernetes %s and later do not serve %s, and refuse this manifest."
 	version := v.HPA.File.APIVersion
 	remedy := advise("Set apiVersion to autoscaling/v2.")
 	if version == "autoscaling/v2beta1" {
@@ -40,13 +43,21 @@ func apiVersionRemoved(v *facts) []finding {
 	}
 	return []finding{{
 		reason: reason.APIVersionRemoved, culprit: version, fix: remedy,
-		message: fmt.Sprintf("Kubernetes %s and later do not serve %s, and refuse this manifest.", removedIn[version], version),
+		message: fmt.Sprintf(message, removedIn[version], version),
 	}}
 }
 
 func targetNotInInput(v *facts) []finding {
 	if !v.Offline || v.state != snapshot.TargetUnread || v.Target.Workload != nil || v.targetMisnamed() {
 		return nil
+	}
+	whole := v.isManifest() && v.HPA.File != nil && !v.HPA.File.Partial
+	if whole && len(validation.IsDNS1123Subdomain(v.HPA.Target.Name)) > 0 {
+		message := fmt.Sprintf("No %s can be named %q.", v.HPA.Target.Kind, v.HPA.Target.Name)
+		return []finding{{
+			reason: reason.TargetNotFound, culprit: v.HPA.Target.Name, position: v.refPosition(), message: message,
+			fix: advise("Correct the name in scaleTargetRef. A name has only a to z, digits, hyphens and dots."),
+		}}
 	}
 	const message = "%s of namespace %s is not in the input, so its selector and requests were not checked."
 	return []finding{{

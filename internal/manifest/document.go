@@ -98,12 +98,15 @@ func (d *document) parse() {
 
 const unrendered = "unrendered template {{ }}; render it first, as in: helm template CHART | hpa-doctor check -f -"
 
-var (
-	// templateAction is one that stands where YAML expects a key or a value, so not inside a string.
-	templateAction = regexp.MustCompile(`(?m)^ *(- +)?([\w./"-]+: +)?\{[{%]|\{\{-? *(include|toYaml|\.Values)\b`)
-	tabIndent      = regexp.MustCompile(`(?m)^ *\t`)
-	yamlError      = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?([^\n{]*)`)
-)
+var yamlError = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?([^\n{]*)`)
+
+// slips holds the commonest causes of a syntax error, the likeliest last.
+var slips = []struct{ pattern, cause string }{
+	{`\x{a0}`, "a no-break space (U+00A0), where YAML needs a plain one"},
+	{"(?m)^(```|<{7})", "a Markdown fence or a merge conflict; remove it"},
+	{`(?m)^ *\t+[^"\s]`, "a tab in the indentation; YAML indents with spaces"},
+	{`(?m)^ *(- +)?([\w./"-]+: +)?\{[{%]|\{\{-? *(include|toYaml|\.Values)\b`, unrendered},
+}
 
 // explain names the cause of a parser's error, which tends to say only where it gave up.
 func (d *document) explain(err error) {
@@ -112,13 +115,12 @@ func (d *document) explain(err error) {
 	if line == 0 || strings.HasPrefix(parts[2], "did not find expected") {
 		line++ // the library counts the lines of these from 0
 	}
-	switch action, tab := d.lineOf(templateAction), d.lineOf(tabIndent); {
-	case action != 0 && (action <= line+1 || parts[1] == ""):
-		d.fail(action, unrendered)
-	case tab != 0 && tab >= line-1 && tab <= line+1 && !utilyaml.IsJSONBuffer(d.text):
-		d.fail(tab, "a tab in the indentation; YAML indents with spaces")
-	default:
-		d.fail(min(line, 1+countLines(bytes.TrimRight(d.text, "\n"))), "invalid YAML or JSON: %s", parts[2])
+	d.fail(min(line, 1+countLines(bytes.TrimRight(d.text, "\n"))), "invalid YAML or JSON: %s", parts[2])
+	for _, slip := range slips {
+		at := d.lineOf(regexp.MustCompile(slip.pattern))
+		if at > 0 && (parts[1] == "" || at <= line+1) && (at >= line-1 || slip.cause == unrendered) {
+			d.fail(at, "%s", slip.cause)
+		}
 	}
 }
 

@@ -156,8 +156,8 @@ func (k *kustomization) admitPatches(patches []types.Patch) (kept []types.Patch)
 	for _, patch := range patches {
 		if text := cmp.Or(patch.Path, patch.Patch); patch.Path == "" || isInline(text) {
 			patch.Path, patch.Patch = fmt.Sprint("inline patch ", len(kept)+1, "-", len(k.listed)), ""
-			indented, _ := regexp.Compile(strings.Join(strings.Fields(regexp.QuoteMeta(text)), `\s+`))
-			line := max(1, k.lineOf(cmp.Or(indented, tabIndent)))
+			words := strings.Fields(regexp.QuoteMeta(fmt.Sprintf("%.1000s", text)))
+			line := max(1, k.lineOf(regexp.MustCompile(strings.Join(words, `\s+`))))
 			k.add(resolve(k.realDir, patch.Path), patchFile, []byte(text), k.at(line))
 		} else if !k.admit(patch.Path, patchFile) {
 			continue

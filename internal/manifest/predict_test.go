@@ -183,3 +183,9 @@ func TestAScaledObjectHasItsLines(t *testing.T) {
 	wantVerdicts(t, read(join(edit(scaledObject, `"60"`, `"150"`), limited)), "keda-hpa-web: ThresholdUnreachable@8")
 	wantVerdicts(t, read(join(scaledObject, hpa, deployment)), "keda-hpa-web: DuplicateHPA@5", "web: DuplicateHPA@15")
 }
+
+func TestATargetThatCannotExistIsNotFound(t *testing.T) {
+	for _, name := range []string{"Web", "ｗｅｂ", "web_1"} {
+		wantVerdicts(t, read(edit(hpa, "name: web}", "name: "+name+"}")), "web: TargetNotFound@6")
+	}
+}

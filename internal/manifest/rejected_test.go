@@ -53,6 +53,8 @@ func TestWhatTheAPIServerWouldReject(t *testing.T) {
 		{edit(deployment, "  selector: {matchLabels: {app: web}}\n", ""), "5 spec.selector: is required"},
 		{edit(deployment, "apps/v1", "v1"), "1 use apps/v1"},
 		{vpa + "  updatePolicy: {updateMode: Off}", `6 write "Off" in quotes`},
+		{edit(hpa, "kind: H", "kind:\u00a0H"), "2 no-break space"},
+		{hpa + "```", "14 Markdown fence"},
 		{" " + hpa, "1 check its indentation"},
 		{edit(hpa, "  minReplicas", " minReplicas"), "7 did not find expected key"},
 		{edit(hpa, "  name: web", "  name: web: 1"), "4 mapping values are not allowed"},

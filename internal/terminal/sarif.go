@@ -106,7 +106,7 @@ func isRegularFile(path string) bool {
 	return err == nil && info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/")
 }
 
-// findTemplate looks for a template in the working directory: Helm begins its path with the chart's name, not its folder.
+// findTemplate looks in the working directory: Helm begins a template's path with the chart's name, not its folder.
 func findTemplate(template string) string {
 	_, inChart, _ := strings.Cut(template, "/")
 	for _, pattern := range []string{template, "*/" + template, "*/*/" + template, inChart, "*/" + inChart} {
