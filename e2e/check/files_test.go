@@ -116,7 +116,10 @@ func TestIdenticalCopiesGiveOneFinding(t *testing.T) {
 	s.write(t, "west/all.yaml", broken)
 	s.write(t, "large/all.yaml", strings.Replace(broken, "maxReplicas: 10", "maxReplicas: 50", 1))
 	o := s.check("-f", ".", "-o", "json").want(t, 1)
-	if o.names() != "k3s/web k3s/web" || o.reports()[0].Problems[0].Copies[0].File != "west/all.yaml" || o.stderr != "" {
+	if o.names() != "k3s/web k3s/web" || o.stderr != "" {
+		t.Fatal(o)
+	}
+	if copies := o.reports()[0].Problems[0].Copies; len(copies) != 1 || copies[0].File != "west/all.yaml" {
 		t.Error(o)
 	}
 	s.check("-f", "east", "-f", "west").want(t, 1, "east/all.yaml:", "west/all.yaml:", "1 HPA in the input")

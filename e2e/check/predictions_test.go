@@ -53,7 +53,8 @@ var missesByFar = eachStatus(func(a autoscalingv2.HorizontalPodAutoscaler) bool 
 	if len(a.Status.CurrentMetrics) == 0 || a.Status.CurrentMetrics[0].Resource == nil {
 		return false
 	}
-	ratio := a.Status.CurrentMetrics[0].Resource.Current.AverageValue.AsApproximateFloat64() / a.Spec.Metrics[0].Resource.Target.AverageValue.AsApproximateFloat64()
+	used := a.Status.CurrentMetrics[0].Resource.Current.AverageValue.AsApproximateFloat64()
+	ratio := used / a.Spec.Metrics[0].Resource.Target.AverageValue.AsApproximateFloat64()
 	return ratio > 100 || ratio < 0.01
 })
 
@@ -63,7 +64,11 @@ func idlesAtTheLimit(ctx context.Context, instance *scenario.Instance) error {
 	instance.Cluster.Metrics.SetUsage(instance.Name, testbed.Usage{CPU: limits.Cpu().MilliValue()})
 	return eachStatus(func(a autoscalingv2.HorizontalPodAutoscaler) bool {
 		read := a.Status.CurrentMetrics
-		return len(read) > 0 && read[0].Resource != nil && read[0].Resource.Current.AverageValue.Equal(*limits.Cpu()) && a.Status.DesiredReplicas <= a.Status.CurrentReplicas
+		if len(read) == 0 || read[0].Resource == nil {
+			return false
+		}
+		atLimit := read[0].Resource.Current.AverageValue.Equal(*limits.Cpu())
+		return atLimit && a.Status.DesiredReplicas <= a.Status.CurrentReplicas
 	})(ctx, instance)
 }
 
@@ -73,7 +78,8 @@ func averagesInStrangers(ctx context.Context, instance *scenario.Instance) error
 	if err != nil {
 		return err
 	}
-	pods, err := instance.Cluster.Client.Core.Pods(instance.Name).List(ctx, metav1.ListOptions{LabelSelector: scale.Status.Selector})
+	selected := metav1.ListOptions{LabelSelector: scale.Status.Selector}
+	pods, err := instance.Cluster.Client.Core.Pods(instance.Name).List(ctx, selected)
 	if err != nil {
 		return err
 	}
@@ -84,19 +90,22 @@ func averagesInStrangers(ctx context.Context, instance *scenario.Instance) error
 }
 
 var proofs = map[string]proof{
-	"TargetNotFound/critical":       fails(autoscalingv2.AbleToScale, "FailedGetScale", "not found"),
-	"TargetKindUnknown/critical":    fails(autoscalingv2.AbleToScale, "FailedGetScale", "no matches for kind"),
-	"TargetNotScalable/critical":    fails(autoscalingv2.AbleToScale, "FailedGetScale", "could not find the requested resource", "not found"),
+	"TargetNotFound/critical":    fails(autoscalingv2.AbleToScale, "FailedGetScale", "not found"),
+	"TargetKindUnknown/critical": fails(autoscalingv2.AbleToScale, "FailedGetScale", "no matches for kind"),
+	"TargetNotScalable/critical": fails(autoscalingv2.AbleToScale, "FailedGetScale",
+		"could not find the requested resource", "not found"),
 	"ScaleReplicasUnset/critical":   fails(autoscalingv2.AbleToScale, "FailedGetScale", "spec replicas field"),
 	"ScaleSelectorInvalid/critical": fails(autoscalingv2.ScalingActive, "InvalidSelector", "selector"),
 	"DuplicateHPA/critical":         fails(autoscalingv2.ScalingActive, "AmbiguousSelector", "HPA"),
 	"SelectorOverlap/critical":      fails(autoscalingv2.ScalingActive, "AmbiguousSelector", "HPA"),
-	"MissingRequests/critical":      fails(autoscalingv2.ScalingActive, "FailedGetResourceMetric", "missing request", "no metrics returned matched known pods"),
-	"ContainerNotFound/critical":    fails(autoscalingv2.ScalingActive, "FailedGetContainerResourceMetric", "did not receive metrics for", "not present in metrics", "not found in Pod"),
-	"MissingRequests/warning":       readsSomeMetricsOnly,
-	"SelectorOverlap/warning":       averagesInStrangers,
-	"ThresholdUnitSuspect/warning":  missesByFar,
-	"ThresholdUnreachable/warning":  idlesAtTheLimit,
+	"MissingRequests/critical": fails(autoscalingv2.ScalingActive, "FailedGetResourceMetric",
+		"missing request", "no metrics returned matched known pods"),
+	"ContainerNotFound/critical": fails(autoscalingv2.ScalingActive, "FailedGetContainerResourceMetric",
+		"did not receive metrics for", "not present in metrics", "not found in Pod"),
+	"MissingRequests/warning":      readsSomeMetricsOnly,
+	"SelectorOverlap/warning":      averagesInStrangers,
+	"ThresholdUnitSuspect/warning": missesByFar,
+	"ThresholdUnreachable/warning": idlesAtTheLimit,
 	// No VPA runs here, so all that can be shown is that it does not stop the controller.
 	"VPAConflict/warning": works,
 }
@@ -134,7 +143,8 @@ func (r rig) predictsTheController(t *testing.T) {
 			if prove == nil {
 				t.Fatalf("%s: nothing proves %v", instance.Name, instance.Alarms())
 			}
-			if err := testbed.Poll(t.Context(), waitLimit, func() error { return prove(t.Context(), instance) }); err != nil {
+			err := testbed.Poll(t.Context(), waitLimit, func() error { return prove(t.Context(), instance) })
+			if err != nil {
 				t.Errorf("%s: predicted %v, and %v", instance.Name, instance.Alarms(), err)
 			}
 		}
@@ -145,20 +155,23 @@ func (r rig) predictsTheController(t *testing.T) {
 
 // predictsApply proves the two reasons that are about kubectl apply.
 func (r rig) predictsApply(t *testing.T) {
-	const pinned = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: api}, spec: {replicas: 1, selector: {matchLabels: {app: api}},
-  template: {metadata: {labels: {app: api}}, spec: {containers: [{name: app, image: app, resources: {limits: {cpu: 100m}}}]}}}}`
-	testbed.Check(t, r.CreateNamespace(t.Context(), "pinned-by-apply"))
+	const pinned = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: api},
+  spec: {replicas: 1, selector: {matchLabels: {app: api}}, template: {metadata: {labels: {app: api}},
+  spec: {containers: [{name: app, image: app, resources: {limits: {cpu: 100m}}}]}}}}`
+	const namespace, printCount = "pinned-by-apply", "-o=jsonpath=replicas={.spec.replicas}"
+	testbed.Check(t, r.CreateNamespace(t.Context(), namespace))
 	apply := func(text string) outcome {
-		return r.piping(text).run(r.kubectl, "-n", "pinned-by-apply", "apply", "-f", "-")
+		return r.piping(text).run(r.kubectl, "-n", namespace, "apply", "-f", "-")
 	}
 	manifests := strings.Replace(lonelyHPA, "maxReplicas", "minReplicas: 3, maxReplicas", 1) + "---\n" + pinned
 	r.piping(manifests).check("-f", "-").want(t, 1, string(reason.ReplicasPinned))
 	apply(manifests).want(t, 0)
 	testbed.Eventually(t, waitLimit, func() error {
-		return r.run(r.kubectl, "-n", "pinned-by-apply", "get", "deploy/api", "-o", "jsonpath=replicas={.spec.replicas}").is(0, "replicas=3")
+		return r.run(r.kubectl, "-n", namespace, "get", "deploy/api", printCount).is(0, "replicas=3")
 	})
-	r.piping("# again\n"+pinned).run(r.kubectl, "-n", "pinned-by-apply", "apply", "-f", "-", "--dry-run=server", "-o", "jsonpath=replicas={.spec.replicas}").want(t, 0, "replicas=1")
-	testbed.Check(t, r.Delete(t.Context(), testbed.Ref("autoscaling/v2", "HorizontalPodAutoscaler", "pinned-by-apply", "api")))
+	again := r.piping("# again\n" + pinned)
+	again.run(r.kubectl, "-n", namespace, "apply", "-f", "-", "--dry-run=server", printCount).want(t, 0, "replicas=1")
+	testbed.Check(t, r.Delete(t.Context(), testbed.Ref("autoscaling/v2", "HorizontalPodAutoscaler", namespace, "api")))
 
 	if r.Minor >= 26 {
 		old := strings.Replace(lonelyHPA, "autoscaling/v2", "autoscaling/v2beta2", 1)

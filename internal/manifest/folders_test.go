@@ -28,7 +28,7 @@ func TestOnlyWhatBearsOnAnAutoscalerFailsTheRun(t *testing.T) {
 			"values.yaml":   "kind: Deployment\nhpa:\n  apiVersion: autoscaling/v2\nmetadata: {labels: {}}\n",
 			"tsconfig.json": "{ // a comment\n}",
 			"ci.yml":        "on: push\nkind: {{ broken\n\t",
-			"catalog.yaml":  "{apiVersion: backstage.io/v1, kind: Component, metadata: {name: web, annotations: {a: 7}}}",
+			"catalog.yaml":  "{apiVersion: backstage.io/v1, kind: API, metadata: {name: web, annotations: {a: 7}}}",
 			"app/key.yaml":  placeholderSecret,
 			"app/api.yaml":  named("api", badQuantity),
 			"app/ns.yaml":   "{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {env: '${ENV}'}}}",
@@ -96,12 +96,15 @@ func TestEachDefinitionOfAnObjectIsChecked(t *testing.T) {
 	byValue := edit(hpa, "Utilization, averageUtilization: 50", "AverageValue, averageValue: 50m")
 	checkFolders(t, map[string]folderCase{
 		"a folder for each environment": {
-			files:    files{"dev/web.yaml": bareDeployment, "dev/hpa.yaml": hpa, "prod/all.yaml": join(deployment, larger)},
+			files: files{
+				"dev/web.yaml": bareDeployment, "dev/hpa.yaml": hpa, "prod/all.yaml": join(deployment, larger),
+			},
 			verdicts: []string{"web:", "web: MissingRequests@dev/web.yaml:12"},
 		},
 		"a file for each environment": {
 			files: files{
-				"hpa-dev.yaml": byValue, "web-dev.yaml": bareDeployment, "hpa-prod.yaml": hpa, "web-prod.yaml": deployment,
+				"hpa-dev.yaml": byValue, "web-dev.yaml": bareDeployment, "hpa-prod.yaml": hpa,
+				"web-prod.yaml": deployment,
 			},
 			verdicts: []string{"web:", "web:"},
 		},
@@ -115,7 +118,9 @@ func TestEachDefinitionOfAnObjectIsChecked(t *testing.T) {
 			verdicts: []string{"web:", "web: MissingRequests@b.yaml:12"},
 		},
 		"only one environment scales": {
-			files:    files{"dev/web/web.yaml": bareDeployment, "prod/web/web.yaml": deployment, "prod/hpa/hpa.yaml": hpa},
+			files: files{
+				"dev/web/web.yaml": bareDeployment, "prod/web/web.yaml": deployment, "prod/hpa/hpa.yaml": hpa,
+			},
 			verdicts: one("web:"),
 		},
 		"one folder replaces the HPA": {
@@ -133,26 +138,38 @@ func TestWhatBelongsTogetherIsReadTogether(t *testing.T) {
 	}
 	api := named("api", deployment)
 	checkFolders(t, map[string]folderCase{
-		"a stranger with the same label": {files: files{"a/all.yaml": healthy, "b/agent.yaml": stranger}, verdicts: one("web:")},
+		"a stranger with the same label": {
+			files: files{"a/all.yaml": healthy, "b/agent.yaml": stranger}, verdicts: one("web:"),
+		},
 		"a neighbour with the same label": {
-			files:    files{"a/hpa.yaml": hpa, "b/web.yaml": deployment, "b/agent.yaml": edit(deployment, "Deployment", "DaemonSet")},
+			files: files{
+				"a/hpa.yaml": hpa, "b/web.yaml": deployment,
+				"b/agent.yaml": edit(deployment, "Deployment", "DaemonSet"),
+			},
 			verdicts: one("web: SelectorOverlap@a/hpa.yaml:1"),
 		},
 		"two autoscalers in two folders": {
 			files:    files{"a/hpa.yaml": hpa, "b/web.yaml": deployment, "c/keda.yaml": scaledObject},
 			verdicts: []string{"keda-hpa-web: DuplicateHPA@c/keda.yaml:5", "web: DuplicateHPA@a/hpa.yaml:6"},
 		},
-		"a folder of policies": {files: files{"app/all.yaml": lacking, "policy/limits.yaml": defaults}, verdicts: one("web:")},
-		"a VPA":                {files: files{"app/all.yaml": healthy, "vpa/web.yaml": vpa}, verdicts: one("web: VPAConflict@vpa/web.yaml:1")},
+		"a folder of policies": {
+			files: files{"app/all.yaml": lacking, "policy/limits.yaml": defaults}, verdicts: one("web:"),
+		},
+		"a VPA": {
+			files:    files{"app/all.yaml": healthy, "vpa/web.yaml": vpa},
+			verdicts: one("web: VPAConflict@vpa/web.yaml:1"),
+		},
 		"a quota": {
-			files: files{"app/all.yaml": healthy, "policy/quota.yaml": quota}, verdicts: one("web: QuotaBelowMax@app/all.yaml:16"),
+			files:    files{"app/all.yaml": healthy, "policy/quota.yaml": quota},
+			verdicts: one("web: QuotaBelowMax@app/all.yaml:16"),
 		},
 		"another sample's policies": {
 			files:    files{"a/all.yaml": lacking, "b/all.yaml": join(api, defaults, quota)},
 			verdicts: one("web: MissingRequests@a/all.yaml:12"),
 		},
 		"the LimitRange of a named namespace": {
-			files: files{"a/all.yaml": inShop(lacking), "b/all.yaml": join(api, inShop(defaults))}, verdicts: one("web:"),
+			files:    files{"a/all.yaml": inShop(lacking), "b/all.yaml": join(api, inShop(defaults))},
+			verdicts: one("web:"),
 		},
 		"another environment's quota": {
 			files:    files{"dev/app/all.yaml": healthy, "dev/policy/quota.yaml": quota, "prod/app/all.yaml": healthy},
@@ -163,7 +180,9 @@ func TestWhatBelongsTogetherIsReadTogether(t *testing.T) {
 			verdicts: one("store: TargetNotFound@hpas/hpa.yaml:6"),
 		},
 		"a slip far away": {
-			files:    files{"a/hpas/hpa.yaml": named("store", hpa), "b/workloads/web.yaml": named("stores", deployment)},
+			files: files{
+				"a/hpas/hpa.yaml": named("store", hpa), "b/workloads/web.yaml": named("stores", deployment),
+			},
 			verdicts: one("store: TargetNotInInput@a/hpas/hpa.yaml:6"),
 		},
 		"a dump with a folder for each kind": {

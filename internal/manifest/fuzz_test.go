@@ -9,7 +9,7 @@ import (
 	"hpa-doctor/internal/testbed/scenario"
 )
 
-// FuzzRead takes any input as far as the reports: nothing may panic, and every remark and problem has to point into the input.
+// FuzzRead takes any input as far as the reports: nothing may panic, and each position has to be in the input.
 func FuzzRead(f *testing.F) {
 	for _, s := range scenario.All() {
 		if s.Offline {

@@ -55,18 +55,24 @@ func TestAnOverlayIsItsBuild(t *testing.T) {
 	checkFolders(t, map[string]folderCase{
 		"its base is not checked again": {files: overBase("", nil), verdicts: one(lackingInProd)},
 		"its base is outside":           {files: overBase("", nil), paths: one("prod"), verdicts: one(lackingInProd)},
-		"its file is named":             {files: overBase("", nil), paths: one("prod/" + kustomization), verdicts: one(lackingInProd)},
+		"its file is named": {
+			files: overBase("", nil), paths: one("prod/" + kustomization), verdicts: one(lackingInProd),
+		},
 		"each is an input": {
 			files:    overBase(inline(requestsPatch), files{"dev/Kustomization": "bases: [../base]\nnamePrefix: dev-"}),
 			verdicts: []string{"dev-web: MissingRequests@base/all.yaml:12 in dev", "web:"},
 		},
-		"a patch":           {files: overBase("patches: [{path: requests.yaml}]", patched), verdicts: sound},
-		"deprecated fields": {files: overBase("patchesStrategicMerge: [requests.yaml]\ncommonLabels: {a: b}", patched), verdicts: sound},
+		"a patch": {files: overBase("patches: [{path: requests.yaml}]", patched), verdicts: sound},
+		"deprecated fields": {
+			files: overBase("patchesStrategicMerge: [requests.yaml]\ncommonLabels: {a: b}", patched), verdicts: sound,
+		},
 		"a component": {
 			files:    overBase("components: [../c]", files{"c/" + kustomization: component, "c/p.yaml": requestsPatch}),
 			verdicts: sound,
 		},
-		"a built-in plugin": {files: overBase("transformers: [t.yaml]", withPlugin(files{"prod/t.yaml": plugin})), verdicts: sound},
+		"a built-in plugin": {
+			files: overBase("transformers: [t.yaml]", withPlugin(files{"prod/t.yaml": plugin})), verdicts: sound,
+		},
 		"a folder of built-in plugins": {
 			files: overBase("transformers: [../t]",
 				withPlugin(files{"t/" + kustomization: "resources: [t.yaml]", "t/t.yaml": plugin})),
@@ -81,7 +87,8 @@ func TestAnOverlayIsItsBuild(t *testing.T) {
 			verdicts: one("web: MissingRequests@prod/kustomization.yaml:13 in prod"),
 		},
 		"a JSON patch of the annotations": {
-			files: overBase(fmt.Sprintf(jsonPatch, "/metadata/annotations", "{a: b}"), nil), verdicts: one(lackingInProd),
+			files:    overBase(fmt.Sprintf(jsonPatch, "/metadata/annotations", "{a: b}"), nil),
+			verdicts: one(lackingInProd),
 		},
 		"replicas": {
 			files:    overBase("patches: [{path: requests.yaml}]\nreplicas: [{name: web, count: 3}]", patched),
@@ -92,18 +99,23 @@ func TestAnOverlayIsItsBuild(t *testing.T) {
 			verdicts: sound, errors: one("prod/p.yaml:9 not a quantity"),
 		},
 		"a named LimitRange": {
-			files: overBase("", files{"limits.yaml": defaults}), paths: []string{"prod", "limits.yaml"}, verdicts: sound,
+			files: overBase("", files{"limits.yaml": defaults}), paths: []string{"prod", "limits.yaml"},
+			verdicts: sound,
 		},
 		"the target of a plain HPA": {
 			files:    overBase("", files{"base/all.yaml": bareDeployment, "scaling/hpa.yaml": hpa}),
 			verdicts: one(lackingInProd),
 		},
 		"what it does not list": {
-			files:    overBase("", files{"prod/old.yaml": hpaPatch, "prod/old/max.yaml": hpaPatch, "prod/b.yaml": requestsPatch}),
+			files: overBase("", files{
+				"prod/old.yaml": hpaPatch, "prod/old/max.yaml": hpaPatch, "prod/b.yaml": requestsPatch,
+			}),
 			verdicts: one(lackingInProd), notes: one("prod/old.yaml:0 no kustomization lists it"),
 		},
 		"Flux's kind of the same name": {
-			files:    files{kustomization: "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization}", "a.yaml": healthy},
+			files: files{
+				kustomization: "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization}", "a.yaml": healthy,
+			},
 			verdicts: sound,
 		},
 	})
@@ -112,10 +124,12 @@ func TestAnOverlayIsItsBuild(t *testing.T) {
 func TestABrokenOverlayIsNeverClean(t *testing.T) {
 	const at = "prod/kustomization.yaml:"
 	checkFolders(t, map[string]folderCase{
-		"a missing file":      {files: overBase("patches: [{path: gone.yaml}]", nil), errors: one(at + "2 gone.yaml")},
-		"an unknown field":    {files: overBase("patchs: []", nil), errors: one(at + `1 unknown field "patchs"`)},
-		"a syntax error":      {files: overBase("a: b: c", nil), errors: one(at + "2 invalid YAML")},
-		"a patch for nothing": {files: overBase(inline(named("api", requestsPatch)), nil), errors: one(at + "1 no resource matches")},
+		"a missing file":   {files: overBase("patches: [{path: gone.yaml}]", nil), errors: one(at + "2 gone.yaml")},
+		"an unknown field": {files: overBase("patchs: []", nil), errors: one(at + `1 unknown field "patchs"`)},
+		"a syntax error":   {files: overBase("a: b: c", nil), errors: one(at + "2 invalid YAML")},
+		"a patch for nothing": {
+			files: overBase(inline(named("api", requestsPatch)), nil), errors: one(at + "1 no resource matches"),
+		},
 		"a resource that does not parse": {
 			files: overBase("", files{"base/all.yaml": lacking + "\ta: b"}), errors: one("base/all.yaml:29 a tab"),
 		},
@@ -189,7 +203,9 @@ func TestNothingIsFetchedOrRun(t *testing.T) {
 		files:    overBase(remote, files{"base/all.yaml": join(named("store", hpa), named("stores", deployment))}),
 		verdicts: one("store: TargetNotInInput@base/all.yaml:6 in prod"), notes: one("prod/kustomization.yaml:2 /base"),
 	}
-	cases["nothing else"] = folderCase{files: files{kustomization: remote}, errors: one(kustomization + ":1 nothing could be")}
+	cases["nothing else"] = folderCase{
+		files: files{kustomization: remote}, errors: one(kustomization + ":1 nothing could be checked"),
+	}
 	checkFolders(t, cases)
 	if _, err := os.Stat(ran); err == nil || requests.Load() > 0 {
 		t.Errorf("%d requests, and a program ran: %t", requests.Load(), err == nil)
@@ -200,7 +216,8 @@ func TestAKustomizationsOwnSchemaIsItsAlone(t *testing.T) {
 	const schema = `{"definitions": {}}`
 	checkFolders(t, map[string]folderCase{"two overlays": {
 		files: overBase(inline(edit(requestsPatch, "name: app", "name: proxy")), files{
-			"a/" + kustomization: "resources: [all.yaml]\nopenapi: {path: s.json}", "a/s.json": schema, "a/all.yaml": healthy,
+			"a/" + kustomization: "resources: [all.yaml]\nopenapi: {path: s.json}", "a/s.json": schema,
+			"a/all.yaml": healthy,
 		}),
 		verdicts: []string{"web:", lackingInProd},
 	}})

@@ -30,7 +30,9 @@ func TestAdmissionDefaults(t *testing.T) {
 		{"{limits: {cpu: 300m}}", "{type: Container, defaultRequest: {cpu: 50m}}", 300, 300},
 	} {
 		pods := evidenceOf(t, read(join(edit(bareDeployment, "{}", c.resources), hpa, limitRange(c.item)))).Pods
-		if got := pods[0].Containers[0]; len(pods) != 1 || !pods[0].Predicted || !pods[0].Own || got.Requests.CPU != c.request || got.Limits.CPU != c.limit {
+		got := pods[0].Containers[0]
+		predicted := len(pods) == 1 && pods[0].Predicted && pods[0].Own
+		if !predicted || got.Requests.CPU != c.request || got.Limits.CPU != c.limit {
 			t.Errorf("%s under %s: %+v, want request %v and limit %v", c.resources, c.item, got, c.request, c.limit)
 		}
 	}
@@ -40,8 +42,13 @@ func TestAdmissionDefaults(t *testing.T) {
 
 func TestPodLevelLimitsBecomeRequests(t *testing.T) {
 	const level = "      resources: {limits: {cpu: 1}}\n"
-	const helpers = "      initContainers: [{name: proxy, restartPolicy: Always, resources: {limits: {cpu: 50m}}}, {name: setup, resources: {requests: {cpu: 400m}}}]\n"
-	for text, want := range map[string]float64{bareDeployment + level: 1000, deployment + level: 100, deployment + level + helpers: 450} {
+	const helpers = `      initContainers:
+      - {name: proxy, restartPolicy: Always, resources: {limits: {cpu: 50m}}}
+      - {name: setup, resources: {requests: {cpu: 400m}}}
+`
+	for text, want := range map[string]float64{
+		bareDeployment + level: 1000, deployment + level: 100, deployment + level + helpers: 450,
+	} {
 		if got := evidenceOf(t, read(join(text, hpa))).Pods[0].Level.Requests.CPU; got != want {
 			t.Errorf("%s requests %v, want %v", text, got, want)
 		}
@@ -49,18 +56,21 @@ func TestPodLevelLimitsBecomeRequests(t *testing.T) {
 }
 
 func TestWhichWorkloadsHavePods(t *testing.T) {
-	const template = "template: {metadata: {labels: {app: web}}, spec: {containers: [{name: task, resources: {requests: {cpu: 1}}}]}}"
-	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: web, labels: {app: web}}, spec: {containers: [{name: task}]}}"
+	const spec = "spec: {containers: [{name: task}]}"
+	const template = "template: {metadata: {labels: {app: web}}, " + spec + "}"
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: web, labels: {app: web}}, " + spec + "}"
+	const cronJob = "{apiVersion: batch/v1, kind: CronJob, metadata: {name: web}, spec: {jobTemplate: {spec: {" +
+		template + "}}}}"
 	job := "{apiVersion: batch/v1, kind: Job, metadata: {name: web}, spec: {" + template + "}}"
 	for other, want := range map[string]int{
 		job: 2, pod: 2,
-		edit(job, "name: web", "generateName: migrate-"):                                                                2,
-		"{apiVersion: batch/v1, kind: CronJob, metadata: {name: web}, spec: {jobTemplate: {spec: {" + template + "}}}}": 2,
-		edit(deployment, "Deployment", "DaemonSet"):                                                                     2,
-		edit(deployment, "Deployment", "StatefulSet", "spec:", "spec:\n  replicas: 0"):                                  1,
-		edit(job, "spec: {", "spec: {suspend: true, "):                                                                  1,
-		edit(job, "name: web", "name: web, uid: dumped"):                                                                1,
-		edit(pod, "name: web", "name: web, annotations: {helm.sh/hook: test}"):                                          1,
+		edit(job, "name: web", "generateName: migrate-"): 2,
+		cronJob: 2,
+		edit(deployment, "Deployment", "DaemonSet"):                                    2,
+		edit(deployment, "Deployment", "StatefulSet", "spec:", "spec:\n  replicas: 0"): 1,
+		edit(job, "spec: {", "spec: {suspend: true, "):                                 1,
+		edit(job, "name: web", "name: web, uid: dumped"):                               1,
+		edit(pod, "name: web", "name: web, annotations: {helm.sh/hook: test}"):         1,
 	} {
 		if got := len(evidenceOf(t, read(join(deployment, hpa, other))).Pods); got != want {
 			t.Errorf("%d pods with %s, want %d", got, other, want)
@@ -87,11 +97,15 @@ func TestTheDefaultNamespace(t *testing.T) {
 }
 
 func TestCustomTargets(t *testing.T) {
-	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: pools.example.com}, spec: {group: example.com,
-  names: {kind: Pool, plural: pools}, versions: [{name: v1, subresources: {scale: {specReplicasPath: .spec.size, labelSelectorPath: .status.selector}}}]}}`
+	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+  metadata: {name: pools.example.com}, spec: {group: example.com, names: {kind: Pool, plural: pools},
+  versions: [{name: v1, subresources: {scale: {specReplicasPath: .spec.size, labelSelectorPath: .status.selector}}}]}}`
 	const pool = "{apiVersion: example.com/v1, kind: Pool, metadata: {name: web}, spec: {size: 2}}"
 	onPool := edit(hpa, "apps/v1, kind: Deployment", "example.com/v1, kind: Pool")
-	defaulted := edit(crd, "name: v1,", "name: v1, schema: {openAPIV3Schema: {properties: {spec: {properties: {size: {default: 1}}}}}},")
+	const schema = "schema: {openAPIV3Schema: {properties: {spec: {properties: {size: {default: 1}}}}}},"
+	defaulted := edit(crd, "name: v1,", "name: v1, "+schema)
+	noSelector := edit(crd, ", labelSelectorPath: .status.selector", "")
+	dumpedPool := edit(pool, "name: web", "name: web, uid: u")
 	onRollout := edit(hpa, "apps/v1, kind: Deployment", "argoproj.io/v1alpha1, kind: Rollout")
 	rollout := edit(bareDeployment, "apps/v1", "argoproj.io/v1alpha1", "Deployment", "Rollout")
 	for name, c := range map[string][2]string{
@@ -99,8 +113,8 @@ func TestCustomTargets(t *testing.T) {
 		"no CRD":                   {join(onPool, pool), "web:"},
 		"no object":                {join(onPool, crd), "web: TargetNotInInput@6"},
 		"no scale":                 {join(onPool, pool, edit(crd, "scale:", "status:")), "web: TargetNotScalable@6"},
-		"no selector":              {join(onPool, pool, edit(crd, ", labelSelectorPath: .status.selector", "")), "web: ScaleSelectorInvalid@6"},
-		"no selector in a dump":    {join(onPool, edit(pool, "name: web", "name: web, uid: u"), crd), "web: ScaleSelectorInvalid@6"},
+		"no selector":              {join(onPool, pool, noSelector), "web: ScaleSelectorInvalid@6"},
+		"no selector in a dump":    {join(onPool, dumpedPool, crd), "web: ScaleSelectorInvalid@6"},
 		"no replicas":              {join(onPool, edit(pool, "size: 2", ""), crd), "web: ScaleReplicasUnset@6"},
 		"default replicas":         {join(onPool, edit(pool, "size: 2", ""), defaulted), "web:"},
 		"pinned beside a default":  {join(onPool, pool, defaulted), "web: ReplicasPinned@15"},
@@ -114,7 +128,8 @@ func TestCustomTargets(t *testing.T) {
 }
 
 const (
-	dumpedPod = `{apiVersion: v1, kind: Pod, metadata: {name: web-5d8-x, labels: {app: web, pod-template-hash: 5d8}, deletionGracePeriodSeconds: 1, newField: 1,
+	dumpedPod = `{apiVersion: v1, kind: Pod, metadata: {name: web-5d8-x, labels: {app: web, pod-template-hash: 5d8},
+  deletionGracePeriodSeconds: 1, newField: 1,
   ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web-5d8, controller: true}]},
   spec: {containers: [{name: app, resources: {requests: {cpu: 1}}}, {name: proxy}]},
   status: {phase: Running, conditions: [{type: Ready, status: "True", lastTransitionTime: "2026-01-31T12:00:00Z"}]}}`
@@ -127,11 +142,15 @@ const (
 )
 
 func TestADumpsOwnPodsEventsAndSamplesAreUsed(t *testing.T) {
-	in := read(join(deployment, hpa, dumpedPod,
-		`{apiVersion: events.k8s.io/v1, kind: Event, metadata: {name: e}, type: Warning, note: failed, regarding: {kind: HorizontalPodAutoscaler, name: web}, deprecatedLastTimestamp: "2026-01-31T12:05:00Z"}`,
-		`{apiVersion: metrics.k8s.io/v1beta1, kind: PodMetrics, metadata: {name: web-5d8-x}, timestamp: "2026-01-31T12:04:00Z", window: 15s, containers: [{name: app, usage: {cpu: 5m}}]}`))
+	const event = `{apiVersion: events.k8s.io/v1, kind: Event, metadata: {name: e}, type: Warning, note: failed,
+  regarding: {kind: HorizontalPodAutoscaler, name: web}, deprecatedLastTimestamp: "2026-01-31T12:05:00Z"}`
+	const sample = `{apiVersion: metrics.k8s.io/v1beta1, kind: PodMetrics, metadata: {name: web-5d8-x},
+  timestamp: "2026-01-31T12:04:00Z", window: 15s, containers: [{name: app, usage: {cpu: 5m}}]}`
+	in := read(join(deployment, hpa, dumpedPod, event, sample))
 	e := evidenceOf(t, in)
-	if len(e.Pods) != 1 || e.Pods[0].Predicted || len(e.HPAEvents) != 1 || e.HPAEvents[0].Message != "failed" || e.Samples.Of("web-5d8-x") == nil {
+	hasPod := len(e.Pods) == 1 && !e.Pods[0].Predicted
+	hasEvent := len(e.HPAEvents) == 1 && e.HPAEvents[0].Message == "failed"
+	if !hasPod || !hasEvent || e.Samples.Of("web-5d8-x") == nil {
 		t.Errorf("pods %v, events %v, samples %v", e.Pods, e.HPAEvents, e.Samples)
 	}
 	if want := time.Date(2026, 1, 31, 12, 5, 0, 0, time.UTC); !in.Newest.Equal(want) {
@@ -145,14 +164,19 @@ func TestWhatADumpLacksIsUnknown(t *testing.T) {
 	dumped := func(text string) string {
 		return edit(text, "name: web", "name: web\n  uid: u\n  creationTimestamp: 2026-01-31T11:00:00Z")
 	}
-	outage := `status: {currentReplicas: 2, conditions: [{type: AbleToScale, status: "True"}, {type: ScalingActive, status: "False", reason: FailedGetResourceMetric,
-  message: "failed to get cpu utilization: the server is currently unable to handle the request (get pods.metrics.k8s.io)"}]}`
+	const outage = `status: {currentReplicas: 2, conditions: [{type: AbleToScale, status: "True"},
+  {type: ScalingActive, status: "False", reason: FailedGetResourceMetric, message: "failed to get cpu utilization:
+  the server is currently unable to handle the request (get pods.metrics.k8s.io)"}]}`
 	for name, c := range map[string][2]string{
-		"its target":                 {dumped(hpa) + workingStatus, "web: TargetNotInInput@8"},
-		"a LimitRange":               {join(dumped(hpa)+workingStatus, dumped(bareDeployment)), "web:"},
-		"a LimitRange, in an outage": {join(dumped(hpa)+outage, dumped(bareDeployment)), "web: MetricsAPIUnavailable@12"},
-		"its status":                 {join(dumped(hpa), dumped(deployment)), "web:"},
-		"nothing":                    {join(dumped(hpa)+"status: {desiredReplicas: 0}", dumped(deployment)), "web: NeverReconciled@1"},
+		"its target":   {dumped(hpa) + workingStatus, "web: TargetNotInInput@8"},
+		"a LimitRange": {join(dumped(hpa)+workingStatus, dumped(bareDeployment)), "web:"},
+		"a LimitRange, in an outage": {
+			join(dumped(hpa)+outage, dumped(bareDeployment)), "web: MetricsAPIUnavailable@12",
+		},
+		"its status": {join(dumped(hpa), dumped(deployment)), "web:"},
+		"nothing": {
+			join(dumped(hpa)+"status: {desiredReplicas: 0}", dumped(deployment)), "web: NeverReconciled@1",
+		},
 	} {
 		t.Run(name, func(t *testing.T) { wantVerdicts(t, read(c[0]), c[1]) })
 	}
@@ -169,10 +193,12 @@ func TestKindsThatNeedNoCRD(t *testing.T) {
 		"a workloadRef":              {join(bareDeployment, rollout, onRollout), "web: MissingRequests@12"},
 		"a sound workloadRef":        {join(deployment, rollout, onRollout), "web:"},
 		"a workloadRef that is away": {join(rollout, onRollout), "web:"},
-		"a workloadRef left running": {join(onRollout, deployment, edit(rollout, "onsuccess", "never")), "web: SelectorOverlap@1"},
-		"a DeploymentConfig":         {join(edit(config, selector, "{app: web}"), onConfig), "web: MissingRequests@12"},
-		"one with no selector":       {join(edit(config, selector, "null"), onConfig), "web: MissingRequests@12"},
-		"a ScaledObject":             {join(bareDeployment, scaledObject), "keda-hpa-web: MissingRequests@12"},
+		"a workloadRef left running": {
+			join(onRollout, deployment, edit(rollout, "onsuccess", "never")), "web: SelectorOverlap@1",
+		},
+		"a DeploymentConfig":   {join(edit(config, selector, "{app: web}"), onConfig), "web: MissingRequests@12"},
+		"one with no selector": {join(edit(config, selector, "null"), onConfig), "web: MissingRequests@12"},
+		"a ScaledObject":       {join(bareDeployment, scaledObject), "keda-hpa-web: MissingRequests@12"},
 	} {
 		t.Run(name, func(t *testing.T) { wantVerdicts(t, read(c[0]), c[1]) })
 	}

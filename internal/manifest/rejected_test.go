@@ -86,7 +86,7 @@ func TestWhatIsWorthANote(t *testing.T) {
 		{edit(deployment, "requests", "request"), "14 did you mean requests?", "web: MissingRequests@12"},
 		{deployment + "        resources: {}", "15 set twice", "web: MissingRequests@12"},
 		{old, "1 no longer serve", "web:"},
-		{edit(deployment, "  name: web", "  name: web\n  namespace: shop"), "22 is in shop", "web: TargetNotInInput@22"},
+		{edit(deployment, "web\n", "web\n  namespace: shop\n"), "22 is in shop", "web: TargetNotInInput@22"},
 		{join(bareDeployment, deployment), "16 defined again", "web:"},
 	} {
 		t.Run(c.note, func(t *testing.T) {
