@@ -19,13 +19,12 @@ func TestFaults(t *testing.T) {
 	r := newRig(t)
 	canary.start(t, r)
 	together(t, map[string]func(*testing.T){
-		"RBAC lacks rules":           r.lacksRules,
-		"namespaces with Roles":      r.hasRolesAlone,
-		"discovery half fails":       r.discoveryHalfFails,
-		"a CRD comes and goes":       r.crdComesAndGoes,
-		"an HPA is made anew":        r.hpaIsMadeAnew,
-		"a check panics":             r.checkPanics,
-		"pod contents stay unserved": r.podContentsStayUnserved,
+		"RBAC lacks rules":      r.lacksRules,
+		"namespaces with Roles": r.hasRolesAlone,
+		"discovery half fails":  r.discoveryHalfFails,
+		"a CRD comes and goes":  r.crdComesAndGoes,
+		"an HPA is made anew":   r.hpaIsMadeAnew,
+		"a check panics":        r.checkPanics,
 	})
 }
 
@@ -86,7 +85,8 @@ func (r rig) crdComesAndGoes(t *testing.T) {
 	})
 
 	// The HPA is freed from its owner, or the garbage collector would take it and its problem along.
-	testbed.Check(t, r.Patch(ctx, "testbed", instance.HPAs[0], "metadata: {ownerReferences: null}"))
+	made := testbed.Ref("autoscaling/v2", "HorizontalPodAutoscaler", instance.Name, instance.HPANames()[0])
+	testbed.Check(t, r.Patch(ctx, "testbed", made, "metadata: {ownerReferences: null}"))
 	uninstall()
 	eventually(t, func() error {
 		return w.sees(func(v view) error { return errors.Join(sourceIsAbsent(v), v.isClearOf(instance.Scenario)) })
@@ -139,45 +139,6 @@ func (r rig) checkPanics(t *testing.T) {
 	})
 	if !strings.Contains(w.Log(), "panic-web") {
 		t.Error("the log does not name the HPA whose check panicked")
-	}
-}
-
-// podContentsStayUnserved plants a marker wherever people put secrets, in a workload that has a problem to explain.
-func (r rig) podContentsStayUnserved(t *testing.T) {
-	const marker = "do-not-repeat-this"
-	ctx, w := t.Context(), observe(t, "the exporter", r.exporter(t, "--log.level=debug"))
-	instance := r.play(t, "contents", "k3s")[0]
-	testbed.Check(t, r.Patch(ctx, "testbed", instance.Targets[0], strings.ReplaceAll(`
-metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"password": "SECRET"}'}}
-spec:
-  template:
-    metadata: {annotations: {vault.example.com/token: SECRET}}
-    spec:
-      containers:
-      - name: marked
-        image: "app:1"
-        command: [login, SECRET]
-        args: [--password=SECRET]
-        env: [{name: PASSWORD, value: SECRET}]
-        readinessProbe: {httpGet: {port: 80, httpHeaders: [{name: Authorization, value: SECRET}]}}
-`, "SECRET", marker)))
-	instance.Names, instance.Gauges = []string{"marked"}, nil
-	eventually(t, func() error {
-		return errors.Join(w.shows(instance), w.sees(func(v view) error { return v.explains(instance.Scenario) }))
-	})
-
-	said := map[string]string{"the log": w.Log()}
-	for _, path := range []string{"/", "/metrics", "/api/v1/hpas", "/api/v1/hpas/" + instance.Name + "/web"} {
-		_, body, err := w.Get(ctx, path)
-		if err != nil || !strings.Contains(body, instance.Name) {
-			t.Errorf("%s does not show the HPA: %v", path, err)
-		}
-		said[path] = body
-	}
-	for where, text := range said {
-		if strings.Contains(text, marker) {
-			t.Errorf("%s repeats a pod's contents", where)
-		}
 	}
 }
 

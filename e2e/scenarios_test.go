@@ -41,7 +41,7 @@ func playWorld(t *testing.T, r rig, early *observer, world scenario.World) {
 	if world != scenario.Normal && len(all) > batchSize {
 		t.Fatal("a world that has to be left again must fit one batch")
 	}
-	if world != scenario.ControllerDown {
+	if world != scenario.ControllerDown && world != scenario.ControllerSlow {
 		canary.start(t, r)
 	}
 	leave := sync.OnceValue(func() error { return world.Leave(t.Context(), r.Cluster) })

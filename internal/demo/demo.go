@@ -23,18 +23,18 @@ func Fleet(now time.Time, options engine.Options) (*report.Fleet, error) {
 		return nil, err
 	}
 	whole := &report.Fleet{Ready: true, AsOf: now}
-	for i := range parts {
-		part, err := parts[i].Replay(options, nil)
+	for _, recorded := range parts {
+		moved, err := recorded.EndingAt(now)
+		if err != nil {
+			return nil, err
+		}
+		part, err := moved.Replay(options, nil)
 		if err != nil {
 			return nil, err
 		}
 		options.Registerer = nil // an engine's own metrics can be registered only once
-		for _, r := range part.HPAs {
-			for _, problem := range slices.Concat(r.Problems, r.Pending) {
-				*problem.Since = problem.Since.Add(now.Sub(part.AsOf)).Truncate(time.Second)
-			}
-		}
-		whole.HPAs, whole.Sources, whole.MetricsAPIs = append(whole.HPAs, part.HPAs...), part.Sources, part.MetricsAPIs
+		whole.HPAs = append(whole.HPAs, part.HPAs...)
+		whole.Sources, whole.MetricsAPIs = part.Sources, part.MetricsAPIs
 	}
 	slices.SortFunc(whole.HPAs, report.ByName)
 	return whole, nil

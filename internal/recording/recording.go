@@ -9,6 +9,7 @@ import (
 	"io"
 	"time"
 
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -44,9 +45,9 @@ type Entry struct {
 
 // Scale is the answer to a read of a scale subresource.
 type Scale struct {
-	Target  snapshot.Ref               `json:"target"`
-	Answer  *unstructured.Unstructured `json:"answer,omitempty"`
-	Failure *metav1.Status             `json:"failure,omitempty"`
+	Target  snapshot.Ref         `json:"target"`
+	Answer  *autoscalingv1.Scale `json:"answer,omitempty"`
+	Failure *metav1.Status       `json:"failure,omitempty"`
 }
 
 // Samples is the answer of the resource metrics API for one HPA.
@@ -56,7 +57,7 @@ type Samples struct {
 	Answer   *metricsv1beta1.PodMetricsList `json:"answer"`
 }
 
-// Apply does to a snapshot what the informers would have done.
+// Apply does to a store what the informers would have done.
 func (e *Entry) Apply(cluster *store.Cluster, minor int) error {
 	change, object := cluster.Put, e.Put
 	switch {
@@ -67,9 +68,10 @@ func (e *Entry) Apply(cluster *store.Cluster, minor int) error {
 		if e.Scale.Failure != nil {
 			failure = &apierrors.StatusError{ErrStatus: *e.Scale.Failure}
 		}
-		cluster.Put(snapshot.ReadScale(e.Namespace, e.Scale.Target, e.At, e.Scale.Answer, failure))
+		cluster.Put(snapshot.TrimScale(e.Namespace, e.Scale.Target, e.At, e.Scale.Answer, failure))
 	case e.Samples != nil:
-		cluster.Put(snapshot.TrimSamples(snapshot.Key{Namespace: e.Namespace, Name: e.Samples.HPA}, e.Samples.Selector, e.At, e.Samples.Answer))
+		key := snapshot.Key{Namespace: e.Namespace, Name: e.Samples.HPA}
+		cluster.Put(snapshot.TrimSamples(key, e.Samples.Selector, e.At, e.Samples.Answer))
 	case e.Delete != nil:
 		change, object = cluster.Delete, e.Delete
 	}
@@ -83,23 +85,25 @@ func (e *Entry) Apply(cluster *store.Cluster, minor int) error {
 	return err
 }
 
-// Replay diagnoses the recording on its own clock, and returns the last fleet. If set, each sees every fleet on the way.
+// Replay diagnoses the recording on its own clock, and returns the last fleet.
+// If set, each sees every fleet on the way.
 func (r *Recording) Replay(options engine.Options, each func(*report.Fleet)) (*report.Fleet, error) {
 	const tick = 500 * time.Millisecond
 	options.Grace = r.Grace
 	cluster := store.New()
-	doctor, sight := engine.New(cluster, options), snapshot.SyncStatus{Current: true, Probed: true}
+	doctor, status := engine.New(cluster, options), snapshot.SyncStatus{Current: true, Probed: true}
 	for _, name := range r.Sources {
-		sight.Sources = append(sight.Sources, report.Source{Name: name, Up: true})
+		status.Sources = append(status.Sources, report.Source{Name: name, Up: true})
 	}
 	entries := r.Entries
-	for sight.AsOf = entries[0].At.Add(tick); !sight.AsOf.After(r.End); sight.AsOf = sight.AsOf.Add(tick) {
-		for ; len(entries) > 0 && !entries[0].At.After(sight.AsOf); entries = entries[1:] {
+	for status.AsOf = entries[0].At.Add(tick); !status.AsOf.After(r.End); status.AsOf = status.AsOf.Add(tick) {
+		for ; len(entries) > 0 && !entries[0].At.After(status.AsOf); entries = entries[1:] {
 			if err := entries[0].Apply(cluster, r.Minor); err != nil {
 				return nil, err
 			}
 		}
-		if doctor.Step(sight); each != nil {
+		doctor.Step(status)
+		if each != nil {
 			each(doctor.Fleet())
 		}
 	}

@@ -61,6 +61,9 @@ func TestReplay(t *testing.T) {
 				if err := s.CheckWords(*r); err != nil {
 					t.Error(err)
 				}
+				if len(s.Expect) == 0 && r.Decision != nil && r.Decision.HeldBy == report.HeldByUnknown {
+					t.Errorf("the count of a healthy HPA is not explained: %s", r.Decision.Summary)
+				}
 			}
 		})
 	}

@@ -66,9 +66,9 @@ func (c *Cluster) FreezeAPIServer() error { return c.signal(apiServerProcess, sy
 func (c *Cluster) ThawAPIServer() error { return c.signal(apiServerProcess, syscall.SIGCONT) }
 
 // StartHPAController starts or restarts the HPA controller. It has a
-// kube-controller-manager of its own, so that it can fail alone.
-func (c *Cluster) StartHPAController() error {
-	flags := []string{"--horizontal-pod-autoscaler-sync-period=" + c.options.SyncPeriod.String()}
+// kube-controller-manager of its own, so that it can fail alone, and takes more of its flags.
+func (c *Cluster) StartHPAController(flags ...string) error {
+	flags = append(flags, "--horizontal-pod-autoscaler-sync-period="+c.options.SyncPeriod.String())
 	if c.Minor >= 26 {
 		// The usual five workers cannot keep a short period on a busy machine.
 		flags = append(flags, "--concurrent-horizontal-pod-autoscaler-syncs=10")
@@ -89,9 +89,11 @@ func (c *Cluster) StartWorkloadControllers() error {
 func (c *Cluster) StopWorkloadControllers() { c.kill(workloadsProcess) }
 
 func (c *Cluster) runControllers(name, controllers string, flags ...string) error {
-	_, err := c.run(name, nil, c.programs.controllerManager, append(flags,
-		"--controllers="+controllers, "--kubeconfig="+c.Kubeconfig, "--use-service-account-credentials",
-		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000")...)
+	usual := []string{
+		"--controllers=" + controllers, "--kubeconfig=" + c.Kubeconfig, "--use-service-account-credentials",
+		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000",
+	}
+	_, err := c.run(name, nil, c.programs.controllerManager, append(usual, flags...)...)
 	return err
 }
 

@@ -21,11 +21,14 @@ const (
 	ExternalAPI API = "external.metrics.k8s.io"
 )
 
+// KEDAService is the Service that usually serves external metrics.
+const KEDAService = "keda-metrics-apiserver"
+
 // backends gives each API its version and the Service, in kube-system, that usually serves it.
 var backends = map[API]struct{ version, service string }{
 	ResourceAPI: {"v1beta1", "metrics-server"},
 	CustomAPI:   {"v1beta2", "prometheus-adapter"},
-	ExternalAPI: {"v1beta1", "keda-metrics-apiserver"},
+	ExternalAPI: {"v1beta1", KEDAService},
 }
 
 // APIState is the health of a metrics API.
@@ -120,7 +123,7 @@ func (m *Metrics) SetState(ctx context.Context, state APIState, apis ...API) err
 		m.states[api] = state
 		m.mutex.Unlock()
 		if min(before, Serving) != min(state, Serving) {
-			if err := m.register(ctx, api, state); err != nil {
+			if err := m.register(ctx, api, state, backends[api].service); err != nil {
 				return err
 			}
 		}
@@ -140,12 +143,19 @@ func (m *Metrics) SetState(ctx context.Context, state APIState, apis ...API) err
 	return nil
 }
 
+// ServeFrom points a serving API at a Service of another name.
+func (m *Metrics) ServeFrom(ctx context.Context, api API, service string) error {
+	if err := m.register(ctx, api, Serving, service); err != nil {
+		return err
+	}
+	return m.SetState(ctx, Serving, api)
+}
+
 func apiService(api API) Object {
 	return Ref("apiregistration.k8s.io/v1", "APIService", "", backends[api].version+"."+string(api))
 }
 
-func (m *Metrics) register(ctx context.Context, api API, state APIState) error {
-	backend := backends[api]
+func (m *Metrics) register(ctx context.Context, api API, state APIState, service string) error {
 	if state == Unregistered {
 		return m.cluster.Delete(ctx, apiService(api))
 	}
@@ -170,7 +180,7 @@ spec:
   versionPriority: 100
   insecureSkipTLSVerify: true
   service: {namespace: kube-system, name: %[1]s, port: %[5]d}
-`, backend.service, spec, backend.version, api, m.port))
+`, service, spec, backends[api].version, api, m.port))
 	if err != nil {
 		return err
 	}

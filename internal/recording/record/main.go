@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -20,10 +21,9 @@ import (
 const (
 	syncPeriod = 2 * time.Second
 	grace      = 8 * time.Second
+	// batchSize keeps the controller in step with its sync period.
+	batchSize = 48
 )
-
-// demoExtras joins the founding incidents in the demo.
-var demoExtras = []string{"quota", "maxed-out", "wrong-name", "misspelt-container", "steady", "scaled-up", "idle-at-min", "custom-target", "keda-idle", "twin-metrics"}
 
 func main() {
 	if err := run(context.Background()); err != nil {
@@ -36,61 +36,69 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	inDemo := map[string]bool{"": true}
-	for _, name := range demoExtras {
-		if _, inDemo[name] = scenario.Named(name); !inDemo[name] {
-			return fmt.Errorf("there is no scenario %s", name)
-		}
-	}
-	var all, demo []recording.Recording
-	for _, world := range scenario.Worlds() {
-		scenarios := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return s.World != world && (s.World != "" || world != scenario.Normal) })
-		log.Printf("recording %d scenarios of world %s", len(scenarios), world)
-		whole, err := recordWorld(ctx, world, scenarios)
-		if err != nil {
-			return fmt.Errorf("world %s: %w", world, err)
-		}
-		for _, s := range scenarios {
-			inDemo[s.Name] = inDemo[s.Name] || s.Founding
-		}
-		all = append(all, whole)
-		if slices.ContainsFunc(scenarios, func(s scenario.Scenario) bool { return inDemo[s.Name] }) {
-			whole.Entries = slices.DeleteFunc(slices.Clone(whole.Entries), func(e recording.Entry) bool { return !inDemo[e.Namespace] })
-			demo = append(demo, whole)
-		}
-	}
-	if err := save(filepath.Join(root, "internal/recording/testdata/scenarios.json.gz"), all); err != nil {
+	all, err := recordAll(ctx)
+	if err != nil {
 		return err
 	}
-	return save(filepath.Join(root, "internal/demo/demo.json.gz"), demo)
+	demo, err := demoOf(all)
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		save(filepath.Join(root, "internal/recording/testdata/scenarios.json.gz"), all),
+		save(filepath.Join(root, "internal/demo/demo.json.gz"), demo))
 }
 
-func recordWorld(ctx context.Context, world scenario.World, scenarios []scenario.Scenario) (recording.Recording, error) {
+// recordAll makes one recording of each batch of scenarios.
+func recordAll(ctx context.Context) ([]recording.Recording, error) {
 	cluster, err := testbed.Start(ctx, testbed.Options{SyncPeriod: syncPeriod})
+	if err != nil {
+		return nil, err
+	}
+	defer cluster.Close()
+	if err := scenario.Install(ctx, cluster); err != nil {
+		return nil, err
+	}
+	var all []recording.Recording
+	finished := map[string]bool{} // the namespaces of earlier batches
+	isFinished := func(e recording.Entry) bool { return finished[e.Namespace] }
+	for _, world := range scenario.Worlds() {
+		for batch := range slices.Chunk(world.Scenarios(), batchSize) {
+			log.Printf("recording %d scenarios of world %s", len(batch), world)
+			part, err := recordBatch(ctx, cluster, world, batch)
+			if err != nil {
+				return nil, fmt.Errorf("world %s: %w", world, err)
+			}
+			part.Entries = slices.DeleteFunc(part.Entries, isFinished)
+			all = append(all, part)
+			for _, s := range batch {
+				finished[s.Name] = true
+			}
+		}
+	}
+	return all, nil
+}
+
+func recordBatch(
+	ctx context.Context, cluster *testbed.Cluster, world scenario.World, batch []scenario.Scenario,
+) (recording.Recording, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	recorder := startRecorder(ctx, cluster)
+	instances, err := scenario.Play(ctx, cluster, world, batch)
 	if err != nil {
 		return recording.Recording{}, err
 	}
-	defer cluster.Close()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	if err := scenario.Install(ctx, cluster); err != nil {
-		return recording.Recording{}, err
-	}
-	tape := startRecorder(ctx, cluster)
-	batch := len(scenarios)
-	if world == scenario.Normal { // all at once, they would keep the controller from its first syncs for longer than the grace period
-		batch = 32
-	}
-	for some := range slices.Chunk(scenarios, batch) {
-		if _, err := scenario.Play(ctx, cluster, world, some); err != nil {
-			return recording.Recording{}, err
-		}
-	}
-	// Only the normal world has scenarios that take turns, such as fights.
-	if time.Sleep(2 * grace); world == scenario.Normal {
+	// What shows only over time, such as a fight, needs a few turns before its grace period starts.
+	if world == scenario.Normal || world == scenario.ControllerSlow {
 		time.Sleep(2 * grace)
 	}
-	return tape.finish()
+	time.Sleep(2 * grace)
+	part, err := recorder.finish()
+	for _, instance := range instances {
+		err = errors.Join(err, instance.Stop(ctx))
+	}
+	return part, errors.Join(err, world.Leave(ctx, cluster))
 }
 
 func save(path string, recordings []recording.Recording) error {

@@ -68,14 +68,17 @@ func refusal(message string) admissionv1.AdmissionResponse {
 	return admissionv1.AdmissionResponse{Result: &metav1.Status{Code: http.StatusForbidden, Message: message}}
 }
 
+// mutation admits an object with one more value.
+func mutation(path string, value any) admissionv1.AdmissionResponse {
+	patch := must(json.Marshal([]map[string]any{{"op": "add", "path": path, "value": value}}))
+	return admissionv1.AdmissionResponse{Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch), Patch: patch}
+}
+
 // injectProxy has a webhook add a mesh-proxy container with so many requests to each new pod, and waits until it does.
 func injectProxy(requests corev1.ResourceList) Step {
 	proxy := corev1.Container{Name: "mesh-proxy", Image: "mesh-proxy:1"}
 	proxy.Resources.Requests = requests
-	verdict := admissionv1.AdmissionResponse{
-		Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch),
-		Patch: must(json.Marshal([]map[string]any{{"op": "add", "path": "/spec/containers/-", "value": proxy}})),
-	}
+	verdict := mutation("/spec/containers/-", proxy)
 	inForce := func(ctx context.Context, s *Instance) error {
 		tried, err := tryPod(ctx, s)
 		if err != nil {
@@ -89,6 +92,14 @@ func injectProxy(requests corev1.ResourceList) Step {
 	}
 	return steps(webhook(mutating, "injector.mesh.example.com", newPodsRule, verdict), eventually(inForce))
 }
+
+// injectRequests has a webhook give each new pod a CPU request, as a VPA's does.
+var injectRequests = steps(
+	webhook(mutating, "vpa.k8s.io", newPodsRule, mutation("/spec/containers/0/resources", map[string]any{
+		"requests": resources("cpu: 100m"),
+	})),
+	podsGetRequests,
+)
 
 func resources(text string) (list corev1.ResourceList) {
 	must(0, yaml.Unmarshal([]byte("{"+text+"}"), &list))

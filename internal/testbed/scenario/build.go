@@ -21,6 +21,7 @@ type objects = []testbed.Object
 const (
 	// shrinksAtOnce lifts the five minutes that the controller waits before it scales down.
 	shrinksAtOnce = `behavior: {scaleDown: {stabilizationWindowSeconds: 0}}`
+	neverGrows    = `behavior: {scaleUp: {selectPolicy: Disabled}}`
 	ofStatefulSet = `scaleTargetRef: {kind: StatefulSet}`
 )
 

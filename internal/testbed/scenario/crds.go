@@ -22,6 +22,8 @@ func CRDs() []testbed.Object {
 		crd("example.com/v1", "Widget", fullScale),
 		crd("example.com/v1", "Gadget", scaleWithoutSelector),
 		crd("example.com/v1", "Trinket", ""),
+		crd("example.com/v1", "Gizmo", ""),
+		crd("argoproj.io/v1alpha1", "Rollout", fullScale),
 		crd("camel.apache.org/v1", "Integration", fullScale),
 		crd("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", ""),
 		crd("keda.sh/v1alpha1", "ScaledObject", ""),
@@ -59,13 +61,15 @@ func targeting(target testbed.Object) string {
 		target.GetAPIVersion(), target.GetKind(), target.GetName())
 }
 
+// replicasIn reads the count in an object's spec or status.
+func replicasIn(object testbed.Object, part string) int64 {
+	count, _, _ := unstructured.NestedInt64(object.Object, part, "replicas")
+	return count
+}
+
 // operate starts a custom resource's operator. It passes spec.replicas on to podsOf, and reports back.
 func operate(owner testbed.Object) Step {
 	pods := podsOf(owner)
-	count := func(object testbed.Object, part string) int64 {
-		count, _, _ := unstructured.NestedInt64(object.Object, part, "replicas")
-		return count
-	}
 	return keep("operator", 0.5, func(ctx context.Context, s *Instance) error {
 		resource, err := s.Cluster.Get(ctx, s.own(owner))
 		if err != nil {
@@ -75,10 +79,10 @@ func operate(owner testbed.Object) Step {
 		if err != nil {
 			return err
 		}
-		if wanted := count(resource, "spec"); wanted > 0 && wanted != count(running, "spec") {
+		if wanted := replicasIn(resource, "spec"); wanted > 0 && wanted != replicasIn(running, "spec") {
 			return patchAs("operator", pods, fmt.Sprintf("spec: {replicas: %d}", wanted))(ctx, s)
 		}
-		if made := count(running, "status"); made != count(resource, "status") {
+		if made := replicasIn(running, "status"); made != replicasIn(resource, "status") {
 			return patchAs("operator", owner, fmt.Sprintf("status: {replicas: %d}", made))(ctx, s)
 		}
 		return nil

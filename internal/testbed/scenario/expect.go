@@ -38,6 +38,12 @@ func (s Scenario) CheckFindings(r report.Report) error {
 			return fmt.Errorf("%s does not show", want)
 		}
 	}
+	if r.HPAMissing != s.NoHPA {
+		return fmt.Errorf("hpaMissing is %t", r.HPAMissing)
+	}
+	if s.HeldBy != "" && (r.Decision == nil || r.Decision.HeldBy != s.HeldBy) {
+		return fmt.Errorf("the count should be held by %s, and the decision is %+v", s.HeldBy, r.Decision)
+	}
 	return nil
 }
 
@@ -56,7 +62,7 @@ func (s Scenario) CheckWords(r report.Report) error {
 			return fmt.Errorf("no message or fix names %q: %s", name, words)
 		}
 	}
-	for _, text := range s.Never {
+	for _, text := range append([]string{Password}, s.Never...) {
 		if strings.Contains(words, text) {
 			return fmt.Errorf("a message or fix says %q: %s", text, words)
 		}

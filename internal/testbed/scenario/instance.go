@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hpa-doctor/internal/testbed"
 )
@@ -48,10 +47,11 @@ func (s *Instance) Prepare(ctx context.Context) error {
 	for metric, answer := range s.Answers {
 		s.Cluster.Metrics.SetAnswer(s.Name, metric, answer)
 	}
-	if err := steps(create(s.Setup...), s.First, create(s.Targets...), awaitPods)(ctx, s); err != nil || !s.Beforehand {
+	err := steps(create(s.Setup...), s.First, create(s.Targets...), awaitPods)(ctx, s)
+	if err != nil || !s.Beforehand {
 		return err
 	}
-	return steps(create(s.HPAs...), until((*Instance).Working))(ctx, s)
+	return steps(createHPAs, until((*Instance).Working))(ctx, s)
 }
 
 // Begin does the rest, and returns once the scenario is as it describes itself.
@@ -59,11 +59,19 @@ func (s *Instance) Begin(ctx context.Context) error {
 	switch {
 	case s.Beforehand:
 		return steps(s.Then)(ctx, s)
-	case s.World == ControllerDown:
-		return steps(create(s.HPAs...), s.Then)(ctx, s)
+	case s.World == ControllerDown, s.NoHPA:
+		return steps(createHPAs, s.Then)(ctx, s)
 	default:
-		return steps(create(s.HPAs...), until((*Instance).synced), s.Then)(ctx, s)
+		return steps(createHPAs, until((*Instance).synced), s.Then)(ctx, s)
 	}
+}
+
+// createHPAs leaves it to KEDA to make the HPA of a ScaledObject.
+func createHPAs(ctx context.Context, s *Instance) error {
+	if slices.ContainsFunc(s.HPAs, isScaledObject) {
+		return steps(create(s.HPAs...), reconcileKEDA)(ctx, s)
+	}
+	return create(s.HPAs...)(ctx, s)
 }
 
 // RunRepair does the part of the repair that is no printed command.
@@ -85,7 +93,7 @@ func (s *Instance) Surge(ctx context.Context) error {
 }
 
 func (s *Instance) answerAll(value string) {
-	for _, metric := range []string{"queue_length", "requests_per_second"} {
+	for _, metric := range []string{"queue_length", "requests_per_second", triggerMetric} {
 		s.Cluster.Metrics.SetAnswer(s.Name, metric, testbed.Answer{Value: value})
 	}
 }
@@ -97,19 +105,19 @@ func (s *Instance) Stop(ctx context.Context) error {
 	for _, end := range s.actors {
 		end()
 	}
-	return s.Cluster.Delete(ctx, s.HPAs...)
+	return s.Cluster.Delete(ctx, append(slices.Clone(s.HPAs), s.own(theKEDAHPA))...)
 }
 
 // awaitPods waits until the pods that the Targets ask for exist and have a status.
 func awaitPods(ctx context.Context, s *Instance) error {
 	wanted := 0
 	for _, target := range s.Targets {
-		if _, makesPods := target.Object["spec"].(map[string]any)["template"]; !makesPods {
-			continue
-		}
-		count, _, _ := unstructured.NestedInt64(target.Object, "spec", "replicas")
-		if wanted += int(count); target.GetKind() == "Job" {
+		spec, _ := target.Object["spec"].(map[string]any)
+		switch {
+		case target.GetKind() == "Job":
 			wanted++
+		case spec["template"] != nil && spec["paused"] == nil:
+			wanted += int(replicasIn(target, "spec"))
 		}
 	}
 	return testbed.Poll(ctx, waitLimit, func() error {

@@ -1,6 +1,9 @@
 package scenario
 
-import "hpa-doctor/internal/testbed"
+import (
+	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/testbed"
+)
 
 // lookAlikes holds lasting states that resemble a fault and are none.
 func lookAlikes() []Scenario {
@@ -17,17 +20,14 @@ func lookAlikes() []Scenario {
 				"metric_unknown": is(0), "scale_subresource_error": is(0), "missing_requests": absent,
 				"replica_drift": is(0), "metric_target_ratio": is(1),
 			},
+			HeldBy: report.HeldByLoad,
 		},
 		{
-			Name:  "within-tolerance",
-			About: "Usage is 8% over the target, too little to act on.",
-			Usage: testbed.Usage{CPU: 54},
-		},
-		{
-			Name:  "idle-at-min",
-			About: "An idle workload rests at minReplicas, with ScalingLimited=True.",
-			Usage: testbed.Usage{CPU: 1},
-			HPAs:  objects{hpa("minReplicas: 2, " + shrinksAtOnce)},
+			Name:   "idle-at-min",
+			About:  "An idle workload rests at minReplicas, with ScalingLimited=True.",
+			Usage:  testbed.Usage{CPU: 1},
+			HPAs:   objects{hpa("minReplicas: 2, " + shrinksAtOnce)},
+			HeldBy: report.HeldByMinReplicas,
 		},
 		{
 			Name:  "content-at-max",
@@ -35,15 +35,16 @@ func lookAlikes() []Scenario {
 			HPAs:  objects{hpa("maxReplicas: 2")},
 		},
 		{
-			Name:  "scale-down-disabled",
-			About: "An idle workload may not shrink, by choice.",
-			Usage: testbed.Usage{CPU: 1},
-			HPAs:  objects{hpa("behavior: {scaleDown: {selectPolicy: Disabled}}")},
+			Name:   "scale-down-disabled",
+			About:  "An idle workload may not shrink, by choice.",
+			Usage:  testbed.Usage{CPU: 1},
+			HPAs:   objects{hpa("behavior: {scaleDown: {selectPolicy: Disabled}}")},
+			HeldBy: report.HeldByScaleDownPolicy,
 		},
 		{
 			Name:  "scale-up-disabled-unneeded",
 			About: "Scaling up is disabled, and the load asks for none.",
-			HPAs:  objects{hpa("behavior: {scaleUp: {selectPolicy: Disabled}}")},
+			HPAs:  objects{hpa(neverGrows)},
 		},
 		{
 			Name:    "limits-only",
@@ -216,10 +217,11 @@ func passingStates() []Scenario {
 			Then:  steps(working, use(testbed.Usage{NoSamples: true}), briefly, use(testbed.Usage{})),
 		},
 		{
-			Name:  "waiting-to-shrink",
-			About: "Load has gone, and the stabilization window holds the pods for five minutes.",
-			Usage: needsFour,
-			Then:  steps(reaches(4), use(testbed.Usage{CPU: 1})),
+			Name:  "adapter-blinks",
+			About: "The adapter's query fails for one sync.",
+			HPAs:  objects{hpa(onQueue)},
+			Then: steps(working, setAnswer("queue_length", testbed.Answer{Error: "timeout"}), briefly,
+				answer("queue_length", "10")),
 		},
 		{
 			Name:  "peak-just-passed",
@@ -229,17 +231,11 @@ func passingStates() []Scenario {
 			Then:  steps(working, use(testbed.Usage{CPU: 10})),
 		},
 		{
-			Name:  "waiting-to-grow",
-			About: "Load has doubled, and a scale-up window of ten minutes waits to see whether it lasts.",
-			HPAs:  objects{hpa("behavior: {scaleUp: {stabilizationWindowSeconds: 600}}")},
-			Then:  steps(working, use(needsFour)),
-		},
-		{
-			Name:  "growing-slowly",
-			About: "A policy allows one more pod every ten minutes.",
-			HPAs:  objects{hpa("behavior: {scaleUp: {policies: [{type: Pods, value: 1, periodSeconds: 600}]}}")},
-			Usage: needsEight,
-			Then:  reaches(3),
+			Name:   "waiting-to-grow",
+			About:  "Load has doubled, and a scale-up window of ten minutes waits to see whether it lasts.",
+			HPAs:   objects{hpa("behavior: {scaleUp: {stabilizationWindowSeconds: 600}}")},
+			Then:   steps(working, use(needsFour)),
+			HeldBy: report.HeldByScaleUpWindow,
 		},
 		{
 			Name:  "paused-rollout",

@@ -2,10 +2,16 @@ package scenario
 
 import (
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/testbed"
 )
 
+const acceptsMaxedOut = "metadata: {annotations: {hpa-doctor/ignore: MaxedOut}}"
+
 var needsEight = testbed.Usage{Load: 400}
+
+// growsAtTheLimit waits for a scale-up while every pod is throttled at 100m.
+var growsAtTheLimit = steps(use(testbed.Usage{CPU: 100}), exceeds(2), use(testbed.Usage{}))
 
 // intent holds limits that bind, specs that miss their meaning, and states chosen on purpose.
 func intent() []Scenario {
@@ -19,6 +25,7 @@ func intent() []Scenario {
 			Expect: warning(reason.MaxedOut),
 			Names:  []string{"8"},
 			Repair: Repair{Printed: true, Settles: 8},
+			HeldBy: report.HeldByMaxReplicas,
 		},
 		{
 			Name:    "maxed-out-on-queue",
@@ -33,7 +40,7 @@ func intent() []Scenario {
 			Name:   "scale-up-disabled",
 			About:  "selectPolicy: Disabled holds two pods under the load of four.",
 			Usage:  needsFour,
-			HPAs:   objects{hpa("behavior: {scaleUp: {selectPolicy: Disabled}}")},
+			HPAs:   objects{hpa(neverGrows)},
 			Expect: warning(reason.ScaleUpDisabled),
 			Repair: Repair{Printed: true, Settles: 4},
 		},
@@ -73,8 +80,15 @@ func intent() []Scenario {
 			Targets: objects{deployment("web", cpuLimit("100m"))},
 			HPAs:    objects{hpa(on(resourceMetric("cpu", utilization(150))))},
 			Expect:  warning(reason.ThresholdUnreachable),
-			// The proof is a scale-up with every pod throttled at its limit.
-			Repair: Repair{Printed: true, By: steps(use(testbed.Usage{CPU: 100}), exceeds(2), use(testbed.Usage{}))},
+			Repair:  Repair{Printed: true, By: growsAtTheLimit},
+		},
+		{
+			Name:    "average-above-limit",
+			About:   "The target is 150m for each pod, and the limit stops the container at 100m.",
+			Targets: objects{deployment("web", cpuLimit("100m"))},
+			HPAs:    objects{hpa(onAverage("cpu", "150m"))},
+			Expect:  warning(reason.ThresholdUnreachable),
+			Repair:  Repair{Printed: true, By: growsAtTheLimit},
 		},
 		{
 			Name:    "vpa-on-cpu",
@@ -117,7 +131,7 @@ func intent() []Scenario {
 			Name:   "accepted",
 			About:  "The HPA is maxed out, and an annotation on it accepts that.",
 			Usage:  needsEight,
-			HPAs:   objects{hpa("maxReplicas: 3", "metadata: {annotations: {hpa-doctor/ignore: MaxedOut}}")},
+			HPAs:   objects{hpa("maxReplicas: 3", acceptsMaxedOut)},
 			Expect: info(reason.MaxedOut),
 		},
 		{

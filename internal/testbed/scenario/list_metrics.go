@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/testbed"
 )
 
@@ -20,6 +21,15 @@ func pipeline() []Scenario {
 			Usage:  testbed.Usage{NoSamples: true},
 			Expect: critical(reason.PodMetricsMissing),
 			Repair: Repair{By: use(testbed.Usage{})},
+		},
+		{
+			Name:    "node-unsampled",
+			About:   "Every pod runs on the one node that metrics-server cannot scrape.",
+			Targets: objects{deployment("web", pod("nodeName: node-3"))},
+			Usage:   testbed.Usage{NoSamples: true},
+			Expect:  critical(reason.PodMetricsMissing),
+			Names:   []string{"node-3", "timeout"},
+			Repair:  Repair{By: use(testbed.Usage{})},
 		},
 		{
 			Name:   "stale-samples",
@@ -80,6 +90,15 @@ func pipeline() []Scenario {
 			Repair:  queueReturns,
 		},
 		{
+			Name:    "flaky-adapter",
+			About:   "The adapter's Service also selects a pod that does not serve, so every other call fails.",
+			HPAs:    objects{hpa(onQueue)},
+			Answers: answers{"queue_length": {Value: "10", Flaky: true}},
+			Expect:  critical(reason.MetricQueryFailed),
+			Names:   []string{"endpoints"},
+			Repair:  queueReturns,
+		},
+		{
 			Name:    "object-metric-error",
 			About:   "The custom adapter's query for an Ingress fails.",
 			HPAs:    objects{hpa(onIngress(averageValue("5")))},
@@ -108,6 +127,7 @@ func pipeline() []Scenario {
 			Expect:  warning(reason.MetricNotFound),
 			Names:   []string{"queue_length"},
 			Repair:  queueReturns,
+			HeldBy:  report.HeldByFailingMetric,
 		},
 		{
 			Name:    "infinite-value",
@@ -231,6 +251,19 @@ func outages() []Scenario {
 			Then:       patchHPA("minReplicas: 4"),
 			Expect:     critical(reason.ControllerStalled),
 			Repair:     Repair{Settles: 4},
+		},
+		{
+			Name:         "controller-slow",
+			About:        "The controller's rate limit stretches a round past the grace period.",
+			World:        ControllerSlow,
+			NeedsHistory: true,
+			Beforehand:   true,
+			HPAs:         objects{hpa(onQueueEach("5000"))},
+			Answers:      answers{"queue_length": {Value: "10000"}},
+			Then:         setAnswer("queue_length", testbed.Answer{Value: "20000", Drain: 0.001}),
+			Expect:       warning(reason.ControllerSlow),
+			Names:        []string{"--kube-api-qps"},
+			Repair:       Repair{Settles: 4},
 		},
 	}
 }

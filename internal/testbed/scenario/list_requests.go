@@ -1,6 +1,9 @@
 package scenario
 
-import "hpa-doctor/internal/reason"
+import (
+	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/testbed"
+)
 
 // requests holds faults in the containers that utilization is worked out from.
 func requests() []Scenario {
@@ -40,6 +43,7 @@ func requests() []Scenario {
 			About:   "The CPU request is 0, and the controller complains of metrics.",
 			Offline: true,
 			Targets: objects{deployment("web", pod(`containers: [{name: app, resources: {requests: {cpu: "0"}}}]`))},
+			Usage:   testbed.Usage{CPU: 5}, // during the repair, one new pod's request stands for all the pods' use
 			Expect:  missing,
 			Repair:  printed,
 		},
@@ -113,7 +117,7 @@ func requests() []Scenario {
 				kustomize.toolkit.fluxcd.io/namespace: flux-system}}`))},
 			Expect: missing,
 			Names:  []string{"Flux", "shop-apps"},
-			Repair: printed,
+			Repair: Repair{By: addRequests},
 		},
 		{
 			Name:    "misspelt-container",

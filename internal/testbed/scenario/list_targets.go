@@ -10,12 +10,20 @@ func targets() []Scenario {
 	policy, freeze := denyPolicy("change-freeze", "scale-write-denied", scaleWrites, "no changes until Monday")
 	return []Scenario{
 		{
-			Name:    "wrong-name",
+			Name:   "wrong-name",
+			About:  "Two letters of the target's name are swapped.",
+			HPAs:   objects{hpa("scaleTargetRef: {name: wbe}")},
+			Expect: critical(reason.TargetNotFound),
+			Names:  []string{"Deployment web"},
+			Repair: Repair{Printed: true},
+		},
+		{
+			Name:    "renamed-target",
 			About:   "The Deployment was renamed, and the HPA was not told.",
 			Targets: objects{deployment("web-v2")},
 			Expect:  critical(reason.TargetNotFound),
 			Names:   []string{"web-v2"},
-			Repair:  Repair{Printed: true},
+			Repair:  Repair{By: patchHPA("scaleTargetRef: {name: web-v2}")},
 		},
 		{
 			Name:    "wrong-kind",
@@ -183,7 +191,7 @@ func customTargets() []Scenario {
 			HPAs:    objects{hpa("scaleTargetRef: {kind: Widget}")},
 			Expect:  critical(reason.TargetKindUnknown),
 			Names:   []string{"example.com/v1"},
-			Repair:  Repair{Printed: true},
+			Repair:  Repair{By: patchHPA(targeting(widget))},
 		},
 		{
 			Name:    "custom-target-absent",

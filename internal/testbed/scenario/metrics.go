@@ -30,10 +30,12 @@ func onQueueTotal(value string) string {
 	return on(externalMetric("name: queue_length", fmt.Sprintf("type: Value, value: %q", value)))
 }
 
-func onContainer(name string) string {
-	source := fmt.Sprintf("name: cpu, container: %s, target: {%s}", name, utilization(50))
-	return on("{type: ContainerResource, containerResource: {" + source + "}}")
+// onQueueEach has an AverageValue target, by which the controller divides the total.
+func onQueueEach(value string) string {
+	return on(externalMetric("name: queue_length", averageValue(value)))
 }
+
+func onContainer(name string) string { return on(containerMetric(name, utilization(50))) }
 
 func onIngress(target string) string {
 	return on(`{type: Object, object: {describedObject: {apiVersion: networking.k8s.io/v1, kind: Ingress, name: web},
@@ -42,6 +44,11 @@ func onIngress(target string) string {
 
 func resourceMetric(resource, target string) string {
 	return fmt.Sprintf("{type: Resource, resource: {name: %s, target: {%s}}}", resource, target)
+}
+
+func containerMetric(container, target string) string {
+	source := fmt.Sprintf("name: cpu, container: %s, target: {%s}", container, target)
+	return "{type: ContainerResource, containerResource: {" + source + "}}"
 }
 
 func podsMetric(name string) string {

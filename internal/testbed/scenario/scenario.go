@@ -39,10 +39,11 @@ type Scenario struct {
 	Beforehand bool
 
 	// Setup is created first, then Targets, and HPAs once the pods have their status.
+	// A ScaledObject among the HPAs stands for the HPA that KEDA makes of it.
 	Setup, Targets, HPAs []testbed.Object
 	Usage                testbed.Usage
 	Pods                 testbed.PodStates
-	// Answers are what the adapters know, besides queue_length and requests_per_second, which are 10.
+	// Answers are what the adapters know, besides the usual queue, rate and trigger, which are 10.
 	Answers map[string]testbed.Answer
 	// First runs between Setup and Targets. Then runs after the HPAs' first sync.
 	First, Then Step
@@ -52,6 +53,10 @@ type Scenario struct {
 	Allow  []reason.Reason
 	// Names must each appear in a message or a fix, and Never must not.
 	Names, Never []string
+	// NoHPA means that KEDA has made no HPA, or has deleted it.
+	NoHPA bool
+	// HeldBy is what the decision must say holds the count, if it is set.
+	HeldBy report.Hold
 	// Gauges maps a metric, less its prefix, to the sum of the HPA's series. Unknown means absent.
 	Gauges map[string]report.Optional[float64]
 
@@ -73,8 +78,11 @@ type Repair struct {
 // All returns every scenario, the founding incidents first.
 func All() []Scenario {
 	// Those that take longest to play come early.
-	all := slices.Concat(founding(), rivals(), customTargets(), keda(), newPods(), lookAlikes(),
-		targets(), requests(), pipeline(), intent(), passingStates(), outages())
+	all := slices.Concat(
+		founding(), rivals(), customTargets(), decisions(), wrongCounts(), newPods(), unsafeFixes(),
+		kedaFaults(), kedaIntent(), targets(), requests(), pipeline(), intent(), beforeTheLoad(),
+		passingStates(), lookAlikes(), rightCounts(), underOperators(), outages(), kedaOutages(),
+	)
 	for i := range all {
 		s := &all[i]
 		if s.World == "" {
@@ -118,6 +126,9 @@ func (s Scenario) HPANames() []string {
 	names := make([]string, len(s.HPAs))
 	for i, autoscaler := range s.HPAs {
 		names[i] = autoscaler.GetName()
+		if isScaledObject(autoscaler) {
+			names[i] = theKEDAHPA.GetName()
+		}
 	}
 	return names
 }

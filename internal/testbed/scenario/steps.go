@@ -40,20 +40,29 @@ func steps(list ...Step) Step {
 	}
 }
 
-// create fills in the UIDs of owners, which the API server hands out.
+// resolve places an object in the namespace, and fills in the UIDs of its owners.
+func (s *Instance) resolve(ctx context.Context, object testbed.Object) (testbed.Object, error) {
+	object = s.own(object)
+	owners := object.GetOwnerReferences()
+	for i, owner := range owners {
+		found, err := s.Cluster.Get(ctx, testbed.Ref(owner.APIVersion, owner.Kind, s.Name, owner.Name))
+		if err != nil {
+			return nil, err
+		}
+		owners[i].UID = found.GetUID()
+	}
+	object.SetOwnerReferences(owners)
+	return object, nil
+}
+
 func create(list ...testbed.Object) Step {
 	return func(ctx context.Context, s *Instance) error {
-		for _, object := range placed(s.Name, list) {
-			owners := object.GetOwnerReferences()
-			for i, owner := range owners {
-				found, err := s.Cluster.Get(ctx, testbed.Ref(owner.APIVersion, owner.Kind, s.Name, owner.Name))
-				if err != nil {
-					return err
-				}
-				owners[i].UID = found.GetUID()
+		for _, object := range list {
+			resolved, err := s.resolve(ctx, object)
+			if err != nil {
+				return err
 			}
-			object.SetOwnerReferences(owners)
-			if err := s.Cluster.Create(ctx, object); err != nil {
+			if err := s.Cluster.Create(ctx, resolved); err != nil {
 				return err
 			}
 		}
@@ -77,7 +86,13 @@ func patchAs(manager string, object testbed.Object, text string, subresource ...
 }
 
 func applyAs(manager string, object testbed.Object) Step {
-	return func(ctx context.Context, s *Instance) error { return s.Cluster.Apply(ctx, manager, s.own(object)) }
+	return func(ctx context.Context, s *Instance) error {
+		resolved, err := s.resolve(ctx, object)
+		if err != nil {
+			return err
+		}
+		return s.Cluster.Apply(ctx, manager, resolved)
+	}
 }
 
 func patchHPA(spec string) Step { return patch(theHPA, "spec: {"+spec+"}") }
@@ -93,6 +108,8 @@ func patchTemplate(template string) Step {
 }
 
 var restartPods = patchTemplate("metadata: {annotations: {kubectl.kubernetes.io/restartedAt: now}}")
+
+var addRequests = patchTemplate(`spec: {containers: [{name: app, image: "app:1", resources: {requests: {cpu: 100m}}}]}`)
 
 func use(usage testbed.Usage) Step {
 	return func(_ context.Context, s *Instance) error {
@@ -115,9 +132,11 @@ func beyondTwo(state testbed.PodState) testbed.PodStates {
 	return testbed.PodStates{Healthy: 2, Rest: state}
 }
 
-func answer(metric, value string) Step {
+func answer(metric, value string) Step { return setAnswer(metric, testbed.Answer{Value: value}) }
+
+func setAnswer(metric string, answer testbed.Answer) Step {
 	return func(_ context.Context, s *Instance) error {
-		s.Cluster.Metrics.SetAnswer(s.Name, metric, testbed.Answer{Value: value})
+		s.Cluster.Metrics.SetAnswer(s.Name, metric, answer)
 		return nil
 	}
 }
@@ -149,10 +168,10 @@ func keep(actor string, syncs float64, step Step) Step {
 	return steps(stop(actor), func(ctx context.Context, s *Instance) error {
 		ctx, cancel := context.WithCancel(ctx)
 		ended := make(chan struct{})
-		pause := time.Duration(syncs * float64(s.Cluster.SyncPeriod()))
+		period := time.Duration(syncs * float64(s.Cluster.SyncPeriod()))
 		go func() {
 			defer close(ended)
-			wait.UntilWithContext(ctx, func(ctx context.Context) { _ = step(ctx, s) }, pause)
+			wait.UntilWithContext(ctx, func(ctx context.Context) { _ = step(ctx, s) }, period)
 		}()
 		s.mutex.Lock()
 		defer s.mutex.Unlock()

@@ -25,10 +25,19 @@ const (
 	Silent         World = "silent"          // the resource metrics API answers with no sample
 	Forbidden      World = "forbidden"       // the HPA controller may not read custom or external metrics
 	ControllerDown World = "controller-down" // the HPA controller does not run
+	ControllerSlow World = "controller-slow" // the HPA controller is rate-limited, and has many HPAs to visit
+	OperatorDown   World = "keda-down"       // KEDA's operator is in a crash loop
+	OtherAdapter   World = "other-adapter"   // another vendor's Service serves external metrics
 )
 
 // Worlds lists every world, Normal first.
-func Worlds() []World { return []World{Normal, Unregistered, Down, Silent, Forbidden, ControllerDown} }
+func Worlds() []World {
+	return []World{
+		Normal, Unregistered, Down, Silent, Forbidden, OperatorDown, OtherAdapter, ControllerSlow, ControllerDown,
+	}
+}
+
+const otherAdapter = "vendor-agent-metrics-api"
 
 // Scenarios lists those that play in w.
 func (w World) Scenarios() []Scenario {
@@ -46,6 +55,12 @@ func (w World) Enter(ctx context.Context, cluster *testbed.Cluster) error {
 		return cluster.Metrics.SetState(ctx, testbed.Silent, testbed.ResourceAPI)
 	case Forbidden:
 		return allowAdapters(ctx, cluster, false)
+	case OperatorDown:
+		return setOperatorPod(ctx, cluster, testbed.CrashLooping)
+	case OtherAdapter:
+		return cluster.Metrics.ServeFrom(ctx, testbed.ExternalAPI, otherAdapter)
+	case ControllerSlow:
+		return slowDown(ctx, cluster)
 	case ControllerDown:
 		cluster.StopHPAController()
 	}
@@ -59,10 +74,35 @@ func (w World) Leave(ctx context.Context, cluster *testbed.Cluster) error {
 		return cluster.Metrics.SetState(ctx, testbed.Serving)
 	case Forbidden:
 		return allowAdapters(ctx, cluster, true)
+	case OperatorDown:
+		return setOperatorPod(ctx, cluster, testbed.Ready)
+	case OtherAdapter:
+		return cluster.Metrics.ServeFrom(ctx, testbed.ExternalAPI, testbed.KEDAService)
+	case ControllerSlow:
+		return errors.Join(cluster.Delete(ctx, crowd().HPAs...), cluster.StartHPAController())
 	case ControllerDown:
 		return cluster.StartHPAController()
 	}
 	return nil
+}
+
+// crowd is so many HPAs that a round takes ten seconds at two requests a second. Each sync changes their status.
+func crowd() Scenario {
+	s := Scenario{Beforehand: true, Answers: answers{"queue_length": {Value: "900000", Drain: 0.001}}}
+	for i := range 19 {
+		name := fmt.Sprint("worker-", i)
+		s.Targets = append(s.Targets, deployment(name, replicas(1)))
+		s.HPAs = append(s.HPAs, hpa("scaleTargetRef: {name: "+name+"}, "+onQueueEach("1M"), named(name)))
+	}
+	return s.In("crowd")
+}
+
+func slowDown(ctx context.Context, cluster *testbed.Cluster) error {
+	others := NewInstance(cluster, crowd())
+	if err := others.Prepare(ctx); err != nil {
+		return err
+	}
+	return cluster.StartHPAController("--kube-api-qps=2", "--kube-api-burst=1")
 }
 
 // allowAdapters sets whether the controller's built-in role covers the custom and external metrics APIs.
