@@ -34,7 +34,8 @@ func (r rig) live(args ...string) outcome { return r.check(append(args, quick...
 
 // needsWatching marks what one look at a cluster cannot tell.
 func needsWatching(s scenario.Scenario) bool {
-	return slices.ContainsFunc(s.Expect, func(f scenario.Finding) bool { return f.Reason.Spec().Recurring })
+	recurs := func(f scenario.Finding) bool { return f.Reason.Spec().Recurring }
+	return s.NeedsHistory || slices.ContainsFunc(s.Expect, recurs)
 }
 
 func TestWithACluster(t *testing.T) {
@@ -143,7 +144,7 @@ func (r rig) explainsByName(t *testing.T) {
 }
 
 func (r rig) dumpsGiveTheLiveAnswer(t *testing.T) {
-	const rest = ",deploy,rs,sts,ds,rc,jobs,pods,events,quota,ns,apiservices,crd," +
+	const rest = ",deploy,rs,sts,ds,rc,jobs,pods,events,quota,pvc,ns,apiservices,crd," +
 		"pods.metrics.k8s.io,scaledobjects,verticalpodautoscalers,widgets,gadgets,trinkets"
 	// A part of the cluster may show less than all of it, and never an alarm on a healthy HPA.
 	dump := func(resources, format string, whole bool) func(*testing.T) {
@@ -184,8 +185,11 @@ func (r rig) survivesOutages(t *testing.T) {
 	r.live("-n", "steady").want(t, 1, "CRITICAL steady/web: ControllerStalled", "giving the controller up to")
 
 	testbed.Check(t, r.Metrics.SetState(t.Context(), testbed.Down, testbed.ResourceAPI))
-	o = r.check("limits-only/web", "limit-range/web", "--grace-period=0s")
-	o.want(t, 1, "CRITICAL 2 HPAs: MetricsAPIUnavailable", "metrics-server")
+	testbed.Check(t, r.StartHPAController())
+	testbed.Eventually(t, waitLimit, func() error {
+		o = r.check("limits-only/web", "limit-range/web", "--grace-period=0s")
+		return o.is(1, "CRITICAL 2 HPAs: MetricsAPIUnavailable", "metrics-server")
+	})
 	if strings.Count(o.stdout, "Evidence  APIService") != 1 {
 		t.Errorf("the outage is not said once:\n%s", o)
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// maxPages is one, so that however many pages are open, they leave the other cores to scrapes.
+	// maxPages is one, so that however many pages are open, a scrape competes with few of them.
 	maxPages = 1
 	// maxLists is more, since a list waits on its reader.
 	maxLists     = 4
