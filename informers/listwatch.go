@@ -18,6 +18,8 @@ import (
 const (
 	// pageSize bounds how many whole objects a list holds at a time.
 	pageSize = 500
+	// pageTimeout is twice the API server's own, and so ends only a list that something in between holds up.
+	pageTimeout = 2 * time.Minute
 	// refusedRounds is how many probe intervals pass before an optional resource that was forbidden is tried again.
 	refusedRounds = 10
 )
@@ -109,7 +111,11 @@ func (t *trimmingListWatch) listPages(ctx context.Context) (*metainternal.List, 
 	all := &metainternal.List{}
 	options := metav1.ListOptions{FieldSelector: t.fields, Limit: pageSize}
 	for {
-		page, err := t.client().ListWithContext(ctx, options)
+		var page runtime.Object
+		err := within(ctx, pageTimeout, func(ctx context.Context) (err error) {
+			page, err = t.client().ListWithContext(ctx, options)
+			return err
+		})
 		if apierrors.IsTooManyRequests(err) && options.Continue != "" { // to start over would cost the server more
 			sleep(ctx, max(time.Second, retryAfter(err)), nil)
 			continue

@@ -55,6 +55,7 @@ func TestPartialFailures(t *testing.T) {
 		"silent watches end on time":            r.everyWatchIsSilent(endsOnTime, "deployments.apps"),
 		"the exporter's clock is ahead":         r.clocksDiffer("behind", -11*time.Minute),
 		"the exporter's clock is behind":        r.clocksDiffer("ahead", 11*time.Minute),
+		"a watch cannot be renewed":             r.renewalFails,
 		"livez fails":                           r.livezFails,
 		"short blind spells":                    r.shortBlindSpells,
 		"probes are throttled":                  r.probesAreThrottled,

@@ -101,3 +101,22 @@ func (r rig) everyWatchIsSilent(s *silencer, source string) func(*testing.T) {
 		})
 	}
 }
+
+// renewalFails guards the price of short watches: a list of every pod for each hiccup would be too high.
+func (r rig) renewalFails(t *testing.T) {
+	steady, p := r.play(t, "steady", "failed-renewal"), r.proxy(t, r.account)
+	e := r.exporter(t, p, steady.Name)
+	isForPods := pathEnds("/api/v1/namespaces/" + steady.Name + "/pods")
+	isList := func(r *http.Request) bool {
+		return isForPods(r) && (!r.URL.Query().Has("watch") || r.URL.Query().Has("sendInitialEvents"))
+	}
+	lists := p.count(isList)
+
+	p.set(failing(isForPods, http.StatusServiceUnavailable))
+	eventually(t, func() error { return e.sourceIs("pods", 0) })
+	p.set(nil)
+	eventually(t, func() error { return e.sourceIs("pods", 1) })
+	if again := p.count(isList) - lists; again > 0 {
+		t.Errorf("the pods were listed %d more times", again)
+	}
+}
