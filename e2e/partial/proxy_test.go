@@ -35,10 +35,10 @@ func (r rig) proxy(t *testing.T, account testbed.Account) *proxy {
 	t.Helper()
 	server, err := url.Parse(r.Config.Host)
 	testbed.Check(t, err)
-	p := &proxy{upstream: httputil.NewSingleHostReverseProxy(server)}
+	route := func(r *httputil.ProxyRequest) { r.SetURL(server) }
+	p := &proxy{upstream: &httputil.ReverseProxy{Rewrite: route, FlushInterval: -1}}
 	p.upstream.Transport, err = rest.TransportFor(rest.AnonymousClientConfig(r.Config))
 	testbed.Check(t, err)
-	p.upstream.FlushInterval = -1
 	p.upstream.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) {
 		w.WriteHeader(http.StatusBadGateway)
 	}
@@ -111,11 +111,11 @@ func failing(matches matcher, status int) fault {
 // rewrite has the server answer in JSON, and edits each answer's header and each line of its body.
 // Call it before the first request.
 func (p *proxy) rewrite(edit func(response *http.Response, line string) string, editHeader func(http.Header)) {
-	direct := p.upstream.Director
-	p.upstream.Director = func(r *http.Request) {
-		direct(r)
-		r.Header.Del("Accept-Encoding")
-		r.Header.Set("Accept", strings.ReplaceAll(r.Header.Get("Accept"), "vnd.kubernetes.protobuf", "json"))
+	route := p.upstream.Rewrite
+	p.upstream.Rewrite = func(r *httputil.ProxyRequest) {
+		route(r)
+		r.Out.Header.Del("Accept-Encoding")
+		r.Out.Header.Set("Accept", strings.ReplaceAll(r.In.Header.Get("Accept"), "vnd.kubernetes.protobuf", "json"))
 	}
 	p.upstream.ModifyResponse = func(response *http.Response) error {
 		editHeader(response.Header)
