@@ -6,7 +6,6 @@ import (
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // ScaleOutcome is how a read of a scale subresource ended.
@@ -30,15 +29,6 @@ type ScaleRead struct {
 	Scale   Scale
 	// Message is the server's error, which for ScaleReplicasUnset quotes the field's path.
 	Message string
-}
-
-// ReadScale is TrimScale for an unstructured scale.
-func ReadScale(namespace string, target Ref, at time.Time, scale *unstructured.Unstructured, err error) *ScaleRead {
-	var typed *autoscalingv1.Scale
-	if err == nil {
-		typed, err = as[autoscalingv1.Scale](scale)
-	}
-	return TrimScale(namespace, target, at, typed, err)
 }
 
 // TrimScale makes sense of the server's answer to a read of a scale subresource.
