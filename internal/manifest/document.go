@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -169,7 +170,7 @@ func steps(path string) (keys []string) {
 
 // find returns the position of a path, or of as much of it as is there. The path is one in
 // value, which may be a patched copy: named items, such as containers, are found by name.
-func (t *tree) find(path string, value any) (at report.Position, complete bool) {
+func (t *tree) find(path string, value any) (at report.Position, exact bool) {
 	node, line, rest := t.root, t.root.Line, steps(path)
 	for ; len(rest) > 0; rest = rest[1:] {
 		start, next := entry(node, rest[0])
@@ -187,7 +188,7 @@ func (t *tree) find(path string, value any) (at report.Position, complete bool) 
 	}
 	at = t.start
 	at.Line += line - 1
-	return at, len(rest) == 0
+	return at, len(rest) == 0 && (node.Kind != kyaml.ScalarNode || node.Value == fmt.Sprint(value))
 }
 
 // entry finds the last one for a key, which is the one that counts.

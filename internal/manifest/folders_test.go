@@ -56,13 +56,16 @@ func TestOnlyWhatBearsOnAnAutoscalerFailsTheRun(t *testing.T) {
 			files: files{"all.yaml": healthy, "limits.yaml": edit(defaults, "50m", "some")}, verdicts: sound,
 			errors: one("limits.yaml:1 not a quantity"),
 		},
+		"nothing but what is too large": {
+			files: files{"a.yaml": deployment + "x: " + strings.Repeat("x", 3<<20)}, errors: one("a.yaml:1 3 MiB"),
+		},
 		"a fixture": {
 			files: files{"all.yaml": healthy, "testdata/hpa.yaml": hpa + "  cooldown: 5"}, verdicts: sound,
 			notes: one("testdata/hpa.yaml:14 unknown field"),
 		},
 		"what may hold an autoscaler": {
 			files:    files{"all.yaml": healthy, "x.yaml": "scaleTargetRef: [", "y.yaml": "k\x00i\x00"},
-			verdicts: sound, notes: []string{"x.yaml:1 may hold an autoscaler", "y.yaml:0 binary"},
+			verdicts: sound, notes: []string{"x.yaml:1 left out", "y.yaml:0 binary"},
 		},
 	})
 }

@@ -16,9 +16,6 @@ import (
 
 func (r *objectReader) validateHPA(in *writtenHPA) {
 	spec := &in.Spec
-	if !r.require(r.get("spec") != nil, "spec", "is required") {
-		return
-	}
 	minimum := ptr.Deref(spec.MinReplicas, 1)
 	if r.require(r.get("spec", "maxReplicas") != nil, "spec.maxReplicas", "is required") {
 		r.validateBounds("spec.minReplicas", "spec.maxReplicas", minimum, spec.MaxReplicas)
@@ -71,14 +68,13 @@ func (r *objectReader) validateMetric(path string, m *v2.MetricSpec) {
 	if !requireOneOf(r, path+".type", m.Type, types...) {
 		return
 	}
-	sound := true
 	for i, name := range types {
 		source, wanted := path+"."+strings.ToLower(name[:1])+name[1:], name == string(m.Type)
-		sound = r.require(present[i] || !wanted, source, "is required for type %s", m.Type) && sound
-		sound = r.require(wanted || !present[i], source, "is not allowed for type %s", m.Type) && sound
+		r.require(present[i] || !wanted, source, "is required for type %s", m.Type)
+		r.require(wanted || !present[i], source, "is not allowed for type %s", m.Type)
 	}
 	switch {
-	case !sound:
+	case r.rejected:
 	case m.Resource != nil:
 		r.validateResourceMetric(path+".resource", string(m.Resource.Name), m.Resource.Target)
 	case m.ContainerResource != nil:

@@ -126,9 +126,7 @@ func readEvent(r *objectReader) {
 	}
 	r.dump = true // nobody applies one
 	readPlain[corev1.Event](r)
-	if event, kept := r.trimmed.(*snapshot.Event); kept {
-		r.newest = event.Last
-	}
+	r.seeTimes(r.get("lastTimestamp"), r.get("eventTime"), r.get("series", "lastObservedTime"))
 }
 
 func readSample(r *objectReader) {

@@ -90,6 +90,11 @@ func TestAnOverlayIsItsBuild(t *testing.T) {
 			files:    overBase(fmt.Sprintf(jsonPatch, "/metadata/annotations", "{a: b}"), nil),
 			verdicts: one(lackingInProd),
 		},
+		"an error in a JSON patch": {
+			files: overBase("patches: [{path: p.yaml, target: {kind: HorizontalPodAutoscaler}}]",
+				files{"prod/p.yaml": "- op: replace\n  path: /spec/minReplicas\n  value: 20"}),
+			errors: one("prod/p.yaml:2 above maxReplicas"),
+		},
 		"replicas": {
 			files:    overBase("patches: [{path: requests.yaml}]\nreplicas: [{name: web, count: 3}]", patched),
 			verdicts: one("web: ReplicasPinned@prod/kustomization.yaml:3 in prod"),

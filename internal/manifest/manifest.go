@@ -98,13 +98,13 @@ func Read(paths []string, options Options) *Input {
 func (r *reader) sift(hasOverlays bool) {
 	whole := map[snapshot.Ref]bool{}
 	for _, s := range r.files {
-		r.Objects += len(s.objects)
 		for _, o := range s.objects {
 			whole[o.ref] = whole[o.ref] || !o.rejected
+			r.Objects += min(1, len(o.ref.Kind)) // not what is only guessed
 			if s.named {
 				r.Errors = append(r.Errors, o.errors...)
-			} else if o.key == (key{}) {
-				r.Notes = append(r.Notes, o.notes...)
+			} else if o.key == (key{}) && len(o.notes) > 0 {
+				r.skipped[o.notes[0]] = false
 			}
 			if o.newest.Time().After(r.Newest) {
 				r.Newest = o.newest.Time()

@@ -42,7 +42,7 @@ func (in origin) readObject(fields map[string]any, path, apiVersion, kind string
 	r.dump = hasContent([]any{meta["uid"], meta["resourceVersion"], meta["creationTimestamp"], fields["status"]})
 	if read := r.chooseReader(); read != nil {
 		read(r)
-		r.seeTimes(meta, fields["status"], fields["timestamp"], fields["lastTimestamp"])
+		r.seeTimes(meta, fields["status"], fields["timestamp"])
 		r.judgeRepeats()
 	}
 	return r.object

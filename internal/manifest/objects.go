@@ -167,8 +167,8 @@ func (in origin) guessObjects(text []byte, fault Remark) []*object {
 	}
 	if scalerLine.Match(kindLine.Find(head)) || contains(text, "scaleTargetRef") && scalerLine.Match(text) {
 		whole.autoscaler = &snapshot.HPAFile{}
-	} else if mayScale(text) {
-		whole.notes = []Remark{remark(fault.Position, "left out, and may hold an autoscaler: %s", fault.Message)}
+	} else if mayScale(text) || len(text) > maxObjectBytes && contains(head, "apiVersion") {
+		whole.notes = []Remark{remark(fault.Position, "left out: %s", fault.Message)}
 	}
 	return objects
 }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -218,7 +219,7 @@ func (k *kustomization) lenientSpec() types.Kustomization {
 
 // nesting is what kustomize adds to an error for each base that it passes through, and the object that it quotes.
 var nesting = regexp.MustCompile(
-	`accumulating resources: |accumulation err='.*?no such file': |recursed \w+ \w+ path '.*?': |(?s: in object .*)`)
+	`accumulating resources: |accumulation err='(.*?no such file': )?|recursed \w+ \w+ path '.*?': |(?s: in object .*)`)
 
 func brief(err error) string {
 	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(nesting.ReplaceAllString(fmt.Sprint(err), "")), " "))
@@ -229,19 +230,23 @@ var identifying = regexp.MustCompile(`^\.?(apiVersion|kind)$|ontainers\[\d+\]$`)
 
 // locate returns where the value at a path was written: in the last patch that has it, or else in the resource.
 func (o builtObject) locate(path string) report.Position {
-	isCount := strings.HasSuffix(path, "spec.replicas") // which a kustomization has a field of its own for
-	at := o.overlay.at(max(1, o.overlay.lineOf(replicasField)))
+	at, found := o.overlay.start, false
 	for i, mark := range o.marks {
-		written, complete := mark.find(path, o.value)
-		if complete || i == 0 && !isCount {
-			at = written
+		if written, exact := mark.find(path, o.value); i == 0 || exact && !(found && identifying.MatchString(path)) {
+			at, found = written, exact
 		}
-		if complete && identifying.MatchString(path) {
-			break
+	}
+	// The overlay's replicas field and its JSON patches leave no mark.
+	pointer := "/" + strings.Join(steps(path), "/")
+	if !found && pointer == "/spec/replicas" && len(o.overlay.spec.Replicas) > 0 {
+		at = o.overlay.at(max(1, o.overlay.lineOf(regexp.MustCompile(`\breplicas\b`))))
+	}
+	for _, f := range o.overlay.listed {
+		if !found && f.role == patchFile && contains(f.text, pointer) {
+			at = f.start
+			at.Line += countLines(f.text[:bytes.Index(f.text, []byte(pointer))])
 		}
 	}
 	at.Overlay = filepath.Dir(o.overlay.start.File)
 	return at
 }
-
-var replicasField = regexp.MustCompile(`\breplicas\b`)
