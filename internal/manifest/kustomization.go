@@ -102,6 +102,8 @@ func (k *kustomization) addGap(entry string, severity severity, format string, a
 }
 
 // admitAll goes through every field that can name a file, a URL or a program.
+//
+//nolint:staticcheck // deprecated fields are still in use
 func (k *kustomization) admitAll() {
 	spec := &k.spec
 	spec.FixKustomization()

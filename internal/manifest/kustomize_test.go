@@ -193,7 +193,7 @@ func TestNothingIsFetchedOrRun(t *testing.T) {
 		"openapi: {path: URL/a.json}":                                "web:",
 		"transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, path: URL/a}']": "web:",
 	} {
-		cases[field[:strings.Index(field, ":")]+fmt.Sprint(len(field))] = folderCase{
+		cases[fmt.Sprintf("%.40s", field)] = folderCase{
 			files:    overBase(strings.ReplaceAll(field, "URL", server.URL), nil),
 			verdicts: one(verdict), notes: one("prod/kustomization.yaml:2 left out"),
 		}

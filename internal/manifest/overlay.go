@@ -198,8 +198,8 @@ func (k *kustomization) run(disk sandbox, spec func(*kustomization) types.Kustom
 // lenientSpec does without whatever fails when the object that it names is missing.
 func (k *kustomization) lenientSpec() types.Kustomization {
 	spec := k.spec
-	spec.ConfigMapGenerator, spec.SecretGenerator, spec.Replacements, spec.Vars = nil, nil, nil, nil
-	spec.Patches, spec.Replicas = nil, nil
+	spec.ConfigMapGenerator, spec.SecretGenerator, spec.Replacements = nil, nil, nil
+	spec.Patches, spec.Replicas, spec.Vars = nil, nil, nil //nolint:staticcheck // deprecated, and still in use
 	for _, patch := range k.spec.Patches {
 		if patch.Target != nil {
 			spec.Patches = append(spec.Patches, patch)
@@ -232,7 +232,7 @@ var identifying = regexp.MustCompile(`^\.?(apiVersion|kind)$|ontainers\[\d+\]$`)
 func (o builtObject) locate(path string) report.Position {
 	at, found := o.overlay.start, false
 	for i, mark := range o.marks {
-		if written, exact := mark.find(path, o.value); i == 0 || exact && !(found && identifying.MatchString(path)) {
+		if written, exact := mark.find(path, o.value); i == 0 || exact && (!found || !identifying.MatchString(path)) {
 			at, found = written, exact
 		}
 	}
@@ -242,9 +242,9 @@ func (o builtObject) locate(path string) report.Position {
 		at = o.overlay.at(max(1, o.overlay.lineOf(regexp.MustCompile(`\breplicas\b`))))
 	}
 	for _, f := range o.overlay.listed {
-		if !found && f.role == patchFile && contains(f.text, pointer) {
+		if offset := bytes.Index(f.text, []byte(pointer)); !found && f.role == patchFile && offset >= 0 {
 			at = f.start
-			at.Line += countLines(f.text[:bytes.Index(f.text, []byte(pointer))])
+			at.Line += countLines(f.text[:offset])
 		}
 	}
 	at.Overlay = filepath.Dir(o.overlay.start.File)
