@@ -56,7 +56,7 @@ func (x *podIndex) remove(name string) *snapshot.Pod {
 // matching yields the groups that a selector matches. It may be nil.
 func (x *podIndex) matching(s *selector) iter.Seq[snapshot.Labels] {
 	return func(yield func(snapshot.Labels) bool) {
-		try := func(group snapshot.Labels) bool { return !s.Matches(group) || yield(group) }
+		try := func(group snapshot.Labels) bool { return !s.matches(group) || yield(group) }
 		switch {
 		case s == nil:
 		case s.anchor == "":

@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,8 +15,9 @@ import (
 // selector is one pod selector, with all the HPAs that have it. What follows
 // from it is worked out once for them all, however many they are.
 type selector struct {
-	labels.Selector
 	text string
+	// parsed is nil for a plain list of key=value, as most are. It would take several times the memory of the text.
+	parsed labels.Selector
 	// anchor is one label that it demands, under which it is filed, or "" if it demands none.
 	anchor  string
 	members []*autoscaler
@@ -24,6 +26,21 @@ type selector struct {
 	// byOwner caches its pods under each of their owners, likewise. Only a crowd needs it.
 	byOwner multimap[snapshot.Ref, *snapshot.Pod]
 }
+
+func (s *selector) matches(group snapshot.Labels) bool {
+	if s.parsed != nil {
+		return s.parsed.Matches(group)
+	}
+	for term := range strings.SplitSeq(s.text, ",") {
+		key, wanted, _ := strings.Cut(term, "=")
+		if value, set := group.Lookup(key); !set || value != wanted {
+			return false
+		}
+	}
+	return true
+}
+
+var plainSelector = regexp.MustCompile(`^[\w./-]+=[\w.-]*(,[\w./-]+=[\w.-]*)*$`)
 
 // selectorIndex finds the selectors that match a pod.
 type selectorIndex struct {
@@ -57,7 +74,10 @@ func (ns *namespace) selectorFor(text string) *selector {
 	if err != nil || text == "" {
 		return nil
 	}
-	s := &selector{Selector: parsed, text: text, anchor: ns.rarestPair(parsed)}
+	s := &selector{text: text, anchor: ns.rarestPair(parsed)}
+	if !plainSelector.MatchString(text) {
+		s.parsed = parsed
+	}
 	ns.selectors.byText[text] = s
 	ns.selectors.byAnchor.add(s.anchor, s)
 	return s
@@ -86,7 +106,7 @@ func (ns *namespace) selecting(group snapshot.Labels) iter.Seq[*selector] {
 	return func(yield func(*selector) bool) {
 		under := func(anchor string) bool {
 			for _, s := range ns.selectors.byAnchor[anchor] {
-				if s.Matches(group) && !yield(s) {
+				if s.matches(group) && !yield(s) {
 					return false
 				}
 			}
