@@ -35,9 +35,9 @@ func (r rig) discoveryHalfFails(t *testing.T) {
 		testbed.Check(t, r.Metrics.SetState(context.Background(), testbed.Serving, testbed.CustomAPI))
 	})
 	instances := r.play(t, "discovery", "steady", "custom-target", "removed-group", "camel-k", "custom-adapter-down")
-	w := observe(t, "the exporter", r.exporter(t))
+	o := observe(t, "the exporter", r.exporter(t))
 	eventually(t, func() error {
-		return errors.Join(w.shows(instances...), w.sees(func(v view) error {
+		return errors.Join(o.shows(instances...), o.sees(func(v view) error {
 			const metric = "hpa_doctor_metrics_api_available"
 			down, present := v.page.Sum(metric, "api_group", string(testbed.CustomAPI))
 			up, _ := v.page.Sum(metric, "api_group", string(testbed.ResourceAPI))
@@ -48,7 +48,7 @@ func (r rig) discoveryHalfFails(t *testing.T) {
 		}))
 	})
 	for _, instance := range instances {
-		w.assertNoFalseAlarms(t, instance.Scenario)
+		o.assertNoFalseAlarms(t, instance.Scenario)
 	}
 }
 
@@ -75,13 +75,13 @@ func (r rig) crdComesAndGoes(t *testing.T) {
 	t.Cleanup(func() { testbed.Check(t, r.Apply(context.Background(), "testbed", crd)) })
 
 	uninstall()
-	w := observe(t, "the exporter", r.exporter(t))
-	eventually(t, func() error { return w.sees(sourceIsAbsent) })
+	o := observe(t, "the exporter", r.exporter(t))
+	eventually(t, func() error { return o.sees(sourceIsAbsent) })
 
 	testbed.Check(t, r.Create(ctx, crd))
 	instance := r.play(t, "crd", "keda-fallback")[0]
 	eventually(t, func() error {
-		return errors.Join(w.shows(instance), w.sees(func(v view) error { return v.sourceIs(source, 1) }))
+		return errors.Join(o.shows(instance), o.sees(func(v view) error { return v.sourceIs(source, 1) }))
 	})
 
 	// The HPA is freed from its owner, or the garbage collector would take it and its problem along.
@@ -89,20 +89,20 @@ func (r rig) crdComesAndGoes(t *testing.T) {
 	testbed.Check(t, r.Patch(ctx, "testbed", made, "metadata: {ownerReferences: null}"))
 	uninstall()
 	eventually(t, func() error {
-		return w.sees(func(v view) error { return errors.Join(sourceIsAbsent(v), v.isClearOf(instance.Scenario)) })
+		return o.sees(func(v view) error { return errors.Join(sourceIsAbsent(v), v.isClearOf(instance.Scenario)) })
 	})
 }
 
 // hpaIsMadeAnew checks that a namesake inherits neither a problem nor its age.
 func (r rig) hpaIsMadeAnew(t *testing.T) {
-	ctx, w := t.Context(), observe(t, "the exporter", r.exporter(t))
+	ctx, o := t.Context(), observe(t, "the exporter", r.exporter(t))
 	instance := r.play(t, "anew", "wrong-name")[0]
-	eventually(t, func() error { return w.shows(instance) })
+	eventually(t, func() error { return o.shows(instance) })
 
 	remade := time.Now().Truncate(time.Second)
 	testbed.Check(t, errors.Join(r.Delete(ctx, instance.HPAs[0]), r.Create(ctx, instance.HPAs[0])))
 	eventually(t, func() error {
-		return w.sees(func(v view) error {
+		return o.sees(func(v view) error {
 			if err := v.matches(instance.Scenario); err != nil {
 				return err
 			}
@@ -114,14 +114,14 @@ func (r rig) hpaIsMadeAnew(t *testing.T) {
 	})
 
 	testbed.Check(t, r.Delete(ctx, instance.HPAs[0]))
-	eventually(t, func() error { return w.sees(func(v view) error { return v.forgets(instance.Name) }) })
+	eventually(t, func() error { return o.sees(func(v view) error { return v.forgets(instance.Name) }) })
 }
 
 func (r rig) checkPanics(t *testing.T) {
 	binary, err := testbed.BinaryWith("e2e/testdata/panicking_check.go", "internal/diagnose")
 	testbed.Check(t, err)
 	r.binary = binary
-	w := observe(t, "the exporter", r.exporter(t))
+	o := observe(t, "the exporter", r.exporter(t))
 	instances := r.play(t, "panic", "steady", "k3s", "steady")
 	bystanders, victim := instances[:2], instances[2]
 	testbed.Check(t, r.Delete(t.Context(), victim.HPAs[0]))
@@ -130,14 +130,14 @@ func (r rig) checkPanics(t *testing.T) {
 	testbed.Check(t, r.Create(t.Context(), victim.HPAs[0]))
 
 	eventually(t, func() error {
-		return errors.Join(w.shows(victim), w.shows(bystanders...), w.sees(func(v view) error {
+		return errors.Join(o.shows(victim), o.shows(bystanders...), o.sees(func(v view) error {
 			if panics, _ := v.page.Sum("hpa_doctor_check_panics_total"); panics == 0 {
 				return errors.New("hpa_doctor_check_panics_total has not risen")
 			}
 			return nil
 		}))
 	})
-	if !strings.Contains(w.Log(), "panic-web") {
+	if !strings.Contains(o.Log(), "panic-web") {
 		t.Error("the log does not name the HPA whose check panicked")
 	}
 }
@@ -152,8 +152,8 @@ func TestMetricsAPIHangs(t *testing.T) {
 
 	// The API server gives up on a hanging request after a minute. Nothing may wait for that.
 	began := time.Now()
-	w := observe(t, "the exporter", r.exporter(t))
+	o := observe(t, "the exporter", r.exporter(t))
 	instances := r.play(t, "hang", "wrong-name", "camel-k", "adapter-error")
-	testbed.Eventually(t, 45*time.Second-time.Since(began), func() error { return w.shows(instances...) })
-	w.assertNoFalseAlarms(t, steady.Scenario)
+	testbed.Eventually(t, 45*time.Second-time.Since(began), func() error { return o.shows(instances...) })
+	o.assertNoFalseAlarms(t, steady.Scenario)
 }

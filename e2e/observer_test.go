@@ -74,7 +74,7 @@ func (o *observer) sees(judge func(view) error) error {
 		err = judge(latest)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %o", o.role, err)
+		return fmt.Errorf("%s: %w", o.role, err)
 	}
 	return nil
 }

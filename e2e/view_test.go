@@ -80,8 +80,8 @@ func (v view) pageAgrees(r report.Report, gauges map[string]report.Optional[floa
 		}
 	}
 	for _, problem := range r.Problems {
-		own := append(labels, "reason", string(problem.Reason), "severity", string(problem.Severity))
-		if sum, _ := v.page.Sum("hpa_doctor_problem", own...); sum != 1 {
+		own := []string{"reason", string(problem.Reason), "severity", string(problem.Severity)}
+		if sum, _ := v.page.Sum("hpa_doctor_problem", slices.Concat(labels, own)...); sum != 1 {
 			return fmt.Errorf("hpa_doctor_problem lacks %s", scenario.FindingOf(problem))
 		}
 	}
