@@ -59,8 +59,7 @@ func (d *definition) takeScale(version any, schemaKey string) {
 	d.specPath, d.statusPath = text(scale, "specReplicasPath"), text(scale, "statusReplicasPath")
 	schema, keys := get[any](version, schemaKey, "openAPIV3Schema"), pathKeys(d.specPath)
 	for i, key := range keys {
-		schema = get[any](schema, "properties", key)
-		// The default of an enclosing object counts too.
+		schema = get[any](schema, "properties", key) // the default of an enclosing object counts too
 		if count, set := get[any](get[any](schema, "default"), keys[i+1:]...).(int64); set {
 			d.defaultReplicas = count
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	appsv1 "k8s.io/api/apps/v1"
 	v2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
@@ -66,7 +67,7 @@ var (
 func (r *objectReader) chooseReader() func(*objectReader) {
 	apiVersion, group := r.raw.GetAPIVersion(), r.ref.Group
 	kind, known := builtins[r.ref.Kind]
-	addOn, meant := addOns[r.ref.Kind+"."+group], nearest(r.ref.Kind, builtinNames)
+	addOn, meant := addOns[r.ref.Kind+"."+group], nearest(norm.NFKC.String(r.ref.Kind), builtinNames)
 	// Only a group with a dot can be a custom one, and may then reuse a built-in kind's name.
 	custom := strings.Contains(group, ".") && (group != snapshot.VPAGroup || !known)
 	likeHPA := meant == hpaKind || r.get("spec", "scaleTargetRef") != nil

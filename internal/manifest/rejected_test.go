@@ -55,6 +55,7 @@ func TestWhatTheAPIServerWouldReject(t *testing.T) {
 		{vpa + "  updatePolicy: {updateMode: Off}", `6 write "Off" in quotes`},
 		{edit(hpa, "kind: H", "kind:\u00a0H"), "2 no-break space"},
 		{hpa + "```", "14 Markdown fence"},
+		{edit(deployment, "Deployment", "Ｄｅｐｌｏｙｍｅｎｔ"), "2 did you mean Deployment?"},
 		{" " + hpa, "1 check its indentation"},
 		{edit(hpa, "  minReplicas", " minReplicas"), "7 did not find expected key"},
 		{edit(hpa, "  name: web", "  name: web: 1"), "4 mapping values are not allowed"},
