@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -103,13 +104,20 @@ func run(ctx context.Context, name string, args []string) (int, error) {
 		return exitFailure, errors.New("--probe-interval has to be 1s or more")
 	}
 	g.logger = promslog.New(&g.logging)
-	// client-go repeats each failure at every retry, where hpa-doctor says it once.
-	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
-	if g.logger.Enabled(ctx, slog.LevelDebug) {
-		klog.SetSlogLogger(g.logger)
-	}
+	setClientLog.Do(func() { klog.SetSlogLogger(clientLogger(ctx, g.logger)) })
 	if chosen == check.clause.FullCommand() {
 		return check.run(ctx)
 	}
 	return serve.run(ctx)
+}
+
+// setClientLog guards klog's logger, which belongs to the process and must not change under a running client.
+var setClientLog sync.Once
+
+// clientLogger is silent below debug: client-go repeats each failure at every retry, where hpa-doctor says it once.
+func clientLogger(ctx context.Context, logger *slog.Logger) *slog.Logger {
+	if logger.Enabled(ctx, slog.LevelDebug) {
+		return logger
+	}
+	return slog.New(slog.DiscardHandler)
 }

@@ -39,6 +39,13 @@ func needsNoAdapter(m *metric) bool {
 	return strings.HasPrefix(m.Name, "autoscaling.googleapis.com|") || strings.HasPrefix(m.Name, "autoscaling.gke.io|")
 }
 
+// worksWithoutAPI reports whether the controller has a value that is no older than the API's
+// outage, as a platform's controller with a pipeline of its own does.
+func (v *facts) worksWithoutAPI(m *metric) bool {
+	service := v.APIs[m.API()].Service
+	return m.value.Known && (service == nil || !v.statusChanged().Before(service.Available.Changed.Time()))
+}
+
 // metricsAPIDown goes by the APIService, and by the controller's words only where that cannot be read.
 func metricsAPIDown(v *facts) []finding {
 	return v.eachMetric(func(m *metric) []finding {
@@ -47,7 +54,7 @@ func metricsAPIDown(v *facts) []finding {
 		f.Since = m.since
 		saidAbsent := said == noSuchAPI || said == bareNotFound && m.FromSamples()
 		switch {
-		case m.value.Known || needsNoAdapter(m): // a platform's controller may have a pipeline of its own
+		case v.worksWithoutAPI(m) || needsNoAdapter(m):
 			return nil
 		case api.Known && api.Service == nil, !api.Known && saidAbsent:
 			f.reason, f.fix = reason.MetricsAPINotRegistered, advise("%s", adapterSuggestions[m.API()])

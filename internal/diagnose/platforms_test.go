@@ -14,6 +14,12 @@ func TestPlatforms(t *testing.T) {
 		s.Metrics(strings.Replace(fixture.QueueTarget, "queue", `"`+name+`"`, 1))
 		delete(s.APIs, "external.metrics.k8s.io")
 	}
+	wentDown := func(s service) {
+		delete(s.APIs, "metrics.k8s.io")
+		s.Add(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1beta1.metrics.k8s.io},
+			spec: {group: metrics.k8s.io},
+			status: {conditions: [{type: Available, status: "False", lastTransitionTime: "2026-03-01T11:50:00Z"}]}}`)
+	}
 	parkedBy := func(manager string) func(service) {
 		return func(s service) { parks(s); s.SetReplicas(manager, 0) }
 	}
@@ -25,6 +31,8 @@ func TestPlatforms(t *testing.T) {
 	}
 	table(t, []row{
 		{"a metric has a value and no APIService", func(s service) { external(s, "queue"); s.Syncs("5") }, "", nil},
+		{"a value is written after the API went down", func(s service) { wentDown(s); s.Rescales(2, "50") }, "", nil},
+		{"a value is left over from before", wentDown, "MetricsAPIUnavailable/critical v1beta1.metrics.k8s.io", nil},
 		{"GKE's own metric fails", func(s service) {
 			external(s, "autoscaling.gke.io|queue")
 			s.Fails(externalFailure, "no recommendation")

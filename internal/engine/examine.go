@@ -83,7 +83,7 @@ func (e *Engine) forget(key snapshot.Key) bool {
 // diagnose builds an HPA's report, all but for what takes watching: which findings show, and the timeline.
 func (e *Engine) diagnose(state *hpaState, evidence *snapshot.Evidence, now time.Time) diagnose.Diagnosis {
 	evidence.Now, evidence.Grace, evidence.Past = now, e.options.Grace, state.history.Past(now)
-	evidence.Usage = state.usage.Observe(evidence, e.options.Grace)
+	evidence.Usage = state.usage.Observe(evidence)
 	d := diagnose.Diagnose(evidence, e.options.KubectlFlags)
 	d.Report.Labels = allowedLabels(evidence, e.options.Labels)
 	if e.options.OneShot && awaitsSamples(evidence) {

@@ -19,9 +19,9 @@ type Usage struct {
 }
 
 // Observe takes in the evidence before a diagnosis, and returns what checks may know of the record.
-func (u *Usage) Observe(e *snapshot.Evidence, grace time.Duration) snapshot.Usage {
+func (u *Usage) Observe(e *snapshot.Evidence) snapshot.Usage {
 	u.memory.observeStatus(e)
-	u.feedback = u.feedback.next(e, grace)
+	u.feedback = u.feedback.next(e)
 	switch {
 	case e.Samples == nil || !e.PodsKnown():
 		u.sampledAt, u.streaks = time.Time{}, nil

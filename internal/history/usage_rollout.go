@@ -2,7 +2,6 @@ package history
 
 import (
 	"math"
-	"time"
 
 	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
@@ -18,7 +17,7 @@ type feedbackRecord struct {
 }
 
 // next returns the record after the evidence, or nil if there is no feedback to follow.
-func (r *feedbackRecord) next(e *snapshot.Evidence, grace time.Duration) *feedbackRecord {
+func (r *feedbackRecord) next(e *snapshot.Evidence) *feedbackRecord {
 	status := &e.HPA.Status
 	steps := scalesUp(status) && (r == nil || status.LastScale != r.lastStep)
 	switch {
@@ -30,7 +29,7 @@ func (r *feedbackRecord) next(e *snapshot.Evidence, grace time.Duration) *feedba
 		return nil
 	case steps:
 		return r.stepped(e.HPA)
-	case r.isOver(e, grace):
+	case r.isOver(e):
 		return nil
 	}
 	return r
@@ -57,10 +56,10 @@ func (r *feedbackRecord) stepped(hpa *snapshot.HPA) *feedbackRecord {
 }
 
 // isOver reports whether the count is back, or the added pods have relieved the metric, as with real load.
-func (r *feedbackRecord) isOver(e *snapshot.Evidence, grace time.Duration) bool {
+func (r *feedbackRecord) isOver(e *snapshot.Evidence) bool {
 	status := &e.HPA.Status
 	if status.Desired <= r.Replicas {
-		return e.Now.Sub(status.LastScale.Time()) > grace
+		return e.Now.Sub(status.LastScale.Time()) > e.Grace
 	}
 	if r.Adoptions > 0 || r.Metric.Measures(snapshot.Memory) { // memory dips whenever pods start
 		return false

@@ -25,7 +25,7 @@ func TestAHealthyHPAAllocatesNothingForUsage(t *testing.T) {
 	e, record := busyAndHealthy(), &Usage{}
 	allocations := testing.AllocsPerRun(10, func() {
 		e.Samples.At = e.Samples.At.Add(time.Minute)
-		record.Observe(e, time.Minute)
+		record.Observe(e)
 	})
 	if allocations > 0 || record.sampledAt.IsZero() {
 		t.Errorf("%v allocations for samples read at %v", allocations, record.sampledAt)
@@ -36,6 +36,6 @@ func BenchmarkUsageOfNewSamples(b *testing.B) {
 	e, record := busyAndHealthy(), &Usage{}
 	for b.Loop() {
 		e.Samples.At = e.Samples.At.Add(time.Minute)
-		record.Observe(e, time.Minute)
+		record.Observe(e)
 	}
 }
