@@ -202,8 +202,8 @@ func TestAnHPAThatIsNotItsScaledObjects(t *testing.T) {
 func TestAFailureIsAsOldAsItsUnbrokenRunOfEvents(t *testing.T) {
 	s := fixture.New(fixture.Namespace, "web")
 	scaledObject{conditions: triggerFails}.owns(s)
-	for _, minutesAgo := range []time.Duration{40, 8, 4, 0} {
-		s.Now = fixture.Epoch.Add(-minutesAgo * time.Minute)
+	for _, minutesAgo := range []int{40, 8, 4, 0} {
+		s.Now = fixture.Epoch.Add(-time.Duration(minutesAgo) * time.Minute)
 		s.Warns("ScaledObject", "worker", "KEDAScalerFailed", fmt.Sprint("refused from port ", minutesAgo))
 	}
 	found := examine(s).Findings
