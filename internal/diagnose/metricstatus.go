@@ -94,7 +94,8 @@ func readMetrics(e *snapshot.Evidence) []metric {
 // The condition speaks only of the first metric that failed; each of the others has an event.
 func (m *metric) explain(e *snapshot.Evidence, conditionUsed bool) bool {
 	active := e.HPA.Status.Active
-	if m.since = e.HPA.StatusWritten.Time(); active.False() {
+	m.since = e.HPA.StatusWritten.Time()
+	if active.False() {
 		m.since = active.Changed.Time()
 	}
 	fromCondition := active.False() && !conditionUsed && m.isSubjectOf(active.Reason, active.Message)
