@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"hpa-doctor/internal/fixture"
+	"hpa-doctor/internal/snapshot"
 )
 
 const noCommand = "!\nkubectl"
@@ -128,5 +129,20 @@ func TestTurningAVPAOff(t *testing.T) {
 			s.PodSpec(`{containers: [{name: app, resources: {requests: {cpu: 50m}}}],
 				initContainers: [{name: proxy, restartPolicy: Always, resources: {requests: {cpu: 50m}}}]}`)
 		}, "", nil},
+	})
+}
+
+func TestTheFirstCountOfACustomTargetCutsNoPods(t *testing.T) {
+	const want = "ScaleReplicasUnset/critical web"
+	runs := func(replicas int32) func(service) {
+		return func(s service) {
+			targetsWidget(s, snapshot.ScaleReplicasUnset, snapshot.Scale{})
+			fixture.Decode(&s.Deployment.OwnerReferences, owner("example.com/v1", "Widget", "web"))
+			s.Deployment.Spec.Replicas = &replicas
+		}
+	}
+	table(t, []row{
+		{"the operator's default", runs(6), want, []string{"--replicas=6"}},
+		{"more than the maximum", runs(12), want, []string{"maximum of 10", noCommand}},
 	})
 }
