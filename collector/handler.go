@@ -1,9 +1,11 @@
 package collector
 
 import (
+	"bytes"
 	"compress/gzip"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -44,6 +46,11 @@ func (c *Collector) Handler(own prometheus.Gatherer) http.Handler {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
+		var rest bytes.Buffer
+		for _, family := range others {
+			_, _ = expfmt.MetricFamilyToText(&rest, family) // what was gathered is valid
+		}
+		text := hpas.body(rendered, fleet.Stale, rest.Bytes())
 		w.Header().Set("Content-Type", string(expfmt.NewFormat(expfmt.TypeTextPlain)))
 		var out io.Writer = &deadlineWriter{w, time.Now().Add(scrapeTimeout)}
 		if acceptsGzip(r) {
@@ -51,11 +58,10 @@ func (c *Collector) Handler(own prometheus.Gatherer) http.Handler {
 			zipped, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // the level is valid
 			defer zipped.Close()
 			out = zipped
+		} else { // a client reads a page of known length much faster than one in chunks
+			w.Header().Set("Content-Length", strconv.Itoa(text.size()))
 		}
-		err = hpas.write(out, rendered, fleet.Stale)
-		for i := 0; i < len(others) && err == nil; i++ { // an error means that the client has gone
-			_, err = expfmt.MetricFamilyToText(out, others[i])
-		}
+		text.writeTo(out)
 	})
 }
 

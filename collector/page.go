@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"iter"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -86,19 +87,43 @@ func (p *page) render(r *report.Report) (*lines, error) {
 	return l, nil
 }
 
-func (p *page) write(to io.Writer, rendered []*lines, stale bool) error {
-	out := bufio.NewWriterSize(to, 64<<10)
-	for i, f := range p.families {
-		header := "# HELP " + f.name + " " + f.help + "\n# TYPE " + f.name + " gauge\n"
-		for _, l := range rendered {
-			if series := l.family(i); len(series) > 0 && (f.held || !stale) {
-				_, _ = out.WriteString(header) // the error sticks, and the next write returns it
-				if _, err := out.Write(series); err != nil {
-					return err
+// body is the text of one scrape, in pieces.
+type body iter.Seq[[]byte]
+
+// body puts the HPAs' series together by family, and the rest of the page after them.
+func (p *page) body(rendered []*lines, stale bool, rest []byte) body {
+	return func(yield func([]byte) bool) {
+		for i, f := range p.families {
+			header := []byte("# HELP " + f.name + " " + f.help + "\n# TYPE " + f.name + " gauge\n")
+			for _, l := range rendered {
+				series := l.family(i)
+				if len(series) == 0 || stale && !f.held {
+					continue
 				}
-				header = ""
+				if header != nil && !yield(header) || !yield(series) {
+					return
+				}
+				header = nil
 			}
 		}
+		yield(rest)
 	}
-	return out.Flush()
+}
+
+func (b body) size() (bytes int) {
+	for piece := range b {
+		bytes += len(piece)
+	}
+	return bytes
+}
+
+// writeTo stops at the first error, which means that the client has gone.
+func (b body) writeTo(to io.Writer) {
+	out := bufio.NewWriterSize(to, 64<<10)
+	for piece := range b {
+		if _, err := out.Write(piece); err != nil {
+			return
+		}
+	}
+	_ = out.Flush()
 }
