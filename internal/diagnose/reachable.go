@@ -25,12 +25,12 @@ func (v *facts) quotaCeilingsBelow(replicas int32) []quotaCeiling {
 		return nil
 	}
 	var ceilings []quotaCeiling
-	charge := v.podCharge()
+	charge, charged := v.podCharge(), v.chargedPods()
 	for _, quota := range quotas {
 		more, limit := room(quota, charge)
 		var counted int32
 		if quota.Used != nil {
-			counted = v.chargedPods()
+			counted = charged
 		}
 		if !quota.Scoped && more < replicas-counted && limit != "" {
 			ceilings = append(ceilings, quotaCeiling{quota, limit, counted + more})

@@ -207,7 +207,7 @@ func (v *facts) notesOn(m *metric) (notes []string) {
 	p := m.proposal
 	note := func(pods []*snapshot.Pod, treatment string) {
 		if len(pods) > 0 {
-			notes = append(notes, treatment+": "+list(podNames(pods))+".")
+			notes = append(notes, treatment+": "+listOf(pods, podName)+".")
 		}
 	}
 	switch {
@@ -230,13 +230,7 @@ func (v *facts) notesOn(m *metric) (notes []string) {
 	return notes
 }
 
-func podNames(pods []*snapshot.Pod) []string {
-	names := make([]string, len(pods))
-	for i, pod := range pods {
-		names[i] = pod.Name
-	}
-	return names
-}
+func podName(pod *snapshot.Pod) string { return pod.Name }
 
 // plainName leaves out the metric's type, and the selector that KEDA adds to each of its own.
 func (v *facts) plainName(m *metric) string {
