@@ -311,6 +311,17 @@ func TestFlappingThroughTheDefaultWindowShowsWithoutFlicker(t *testing.T) {
 	h.want(t, "11m0s Flapping/warning")
 }
 
+func TestTwoSurgesOfLoadAreNotFlapping(t *testing.T) {
+	h := newHarness()
+	for _, replicas := range []int32{4, 2, 4, 2, 4} {
+		h.stepsTo(replicas, "50")
+		h.pass(syncPeriod)
+		h.Syncs("50")
+		h.pass(150 * time.Second)
+	}
+	h.want(t)
+}
+
 func TestNothingIsInventedOrClearedWhileBlind(t *testing.T) {
 	h := newHarness()
 	losesRequests(h.Service)

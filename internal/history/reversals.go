@@ -37,10 +37,10 @@ func (r *reversals) record(step snapshot.Step, grace time.Duration, now time.Tim
 	displaced := r.set != 0 && found != r.set
 	switch {
 	case displaced && direction == int32(cmp.Compare(r.set, found)):
-		r.fight = r.fight.extended(fightRule, grace, now, r.set, found)
+		r.fight = r.fight.extended(fightRules, grace, now, r.set, found)
 		r.fight.Rivals = r.rivals
 	case !displaced && direction == -r.direction:
-		r.flap = r.flap.extended(flapRule, grace, now, found, wrote)
+		r.flap = r.flap.extended(flapRules, grace, now, found, wrote)
 	}
 	r.set, r.direction = wrote, direction
 }
@@ -48,14 +48,20 @@ func (r *reversals) record(step snapshot.Step, grace time.Duration, now time.Tim
 // rule says how many turns, within how many grace periods, make a fight or a flap.
 type rule struct{ turns, gracePeriods int }
 
-// At the default grace period the windows are 30 and 10 minutes.
 var (
-	fightRule = rule{turns: 3, gracePeriods: 15}
-	flapRule  = rule{turns: 4, gracePeriods: 5}
+	fightRules = []rule{{turns: 3, gracePeriods: 15}}
+	// Two surges of load make four reversals, so a slow swing has to last for three whole cycles.
+	flapRules = []rule{{turns: 4, gracePeriods: 3}, {turns: 7, gracePeriods: 10}}
 )
 
+func (r rule) isMetBy(turns []time.Time, grace time.Duration) bool {
+	const leastGrace = time.Second // so that a grace period of 0 still sees runs
+	window := time.Duration(r.gracePeriods) * max(grace, leastGrace)
+	return len(turns) >= r.turns && turns[len(turns)-1].Sub(turns[len(turns)-r.turns]) <= window
+}
+
 const (
-	keptTurns = 5
+	keptTurns = 7
 	// missedTurns is how many of its usual turns a run may miss before it is over.
 	missedTurns = 3
 )
@@ -64,25 +70,23 @@ const (
 type run struct {
 	snapshot.Episode
 	recent []time.Time
-	// established is set once the rule is met, and holds while the turns keep coming.
+	// established is set once a rule is met, and holds while the turns keep coming.
 	established bool
 }
 
 // extended adds a turn. It may be called on nil.
-func (r *run) extended(rule rule, grace time.Duration, now time.Time, from, to int32) *run {
-	const leastGrace = time.Second // so that a grace period of 0 still sees runs
-	window := time.Duration(rule.gracePeriods) * max(grace, leastGrace)
+func (r *run) extended(rules []rule, grace time.Duration, now time.Time, from, to int32) *run {
 	if r == nil {
 		r = &run{}
 	}
 	r.established = r.ongoing(now) != nil
-	for !r.established && len(r.recent) > 0 && now.Sub(r.recent[0]) > window {
-		r.recent = r.recent[1:]
-	}
-	r.recent = append(r.recent[max(0, len(r.recent)+1-keptTurns):], now)
+	r.recent = append(newest(r.recent, keptTurns-1), now)
 	r.Turns, r.From, r.To = r.Turns+1, from, to
-	if !r.established {
-		r.Began, r.Turns, r.established = r.recent[0], len(r.recent), len(r.recent) >= rule.turns
+	for _, rule := range rules {
+		if !r.established && rule.isMetBy(r.recent, grace) {
+			r.recent = newest(r.recent, rule.turns)
+			r.Began, r.Turns, r.established = r.recent[0], rule.turns, true
+		}
 	}
 	return r
 }
