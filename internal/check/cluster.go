@@ -116,26 +116,30 @@ func (c *liveCheck) observe(ctx context.Context) error {
 	return c.await(ctx, stage, func(waited time.Duration) bool { return waited >= c.Observe })
 }
 
-// awaitController waits on the statuses that lag now, since no timestamp can prove that a controller has stopped.
+// awaitController waits for what no timestamp can prove: that a controller has stopped, or that a backlog stands.
 func (c *liveCheck) awaitController(ctx context.Context) error {
 	isSettled := func(r *report.Report) bool {
 		latest := c.engine.Fleet().Find(r.Namespace, r.Name)
-		return latest == nil || !slices.ContainsFunc(latest.Pending, isLag)
+		return latest == nil || !slices.ContainsFunc(latest.Pending, awaitsSync)
 	}
-	lagging := slices.DeleteFunc(c.selected(), isSettled)
-	if len(lagging) == 0 {
+	waiting := slices.DeleteFunc(c.selected(), isSettled)
+	if len(waiting) == 0 {
 		return nil
 	}
 	limit := engine.OneShotConfirm(c.Engine.Grace) + 2*c.ProbeInterval
-	stage := fmt.Sprintf("The status of %s lags; giving the controller up to %s to catch up (Ctrl-C answers now)",
-		keyOf(lagging[0]), limit)
-	return c.await(ctx, stage, func(waited time.Duration) bool {
-		lagging = slices.DeleteFunc(lagging, isSettled)
-		return len(lagging) == 0 || waited >= limit
+	stage := "Watching %s for up to %s, to see whether a backlog falls (Ctrl-C answers now)"
+	if slices.ContainsFunc(waiting[0].Pending, isLag) {
+		stage = "The status of %s lags; giving the controller up to %s to catch up (Ctrl-C answers now)"
+	}
+	return c.await(ctx, fmt.Sprintf(stage, keyOf(waiting[0]), limit), func(waited time.Duration) bool {
+		waiting = slices.DeleteFunc(waiting, isSettled)
+		return len(waiting) == 0 || waited >= limit
 	})
 }
 
 func isLag(p report.Problem) bool { return p.Reason.Spec().StatusLags }
+
+func awaitsSync(p report.Problem) bool { return isLag(p) || p.AwaitsSync }
 
 func (c *liveCheck) selected() []*report.Report {
 	return c.Selection.reportsOf(c.cluster, c.engine.Fleet())

@@ -9,8 +9,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+
 	"hpa-doctor/internal/engine"
 	"hpa-doctor/internal/fixture"
+	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/terminal"
@@ -171,6 +174,53 @@ func TestWaitForTheController(t *testing.T) {
 		s.lag()
 		s.interruptAt = 10 * time.Second
 		s.check(t).want(t, "ControllerStalled?", 10*time.Second)
+	})
+}
+
+func TestWaitForABacklog(t *testing.T) {
+	// The HPA has been at its maximum for an hour. The first value is in its status, and each other comes with a sync.
+	play := func(s *simulation, each ...string) {
+		s.HPA.Spec.MaxReplicas = 2
+		s.Metrics(`{type: External, external: {metric: {name: queue}, target: {averageValue: "10"}}}`)
+		s.Now = fixture.Epoch.Add(-time.Hour)
+		for i, value := range each {
+			sync := func() {
+				s.Syncs(value)
+				s.Condition(autoscalingv2.ScalingLimited, true, replicas.TooManyReplicas, "")
+			}
+			if i == 0 {
+				sync()
+			} else {
+				s.script[time.Duration(15*i-5)*time.Second] = sync
+			}
+		}
+	}
+	for _, c := range []struct {
+		name, want string
+		each       []string
+		took       time.Duration
+	}{
+		{"it drains", "", []string{"500", "450", "400", "350"}, 40 * time.Second},
+		{"it stands", "MaxedOut", []string{"500"}, 20 * time.Second},
+		{"it grows", "MaxedOut", []string{"500", "550"}, 10 * time.Second},
+		{"it wavers", "MaxedOut", []string{"500", "450", "510"}, 25 * time.Second},
+		{"it falls once", "MaxedOut", []string{"500", "450"}, 30 * time.Second},
+	} {
+		simulate(t, c.name, func(t *testing.T, s *simulation) {
+			play(s, c.each...)
+			s.check(t).want(t, c.want, c.took)
+		})
+	}
+	simulate(t, "Ctrl-C leaves it pending", func(t *testing.T, s *simulation) {
+		play(s, "500")
+		s.interruptAt = 5 * time.Second
+		s.check(t).want(t, "MaxedOut?", 5*time.Second)
+	})
+	simulate(t, "CPU is no backlog", func(t *testing.T, s *simulation) {
+		s.HPA.Spec.MaxReplicas, s.Now = 2, fixture.Epoch.Add(-time.Hour)
+		s.Syncs("200")
+		s.Condition(autoscalingv2.ScalingLimited, true, replicas.TooManyReplicas, "")
+		s.check(t).want(t, "MaxedOut", 0)
 	})
 }
 

@@ -45,6 +45,8 @@ type Timing struct {
 	ProbedAt time.Time
 	// Witnessed means that hpa-doctor itself saw it begin at Since.
 	Witnessed bool
+	// AwaitsSync means that it must not show yet, whatever its age, since the next sync may refute it.
+	AwaitsSync bool
 }
 
 // Finding is a problem as it is now, before the grace period has had its say.

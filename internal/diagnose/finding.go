@@ -142,10 +142,11 @@ func merge(v *facts, same []finding) Finding {
 	for _, f := range same {
 		merged.Needs |= f.needs
 		merged.Timing = Timing{
-			Witnessed: f.Witnessed,
-			Since:     earliest(merged.Timing.Since, f.Since),
-			NotBefore: slices.MinFunc([]time.Time{merged.Timing.NotBefore, f.NotBefore}, time.Time.Compare),
-			ProbedAt:  slices.MinFunc([]time.Time{merged.Timing.ProbedAt, f.ProbedAt}, time.Time.Compare),
+			Witnessed:  f.Witnessed,
+			AwaitsSync: merged.Timing.AwaitsSync && f.AwaitsSync,
+			Since:      earliest(merged.Timing.Since, f.Since),
+			NotBefore:  slices.MinFunc([]time.Time{merged.Timing.NotBefore, f.NotBefore}, time.Time.Compare),
+			ProbedAt:   slices.MinFunc([]time.Time{merged.Timing.ProbedAt, f.ProbedAt}, time.Time.Compare),
 		}
 	}
 	for _, f := range told {

@@ -26,6 +26,11 @@ func (v *facts) describeDemand(m *metric) string {
 // isDraining reports whether a metric is a backlog that the present pods are working off.
 func (v *facts) isDraining(m *metric) bool { return slices.Contains(v.Past.Draining, m.index) }
 
+// demandTiming holds back a finding on what may turn out to be such a backlog.
+func (v *facts) demandTiming(m *metric, since snapshot.Stamp) Timing {
+	return Timing{Since: since.Time(), AwaitsSync: v.Past.MayYetDrain && !m.PerPod()}
+}
+
 func scaleUpDisabled(v *facts) []finding {
 	if !replicas.Up(v.HPA).Disabled() || !replicas.LimitedBy(v.status, replicas.ScaleUpLimit) {
 		return nil
@@ -95,7 +100,7 @@ func scaleUpThrottled(v *facts) []finding {
 			v.describeDemand(m), describePolicies(rules), present, goal, estimate),
 		fix: v.onHPA(advise("Let behavior.scaleUp.policies add more pods, or in shorter periods, as far as what the " +
 			"pods depend on can take it. The default is 4 pods or 100%%, whichever is more, every 15 seconds.")),
-		Timing: Timing{Since: v.status.Limited.Changed.Time()},
+		Timing: v.demandTiming(m, v.status.Limited.Changed),
 	}}
 }
 

@@ -25,7 +25,7 @@ func maxedOut(v *facts) []finding {
 		return []finding{{
 			reason: reason.MaxedOut, culprit: v.HPA.Name, fix: remedy,
 			message: fmt.Sprintf("%s, capped at %d.", v.describeDemand(m), v.HPA.Max),
-			Timing:  Timing{Since: max(v.status.Limited.Changed, v.status.LastScale).Time()},
+			Timing:  v.demandTiming(m, max(v.status.Limited.Changed, v.status.LastScale)),
 		}}
 	})
 }

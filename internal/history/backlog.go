@@ -20,28 +20,36 @@ type backlog struct {
 }
 
 func (all *backlogs) record(step snapshot.Step, now time.Time) {
-	readings := step.After.Readings
 	for i := range step.HPA.Metrics {
 		m := &step.HPA.Metrics[i]
-		if m.PerPod() || i >= len(readings) || readings[i].MetricID != m.MetricID {
+		total, above, known := totalIn(step.After, i, m)
+		switch {
+		case !known:
 			continue
-		}
-		total := readings[i].For(m.Goal).Value
-		if total <= m.Target {
+		case !above:
 			delete(*all, i)
 			continue
-		}
-		if m.Goal == snapshot.AverageValue {
-			total *= float64(step.After.Current)
-		}
-		if *all == nil {
+		case *all == nil:
 			*all = backlogs{}
 		}
 		if (*all)[i] == nil {
-			(*all)[i] = &backlog{}
+			before, _, _ := totalIn(step.Before, i, m)
+			(*all)[i] = &backlog{peak: before, low: before}
 		}
 		(*all)[i].observe(total, step.After.LastScale.Time(), now)
 	}
+}
+
+// totalIn returns what a status gives for the Object or External metric at an index, and whether that is above target.
+func totalIn(status *snapshot.Status, i int, m *snapshot.Metric) (total float64, above, known bool) {
+	if m.PerPod() || i >= len(status.Readings) || status.Readings[i].MetricID != m.MetricID {
+		return 0, false, false
+	}
+	value := status.Readings[i].For(m.Goal).Value
+	if m.Goal == snapshot.AverageValue {
+		return value * float64(status.Current), value > m.Target, true
+	}
+	return value, value > m.Target, true
 }
 
 // observe lets a descent give back a quarter of what it has gained, since work keeps arriving.
@@ -59,22 +67,41 @@ func (b *backlog) observe(total float64, lastScale, now time.Time) {
 }
 
 // keepsFalling trusts a young descent only just after a rescale. Later it could be noise, and would clear an alert.
-func (b *backlog) keepsFalling(grace time.Duration, now time.Time) bool {
+func (b *backlog) keepsFalling(options Options, now time.Time) bool {
 	const enoughFalls = 3
 	switch {
-	case b.falls == 0 || now.Sub(b.fell) >= grace:
+	case b.falls == 0 || now.Sub(b.fell) >= options.Grace:
 		return false
-	case now.Sub(b.began) < grace:
-		return b.began.Sub(b.lastScale) < grace
+	case options.OneShot && b.falls >= enoughFalls:
+		return true
+	case now.Sub(b.began) < options.Grace:
+		return b.began.Sub(b.lastScale) < options.Grace
 	}
 	return b.falls >= enoughFalls
 }
 
-func (all backlogs) draining(grace time.Duration, now time.Time) (indexes []int) {
+func (all backlogs) draining(options Options, now time.Time) (indexes []int) {
 	for i, b := range all {
-		if b.keepsFalling(grace, now) {
+		if b.keepsFalling(options, now) {
 			indexes = append(indexes, i)
 		}
 	}
 	return indexes
+}
+
+// trendKnownAt is when a one-shot run may take a backlog to stand: a sync after its start, or after the last fall.
+func (h *History) trendKnownAt() time.Time {
+	if !h.options.OneShot {
+		return time.Time{}
+	}
+	var last time.Time
+	if h.statusChanged.IsZero() {
+		last = h.timeline.since
+	}
+	for _, b := range h.backlogs {
+		if b.fell.After(last) {
+			last = b.fell
+		}
+	}
+	return last.Add(min(h.options.Grace, oneSync))
 }

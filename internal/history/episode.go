@@ -145,7 +145,7 @@ func Stalls(r reason.Reason) bool {
 func (e *episode) hasLasted(options Options, now time.Time) bool {
 	grace, probedAt := options.graceFor(e.last.Reason), e.last.Timing.ProbedAt
 	confirmed := grace == 0 || probedAt.IsZero() || probedAt.After(e.began)
-	return confirmed && !now.Before(e.reaches(grace))
+	return confirmed && !e.last.Timing.AwaitsSync && !now.Before(e.reaches(grace))
 }
 
 // hiddenBy reports whether a shown problem was found through a source that has since been lost.

@@ -56,6 +56,7 @@ func (h *History) problems(at Moment) (shown, pending []report.Problem) {
 		problem := e.last.Problem
 		problem.Since = new(eventTime(e.began))
 		problem.Severity = e.severity(at.Now, h.options.Grace)
+		problem.AwaitsSync = e.last.Timing.AwaitsSync && !at.Now.Before(e.reaches(h.options.Grace))
 		switch {
 		case e.shown:
 			shown = append(shown, problem)
@@ -71,7 +72,6 @@ func (h *History) problems(at Moment) (shown, pending []report.Problem) {
 // isOrdinaryLag reports whether a status merely waits for the next sync, which is not worth a word.
 // A one-shot run has not watched for long enough to tell by the lag's own age.
 func (h *History) isOrdinaryLag(e *episode, at Moment) bool {
-	const oneSync = 20 * time.Second
 	switch {
 	case !e.last.Reason.Spec().StatusLags:
 		return false

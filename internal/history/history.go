@@ -11,6 +11,9 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
+// oneSync is a little over the controller's usual round.
+const oneSync = 20 * time.Second
+
 // Options is what the histories of one cluster share.
 type Options struct {
 	// Grace is how long a problem must last before it shows. The windows of observation scale with it.
@@ -73,7 +76,8 @@ func (h *History) Past(now time.Time) snapshot.Past {
 		Proposals:     h.behavior.proposals,
 		Rescales:      h.behavior.rescales,
 		RescalesSince: h.behavior.rescalesSince,
-		Draining:      h.backlogs.draining(h.options.Grace, now),
+		Draining:      h.backlogs.draining(h.options, now),
+		MayYetDrain:   now.Before(h.trendKnownAt()),
 		Controller:    h.controller.activityAt(now),
 	}
 }
@@ -100,7 +104,7 @@ func (h *History) Due(now time.Time) time.Time {
 			}
 		}
 	}
-	consider(h.until.Add(replicas.ReleaseSlack))
+	consider(h.until.Add(replicas.ReleaseSlack), h.trendKnownAt())
 	for _, b := range h.backlogs {
 		consider(b.fell.Add(grace), b.began.Add(grace))
 	}

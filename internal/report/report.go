@@ -25,6 +25,8 @@ type Problem struct {
 	Command string `json:"command,omitempty"`
 	// Since is when the problem began. It is null for a prediction from manifests.
 	Since *time.Time `json:"since"`
+	// AwaitsSync marks a pending problem that is old enough, and that the controller's next syncs will settle.
+	AwaitsSync bool `json:"-"`
 	// Position is where in the input the problem lies, for files.
 	Position
 	// Copies holds the other places that have the very same problem.

@@ -15,6 +15,8 @@ type Past struct {
 	RescalesSince time.Time
 	// Draining lists, by index, the metrics that are a backlog which keeps falling.
 	Draining []int
+	// MayYetDrain means that a one-shot run has to see another sync before it can tell whether the others do.
+	MayYetDrain bool
 
 	Controller ControllerActivity
 }
