@@ -14,7 +14,10 @@ func addQuota(s service, name, spec, used string) {
 		name, spec, used))
 }
 
-const cpuAndMemory = `containers: [{name: app, resources: {requests: {cpu: 100m, memory: 128Mi}}}]`
+const (
+	cpuAndMemory = `containers: [{name: app, resources: {requests: {cpu: 100m, memory: 128Mi}}}]`
+	withGPU      = `containers: [{name: app, resources: {requests: {cpu: 100m, ephemeral-storage: 1Gi, nvidia.com/gpu: 1}}}]`
+)
 
 func TestAFullQuota(t *testing.T) {
 	const want = "QuotaExceeded/critical team"
@@ -35,6 +38,11 @@ func TestAFullQuota(t *testing.T) {
 			addQuota(s, "team", `hard: {requests.cpu: 200m}`, used)
 			addQuota(s, "count", `hard: {pods: 5}`, `pods: 3`)
 		}, want, []string{"patch resourcequota/team", "patch resourcequota/count", `"pods":"11"`}},
+		{"GPUs would run out next", func(s service) {
+			refused(s)
+			s.PodSpec(withGPU)
+			addQuota(s, "team", `hard: {requests.cpu: 200m, requests.nvidia.com/gpu: 3}`, used+`, requests.nvidia.com/gpu: 2`)
+		}, want, []string{`{"hard":{"requests.cpu":"1","requests.nvidia.com/gpu":"10"}}`}},
 		{"the HPA has no real maximum", func(s service) {
 			refused(s)
 			s.HPA.Spec.MaxReplicas = math.MaxInt32
@@ -49,7 +57,30 @@ func TestAQuotaBelowTheMaximum(t *testing.T) {
 	under := func(spec, used string) func(service) {
 		return func(s service) { s.PodSpec(cpuAndMemory); addQuota(s, "team", spec, used) }
 	}
+	ofClass := func(class, operator string) func(service) {
+		return func(s service) {
+			s.PodSpec(`{` + cpuAndMemory + `, priorityClassName: "` + class + `"}`)
+			scope := `{scopeName: PriorityClass, operator: ` + operator + `}`
+			addQuota(s, "team", `hard: {pods: 3}, scopeSelector: {matchExpressions: [`+scope+`]}`, `pods: 2`)
+		}
+	}
 	table(t, []row{
+		{"GPUs", func(s service) {
+			under(`hard: {requests.nvidia.com/gpu: 4}`, `requests.nvidia.com/gpu: 2`)(s)
+			s.PodSpec(withGPU)
+		}, want, []string{"holds 4 pods"}},
+		{"ephemeral storage", func(s service) {
+			under(`hard: {ephemeral-storage: 3Gi}`, `ephemeral-storage: 2Gi`)(s)
+			s.PodSpec(withGPU)
+		}, want, []string{"holds 3 pods"}},
+		{"GPUs that these pods do not use", under(`hard: {requests.nvidia.com/gpu: 0}`, ``), "", nil},
+		{"its priority class", ofClass("high", "In, values: [high]"), want, []string{"holds 3 pods"}},
+		{"another priority class", ofClass("low", "In, values: [high]"), "", nil},
+		{"all but its priority class", ofClass("high", "NotIn, values: [high]"), "", nil},
+		{"any priority class, and it has none", ofClass("", "Exists"), "", nil},
+		{"no priority class", ofClass("", "DoesNotExist"), want, nil},
+		{"best-effort pods", under(`hard: {pods: 3}, scopes: [BestEffort]`, `pods: 0`), "", nil},
+		{"all but best-effort pods", under(`hard: {pods: 3}, scopes: [NotBestEffort]`, `pods: 2`), want, nil},
 		{"CPU", under(`hard: {requests.cpu: 550m}`, `requests.cpu: 200m`), want, []string{"holds 5 pods"}},
 		{"others use some of it", under(`hard: {cpu: 1}`, `cpu: 700m`), want, []string{"holds 5 pods"}},
 		{"the tighter of two limits", under(`hard: {cpu: 1, memory: 512Mi}`, `cpu: 200m, memory: 256Mi`), want,

@@ -30,8 +30,9 @@ type facts struct {
 	// live and ready count the target's own pods.
 	live, ready int32
 	// wanted is the replica count that the target has been given.
-	wanted   int32
-	decision decision
+	wanted       int32
+	decision     decision
+	quotaCeiling *quotaCeiling
 	// kubectlFlags make a printed command reach the cluster that the evidence is from.
 	kubectlFlags []string
 }
@@ -53,6 +54,7 @@ func newFacts(e *snapshot.Evidence, kubectlFlags []string) *facts {
 		v.wanted = v.status.Desired
 	}
 	v.decide()
+	v.quotaCeiling = v.lowestCeiling()
 	return v
 }
 

@@ -50,9 +50,9 @@ func (v *facts) raiseMax() fix {
 	remedy := advise("Raise %s to %d or more, if the nodes and what the pods depend on can take it. "+
 		"If the cap is meant, say so with the annotation %s: MaxedOut.",
 		v.maxField(), needed, snapshot.IgnoreAnnotation)
-	if ceilings := v.quotaCeilingsBelow(needed); len(ceilings) > 0 {
+	if ceiling := v.quotaCeiling; ceiling.isBelow(needed) {
 		remedy.advice += fmt.Sprintf(" ResourceQuota %s holds only %s, so raise that first.",
-			ceilings[0].quota.Name, count(ceilings[0].replicas, "pod"))
+			ceiling.quota.Name, count(ceiling.replicas, "pod"))
 		return v.onHPA(remedy)
 	}
 	if !settles {

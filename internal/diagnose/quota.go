@@ -32,35 +32,19 @@ func (v *facts) quotaIsAbsent(name string) bool {
 	return !v.Offline && v.Unread&snapshot.Quotas == 0 && v.quota(name) == nil
 }
 
-// podCharge is what quotas count for one more replica, going by the newest one, or else by the template.
-func (v *facts) podCharge() corev1.ResourceList {
-	var charge snapshot.Requirements
+// nextPod is what one more replica will be like, going by the newest one, or else by the target's template.
+func (v *facts) nextPod() *snapshot.PodTemplate {
+	next := &snapshot.PodTemplate{}
 	if w := v.Target.Workload; w != nil {
-		charge = snapshot.Total(w.Template)
+		next.Containers = w.Template
 	}
 	var newest snapshot.Stamp
 	for _, pod := range v.Pods {
 		if pod.Own && pod.Live() && pod.Created >= newest {
-			charge, newest = pod.Charge(), pod.Created
+			next, newest = pod.PodTemplate, pod.Created
 		}
 	}
-	one := *resource.NewQuantity(1, resource.DecimalSI)
-	cpu := func(a snapshot.Amounts) resource.Quantity {
-		return *resource.NewMilliQuantity(int64(a.CPU), resource.DecimalSI)
-	}
-	memory := func(a snapshot.Amounts) resource.Quantity {
-		return *resource.NewQuantity(int64(a.Memory/1000), resource.BinarySI)
-	}
-	return corev1.ResourceList{
-		corev1.ResourcePods:           one,
-		"count/pods":                  one,
-		corev1.ResourceCPU:            cpu(charge.Requests),
-		corev1.ResourceRequestsCPU:    cpu(charge.Requests),
-		corev1.ResourceLimitsCPU:      cpu(charge.Limits),
-		corev1.ResourceMemory:         memory(charge.Requests),
-		corev1.ResourceRequestsMemory: memory(charge.Requests),
-		corev1.ResourceLimitsMemory:   memory(charge.Limits),
-	}
+	return next
 }
 
 var requested = regexp.MustCompile(`requested: (\S+), used`)
@@ -104,9 +88,9 @@ func (v *facts) quotaHasRoom(name, message string) bool {
 	return pods > 0
 }
 
-// chargeWith adds what a refusal names, which is exact, and may be a resource that is not kept.
+// chargeWith adds what a refusal names, which is exact even when no pod exists.
 func (v *facts) chargeWith(refused corev1.ResourceList) corev1.ResourceList {
-	charge := v.podCharge()
+	charge := v.nextPod().Charge()
 	maps.Copy(charge, refused)
 	return charge
 }
@@ -127,7 +111,7 @@ func (v *facts) quotaFix(name string, refused refusal) fix {
 	kept := false
 	for _, quota := range v.quotas() {
 		hard := raisedFor(quota, v.chargeWith(named), more)
-		if len(hard) == 0 || quota.Scoped && quota.Name != name {
+		if len(hard) == 0 || quota.Name != name && !quota.Counts(v.nextPod()) {
 			continue
 		}
 		raises = append(raises, fmt.Sprintf("ResourceQuota %s to %s", quota.Name, describeLimits(hard)))

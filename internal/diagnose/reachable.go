@@ -1,9 +1,8 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
+	"math"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -18,27 +17,28 @@ type quotaCeiling struct {
 	replicas int32
 }
 
-// quotaCeilingsBelow returns those below a count, lowest first.
-func (v *facts) quotaCeilingsBelow(replicas int32) []quotaCeiling {
+// lowestCeiling returns nil when no quota bounds the target's pods.
+func (v *facts) lowestCeiling() (lowest *quotaCeiling) {
 	quotas := v.quotas()
 	if len(quotas) == 0 || v.state != snapshot.TargetReadable || v.isCustom() && len(v.Pods) == 0 {
 		return nil
 	}
-	var ceilings []quotaCeiling
-	charge, charged := v.podCharge(), v.chargedPods()
+	pod, charged := v.nextPod(), v.chargedPods()
+	charge := pod.Charge()
 	for _, quota := range quotas {
-		more, limit := room(quota, charge)
-		var counted int32
+		replicas, limit := room(quota, charge)
 		if quota.Used != nil {
-			counted = charged
+			replicas += min(charged, math.MaxInt32-replicas)
 		}
-		if !quota.Scoped && more < replicas-counted && limit != "" {
-			ceilings = append(ceilings, quotaCeiling{quota, limit, counted + more})
+		if limit != "" && quota.Counts(pod) && (lowest == nil || replicas < lowest.replicas) {
+			lowest = &quotaCeiling{quota, limit, replicas}
 		}
 	}
-	slices.SortStableFunc(ceilings, func(a, b quotaCeiling) int { return cmp.Compare(a.replicas, b.replicas) })
-	return ceilings
+	return lowest
 }
+
+// isBelow may be called on nil.
+func (c *quotaCeiling) isBelow(replicas int32) bool { return c != nil && c.replicas < replicas }
 
 // chargedPods counts the target's pods that a quota counts, which takes in those that are shutting down.
 func (v *facts) chargedPods() int32 {
@@ -53,25 +53,25 @@ func (v *facts) chargedPods() int32 {
 
 // reachable is the lesser of the maximum and what the namespace's quotas hold.
 func (v *facts) reachable() (int32, bool) {
-	if ceilings := v.quotaCeilingsBelow(v.HPA.Max); len(ceilings) > 0 {
-		return ceilings[0].replicas, true
+	if v.quotaCeiling.isBelow(v.HPA.Max) {
+		return v.quotaCeiling.replicas, true
 	}
 	return v.HPA.Max, v.Unread&snapshot.Quotas == 0 && v.state == snapshot.TargetReadable
 }
 
 func quotaBelowMax(v *facts) []finding {
-	ceilings := v.quotaCeilingsBelow(v.HPA.Max)
-	if len(ceilings) == 0 || v.HPA.Max >= noMaximum {
+	ceiling := v.quotaCeiling
+	if !ceiling.isBelow(v.HPA.Max) || v.HPA.Max >= noMaximum {
 		return nil
 	}
-	quota, replicas := ceilings[0].quota, ceilings[0].replicas
-	hard := quota.Hard[ceilings[0].limit]
+	quota, replicas := ceiling.quota, ceiling.replicas
+	hard := quota.Hard[ceiling.limit]
 	remedy := advise("Raise ResourceQuota %s before the load comes, or lower %s to %d.",
 		quota.Name, v.maxField(), max(1, replicas))
 	return []finding{{
 		reason: reason.QuotaBelowMax, scope: creatingPods, culprit: quota.Name, needs: podsAndScale | snapshot.Quotas,
 		message: fmt.Sprintf("ResourceQuota %s, with %s=%s, holds %s of %s, and %s is %d.",
-			quota.Name, ceilings[0].limit, hard.String(), count(replicas, "pod"), v.targetName(), v.maxField(),
+			quota.Name, ceiling.limit, hard.String(), count(replicas, "pod"), v.targetName(), v.maxField(),
 			v.HPA.Max),
 		fix:    remedy.on("ResourceQuota "+quota.Name, quota.Owner, quota.Delivery),
 		Timing: v.specTiming(),

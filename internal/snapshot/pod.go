@@ -67,14 +67,15 @@ type PodTemplate struct {
 	Containers []Container
 	Level      *PodLevel
 	// charge is nil unless a quota counts something other than the containers' total.
-	charge *Requirements
+	charge        []charged
+	priorityClass string
 }
 
 // Equal reports whether one copy can stand for both.
 func (t *PodTemplate) Equal(o *PodTemplate) bool {
-	sameResources := slices.Equal(t.Containers, o.Containers) && ptr.Equal(t.Level, o.Level) &&
-		ptr.Equal(t.charge, o.charge)
-	return t.Labels == o.Labels && t.Owner == o.Owner && sameResources
+	sameResources := slices.Equal(t.Containers, o.Containers) && ptr.Equal(t.Level, o.Level)
+	sameToQuotas := slices.Equal(t.charge, o.charge) && t.priorityClass == o.priorityClass
+	return t.Labels == o.Labels && t.Owner == o.Owner && sameResources && sameToQuotas
 }
 
 // Pod is a pod, without its environment, images, commands or volumes.
@@ -145,7 +146,7 @@ func TrimPod(in *corev1.Pod) *Pod {
 func templateOf(in *corev1.Pod) *PodTemplate {
 	t := &PodTemplate{Labels: PackLabels(in.Labels), Owner: ownerOf(&in.ObjectMeta)}
 	t.Containers = countedContainers(&in.Spec)
-	t.charge = unusualCharge(&in.Spec, t.Containers)
+	t.charge, t.priorityClass = unusualCharge(in), intern(in.Spec.PriorityClassName)
 	if in.Spec.Resources != nil {
 		t.Level = &PodLevel{requirementsOf(in.Spec.Resources), amountsOf(in.Spec.Overhead)}
 	}

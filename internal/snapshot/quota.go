@@ -11,11 +11,12 @@ type Quota struct {
 	Key
 	// Used is nil in a manifest.
 	Hard, Used corev1.ResourceList
-	// Scoped means that it counts only some pods, such as those of one priority class.
-	Scoped   bool
-	Owner    Ref
-	Delivery *Delivery
+	Owner      Ref
+	Delivery   *Delivery
+	scopes     []quotaScope
 }
+
+type quotaScope = corev1.ScopedResourceSelectorRequirement
 
 // Source implements Object.
 func (*Quota) Source() Source { return Quotas }
@@ -24,64 +25,45 @@ func (*Quota) Source() Source { return Quotas }
 func (*Quota) Subject() Ref { return Ref{} }
 
 func trimQuota(in *corev1.ResourceQuota) *Quota {
-	// These two scopes take in every replica that has a request.
-	narrows := func(scope corev1.ResourceQuotaScope) bool {
-		return scope != corev1.ResourceQuotaScopeNotTerminating && scope != corev1.ResourceQuotaScopeNotBestEffort
-	}
-	return &Quota{
+	quota := &Quota{
 		Key:      keyOf(&in.ObjectMeta),
 		Hard:     in.Spec.Hard,
 		Used:     in.Status.Used,
-		Scoped:   in.Spec.ScopeSelector != nil || slices.ContainsFunc(in.Spec.Scopes, narrows),
 		Owner:    ownerOf(&in.ObjectMeta),
 		Delivery: deliveryOf(&in.ObjectMeta),
 	}
+	for _, name := range in.Spec.Scopes {
+		quota.scopes = append(quota.scopes, quotaScope{ScopeName: name, Operator: corev1.ScopeSelectorOpExists})
+	}
+	if in.Spec.ScopeSelector != nil {
+		quota.scopes = append(quota.scopes, in.Spec.ScopeSelector.MatchExpressions...)
+	}
+	return quota
 }
 
-// Charge returns what a quota counts for the pod. An amount that is not set counts as 0.
-func (p *Pod) Charge() Requirements {
-	if p.charge != nil {
-		return *p.charge
-	}
-	return Total(p.Containers)
+// Counts reports whether a replica surely lies in all the quota's scopes.
+func (q *Quota) Counts(pod *PodTemplate) bool {
+	return !slices.ContainsFunc(q.scopes, func(scope quotaScope) bool { return !pod.liesIn(scope) })
 }
 
-// Total sums the requests and limits of containers. An amount that is not set counts as 0.
-func Total(containers []Container) Requirements {
-	var total Requirements
-	for _, c := range containers {
-		total = total.combined(c.Requirements, sum)
+func (t *PodTemplate) liesIn(scope quotaScope) bool {
+	switch scope.ScopeName {
+	case corev1.ResourceQuotaScopeNotTerminating: // a replica may have no deadline
+		return true
+	case corev1.ResourceQuotaScopeBestEffort:
+		return t.isBestEffort()
+	case corev1.ResourceQuotaScopeNotBestEffort:
+		return !t.isBestEffort()
+	case corev1.ResourceQuotaScopePriorityClass:
+		matches := t.priorityClass != "" && (len(scope.Values) == 0 || slices.Contains(scope.Values, t.priorityClass))
+		negated := scope.Operator == corev1.ScopeSelectorOpNotIn || scope.Operator == corev1.ScopeSelectorOpDoesNotExist
+		return matches != negated
 	}
-	return total
+	return false
 }
 
-// unusualCharge returns nil unless an init container, pod-level resources or overhead change the containers' total.
-func unusualCharge(spec *corev1.PodSpec, counted []Container) *Requirements {
-	if len(spec.InitContainers) == 0 && spec.Resources == nil && spec.Overhead == nil {
-		return nil
-	}
-	usual := Total(counted)
-	charge := usual
-	for i := range spec.InitContainers {
-		charge = charge.combined(requirementsOf(&spec.InitContainers[i].Resources), larger)
-	}
-	if spec.Resources != nil {
-		charge = charge.combined(requirementsOf(spec.Resources), larger)
-	}
-	overhead := amountsOf(spec.Overhead)
-	charge = charge.combined(Requirements{overhead, overhead}, sum)
-	if charge == usual {
-		return nil
-	}
-	return new(charge)
-}
-
-func sum(a, b float64) float64    { return a + max(0, b) }
-func larger(a, b float64) float64 { return max(a, b) }
-
-func (r Requirements) combined(other Requirements, by func(a, b float64) float64) Requirements {
-	return Requirements{
-		Requests: Amounts{by(r.Requests.CPU, other.Requests.CPU), by(r.Requests.Memory, other.Requests.Memory)},
-		Limits:   Amounts{by(r.Limits.CPU, other.Limits.CPU), by(r.Limits.Memory, other.Limits.Memory)},
-	}
+func (t *PodTemplate) isBestEffort() bool {
+	charge := t.Charge()
+	asksFor := func(name corev1.ResourceName) bool { return new(charge[name]).Sign() > 0 }
+	return !slices.ContainsFunc([]corev1.ResourceName{CPU, Memory, "limits.cpu", "limits.memory"}, asksFor)
 }
