@@ -22,6 +22,7 @@ func TestMaxedOutAdvice(t *testing.T) {
 			syncsWith(s, most, value, replicas.TooManyReplicas)
 		}
 	}
+	cpuAt := func(target string) string { return `{type: Resource, resource: {name: cpu, target: {` + target + `}}}` }
 	table(t, []row{
 		{"a total of 50 over 10", at(3, tenEach, "16667m"), maxed, []string{"needs 5 replicas", "!16667m"}},
 		{"under KEDA", func(s service) {
@@ -35,6 +36,18 @@ func TestMaxedOutAdvice(t *testing.T) {
 			s.PodSpec(`containers: [{name: app, resources: {requests: {cpu: 500m}}}]`)
 			at(6, fixture.CPUTarget, "78")(s)
 		}, maxed, []string{`"maxReplicas":10`}},
+		{"a few pods with a token request", func(s service) {
+			s.PodSpec(`containers: [{name: app, resources: {requests: {cpu: 5m}}}]`)
+			at(3, fixture.CPUTarget, "300")(s)
+		}, maxed, []string{"request is too small", "15m each", "30m", noCommand}},
+		{"a utilization that idle pods pass", at(4, cpuAt(`averageUtilization: 5`), "20"), maxed,
+			[]string{"threshold of 5% leaves each pod 5m", noCommand}},
+		{"an average that idle pods pass", at(4, cpuAt(`averageValue: 5m`), "20m"), maxed,
+			[]string{"threshold of 5m", noCommand}},
+		{"a low utilization of a large request", func(s service) {
+			s.PodSpec(`containers: [{name: app, resources: {requests: {cpu: 2}}}]`)
+			at(4, cpuAt(`averageUtilization: 10`), "20")(s)
+		}, maxed, []string{`"maxReplicas":8`}},
 		{"a Value target", at(4, latencyTarget, "18"), maxed, []string{"threshold", "AverageValue", noCommand}},
 		{"a threshold that no maximum would meet", at(4, tenEach, "90k"), maxed, []string{"threshold", noCommand}},
 		{"memory that was not seen to fall", func(s service) {

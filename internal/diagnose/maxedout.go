@@ -3,7 +3,6 @@ package diagnose
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/replicas"
@@ -64,13 +63,18 @@ func (v *facts) raiseMax() fix {
 // doubtAboutMax returns other advice where a higher maximum is not known to be what a metric lacks.
 func (v *facts) doubtAboutMax(m *metric) (remedy fix, doubted bool) {
 	const farBeyond, manyPods = 10, 100
+	const lowUtilization = 20 // percent
 	name, threshold := v.plainName(m), m.plain(m.Target)
-	request, undersized := v.fittingRequest(m)
+	cpu := v.cpuPerPod(m)
 	switch {
-	case undersized:
+	case cpu.aimsAtIdle() && (m.Goal != snapshot.Utilization || m.Target < lowUtilization):
+		return v.onHPA(advise("The threshold of %s leaves each pod %s of CPU, which an idle process may use, "+
+			"so no %s is likely to do. Set it to what one pod can handle.",
+			threshold, amount(m.Name, cpu.meant), v.maxField())), true
+	case m.Goal == snapshot.Utilization && (cpu.aimsAtIdle() || cpu.isSpreadThin()):
 		return v.onTemplate(advise("The CPU request is too small, not %s: the pods use only %s each. "+
 			"Raise the request of %s to %s or more for each pod, and its limit if that is lower.",
-			v.maxField(), amount(m.Name, request*m.Target/100), v.targetName(), roundedUpCPU(request))), true
+			v.maxField(), amount(m.Name, cpu.used), v.targetName(), roundedUpCPU(100*cpu.used/m.Target))), true
 	case m.Goal == snapshot.Value:
 		return v.onHPA(advise("The target is a Value, so while %s stays above its threshold of %s, the HPA asks for "+
 			"more at any maximum. If it is a total, such as a queue's length, use an AverageValue target. Otherwise "+
@@ -85,18 +89,36 @@ func (v *facts) doubtAboutMax(m *metric) (remedy fix, doubted bool) {
 	return fix{}, false
 }
 
-// fittingRequest returns the CPU request that puts the present pods on target. They are undersized
-// when there are many, and each does so little that more of them would be mostly overhead.
-func (v *facts) fittingRequest(m *metric) (request float64, undersized bool) {
-	const manyPods, littleEach, littleInAll = 5, 100, 1000 // millicores
-	i := slices.IndexFunc(v.Pods, func(pod snapshot.SelectedPod) bool { return pod.Own && pod.Live() })
-	pods := m.proposal.Counted
-	if m.Name != snapshot.CPU || m.Goal != snapshot.Utilization || i < 0 || pods < manyPods {
-		return 0, false
+// cpuPerPod is what each pod uses, and what the target means it to, in millicores. It is zero where that is unknown.
+type cpuPerPod struct {
+	used, meant float64
+	pods        int
+}
+
+func (v *facts) cpuPerPod(m *metric) cpuPerPod {
+	if !m.Measures(snapshot.CPU) {
+		return cpuPerPod{}
 	}
-	requested, ok := replicas.Request(v.Pods[i].Pod, m.Metric, v.honoursPodLevel())
-	used := requested * m.value.Value / 100
-	return 100 * used / m.Target, ok && (used < littleEach || used*float64(pods) < littleInAll)
+	if m.Goal != snapshot.Utilization {
+		return cpuPerPod{m.value.Value, m.Target, m.proposal.Counted}
+	}
+	request, ok := replicas.Request(&snapshot.Pod{PodTemplate: v.nextPod()}, m.Metric, v.honoursPodLevel())
+	if !ok || v.live == 0 { // a template lacks what is injected
+		return cpuPerPod{}
+	}
+	return cpuPerPod{request * m.value.Value / 100, request * m.Target / 100, m.proposal.Counted}
+}
+
+// aimsAtIdle reports whether a pod with no load at all may be above the target.
+func (c cpuPerPod) aimsAtIdle() bool {
+	const idle = 20
+	return c.meant > 0 && c.meant < idle
+}
+
+// isSpreadThin reports whether there are many pods, and each does so little that more would be mostly overhead.
+func (c cpuPerPod) isSpreadThin() bool {
+	const manyPods, littleEach, littleInAll = 5, 100, 1000
+	return c.used > 0 && c.pods >= manyPods && (c.used < littleEach || c.used*float64(c.pods) < littleInAll)
 }
 
 func roundedUpCPU(millicores float64) string {
