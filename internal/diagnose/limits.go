@@ -28,7 +28,7 @@ func (v *facts) isDraining(m *metric) bool { return slices.Contains(v.Past.Drain
 
 // demandTiming holds back a finding on what may turn out to be such a backlog.
 func (v *facts) demandTiming(m *metric, since snapshot.Stamp) Timing {
-	return Timing{Since: since.Time(), AwaitsSync: v.Past.MayYetDrain && !m.PerPod()}
+	return Timing{Since: since.Time(), AwaitsSync: v.Past.MayYetDrain && !m.FromSamples()}
 }
 
 func scaleUpDisabled(v *facts) []finding {

@@ -217,20 +217,22 @@ func TestABacklogAtTheMaximum(t *testing.T) {
 		{"stops falling", func(sync int) int { return 5000 - 100*min(sync, 8) }, []string{"6m0s" + maxed}},
 		{"falls at last", func(sync int) int { return 5000 - 100*max(0, sync-19) }, []string{"2m0s" + maxed, "7m30s"}},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			h := newHarness(func(s *fixture.Service) {
-				s.HPA.Spec.MaxReplicas = 4
-				s.Metrics(`{type: External, external: {metric: {name: queue}, target: {averageValue: "1k"}}}`)
-				s.Syncs("1k")
+		for _, source := range []string{"type: External, external", "type: Pods, pods"} {
+			t.Run(source+" "+c.name, func(t *testing.T) {
+				h := newHarness(func(s *fixture.Service) {
+					s.HPA.Spec.MaxReplicas = 4
+					s.Metrics(`{` + source + `: {metric: {name: queue}, target: {averageValue: "1k"}}}`)
+					s.Syncs("1k")
+				})
+				h.stepsTo(4, fmt.Sprint(2*c.each(0)))
+				for sync := 1; sync < 40; sync++ {
+					h.Condition(autoscalingv2.ScalingLimited, true, replicas.TooManyReplicas, "")
+					h.pass(syncPeriod)
+					h.Syncs(fmt.Sprint(c.each(sync)))
+				}
+				h.want(t, c.want...)
 			})
-			h.stepsTo(4, fmt.Sprint(2*c.each(0)))
-			for sync := 1; sync < 40; sync++ {
-				h.Condition(autoscalingv2.ScalingLimited, true, replicas.TooManyReplicas, "")
-				h.pass(syncPeriod)
-				h.Syncs(fmt.Sprint(c.each(sync)))
-			}
-			h.want(t, c.want...)
-		})
+		}
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-// backlogs follows the Object and External metrics of an HPA that is above their targets, by their index.
+// backlogs follows the custom and external metrics of an HPA that is above their targets, by their index.
 type backlogs map[int]*backlog
 
 // backlog is a total's present descent, from its peak to its lowest value since.
@@ -40,9 +40,9 @@ func (all *backlogs) record(step snapshot.Step, now time.Time) {
 	}
 }
 
-// totalIn returns what a status gives for the Object or External metric at an index, and whether that is above target.
+// totalIn returns what a status gives for the custom or external metric at an index, and whether that is above target.
 func totalIn(status *snapshot.Status, i int, m *snapshot.Metric) (total float64, above, known bool) {
-	if m.PerPod() || i >= len(status.Readings) || status.Readings[i].MetricID != m.MetricID {
+	if m.FromSamples() || i >= len(status.Readings) || status.Readings[i].MetricID != m.MetricID {
 		return 0, false, false
 	}
 	value := status.Readings[i].For(m.Goal).Value
