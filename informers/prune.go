@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
@@ -18,84 +19,128 @@ import (
 // Decoding is most of the cost of a start, and most of a pod is never read. So
 // those fields are cut out of the protobuf before the generated code sees it.
 
-// pruner shortens a message in place. What it cannot parse it leaves for the decoder to refuse.
+// pruner shortens a message in place, or returns nil to drop it. What it cannot parse it leaves for the decoder to refuse.
 type pruner interface{ prune(message []byte) []byte }
 
-// cuts says, by field number, what to do within a message: a nil entry drops
-// the field, and another looks inside it. Field numbers never change.
-type cuts map[protowire.Number]pruner
-
-var (
-	containerCuts = cuts{
-		2:  nil,          // image
-		3:  nil,          // command
-		4:  nil,          // args
-		6:  nil,          // ports
-		7:  nil,          // env
-		9:  nil,          // volumeMounts
-		10: nil,          // livenessProbe
-		11: cuts{1: nil}, // readinessProbe's handler
-		12: nil,          // lifecycle
-		13: nil,          // terminationMessagePath
-		15: nil,          // securityContext
-		19: nil,          // envFrom
-	}
-	containerStatusCuts = cuts{
-		6:  nil, // image
-		7:  nil, // imageID
-		8:  nil, // containerID
-		10: nil, // allocatedResources
-		11: nil, // resources
-		12: nil, // volumeMounts
-	}
-	// The annotations stay: one marks the end of a streamed list.
-	podCuts = cuts{
-		1: cuts{17: nil}, // metadata.managedFields
-		2: cuts{ // spec
-			1:  nil,           // volumes
-			2:  containerCuts, // containers
-			18: nil,           // affinity
-			20: containerCuts, // initContainers
-			22: nil,           // tolerations
-		},
-		3: cuts{ // status
-			8:  containerStatusCuts, // containerStatuses
-			10: containerStatusCuts, // initContainerStatuses
-		},
-	}
-	// A template keeps its volumes and affinity, which tell whether its replicas can share a claim.
-	templateSpecCuts = cuts{
-		2:  containerCuts, // containers
-		20: containerCuts, // initContainers
-		22: nil,           // tolerations
-	}
-	workloadCuts = cuts{2: cuts{3: cuts{2: templateSpecCuts}}} // spec.template.spec
-
-	kindCuts = map[string]cuts{
-		"Pod":                     podCuts,
-		"Deployment":              workloadCuts,
-		"ReplicaSet":              workloadCuts,
-		"StatefulSet":             workloadCuts,
-		"HorizontalPodAutoscaler": {1: cuts{17: cuts{7: nil}}}, // metadata.managedFields.fieldsV1
-	}
-	watchEventCuts = cuts{2: cuts{1: envelope{}}} // object.raw
+// These two go by field number, which never changes.
+type (
+	// only drops the fields that it does not list.
+	only map[protowire.Number]pruner
+	// inside keeps them.
+	inside map[protowire.Number]pruner
 )
 
-func (c cuts) prune(message []byte) []byte {
+var (
+	whole = pruneFunc(func(message []byte) []byte { return message })
+	none  = pruneFunc(func([]byte) []byte { return nil })
+
+	keptOfContainer = only{
+		1:  whole,           // name
+		8:  whole,           // resources
+		11: inside{1: none}, // readinessProbe, less its handler
+		22: inside{1: none}, // startupProbe, likewise
+		24: whole,           // restartPolicy
+	}
+	keptOfContainerStatus = only{
+		1: whole, // name
+		2: whole, // state
+		3: whole, // lastState
+		4: whole, // ready
+		5: whole, // restartCount
+	}
+	keptOfPod = only{
+		1: inside{ // metadata
+			5:  none,                                        // uid
+			12: mapEntry(metav1.InitialEventsAnnotationKey), // annotations: this one ends a streamed list
+			17: none,                                        // managedFields
+		},
+		2: only{ // spec
+			2:  keptOfContainer, // containers
+			10: whole,           // nodeName
+			20: keptOfContainer, // initContainers
+			24: whole,           // priorityClassName
+			32: whole,           // overhead
+			34: only{},          // ephemeralContainers
+			38: whole,           // schedulingGates
+			40: whole,           // resources
+		},
+		3: only{ // status
+			1:  whole,                 // phase
+			2:  whole,                 // conditions
+			4:  whole,                 // reason
+			7:  whole,                 // startTime
+			8:  keptOfContainerStatus, // containerStatuses
+			10: keptOfContainerStatus, // initContainerStatuses
+		},
+	}
+	keptOfTemplateSpec = only{
+		1:  whole,           // volumes
+		2:  keptOfContainer, // containers
+		7:  whole,           // nodeSelector
+		10: whole,           // nodeName
+		18: whole,           // affinity
+		20: keptOfContainer, // initContainers
+	}
+	keptOfWorkload = inside{
+		1: inside{ // metadata
+			// The keys of managedFields.fieldsV1 are sorted, and the template's, which are nearly all, follow replicas.
+			17: inside{7: inside{1: before(`"f:template":`)}},
+		},
+		2: inside{3: inside{2: keptOfTemplateSpec}}, // spec.template.spec
+	}
+	keptOfHPA = inside{1: inside{17: inside{7: none}}} // all but metadata.managedFields.fieldsV1
+
+	keptOfKind = map[string]pruner{
+		"Pod":                     keptOfPod,
+		"Deployment":              keptOfWorkload,
+		"ReplicaSet":              keptOfWorkload,
+		"StatefulSet":             keptOfWorkload,
+		"HorizontalPodAutoscaler": keptOfHPA,
+	}
+	keptOfWatchEvent = inside{2: inside{1: envelope{}}} // object.raw
+)
+
+type pruneFunc func(message []byte) []byte
+
+func (f pruneFunc) prune(message []byte) []byte { return f(message) }
+
+// mapEntry keeps one entry of a map.
+type mapEntry string
+
+func (key mapEntry) prune(entry []byte) []byte {
+	if string(contentOf(entry)) != string(key) {
+		return nil
+	}
+	return entry
+}
+
+// before keeps a text up to a mark.
+type before string
+
+func (mark before) prune(text []byte) []byte {
+	kept, _, _ := bytes.Cut(text, []byte(mark))
+	return kept
+}
+
+func (o only) prune(message []byte) []byte   { return pruneFields(message, o, false) }
+func (i inside) prune(message []byte) []byte { return pruneFields(message, i, true) }
+
+func pruneFields(message []byte, listed map[protowire.Number]pruner, keepsOthers bool) []byte {
 	kept := message[:0]
 	for len(message) > 0 {
 		number, kind, length := protowire.ConsumeField(message)
 		if length < 0 {
 			return append(kept, message...)
 		}
-		field := message[:length]
+		field, inner := message[:length], listed[number]
 		message = message[length:]
-		inside, listed := c[number]
 		switch {
-		case !listed || kind != protowire.BytesType:
+		case inner != nil && kind == protowire.BytesType:
+			if content := inner.prune(contentOf(field)); content != nil {
+				kept = protowire.AppendBytes(protowire.AppendTag(kept, number, kind), content)
+			}
+		case inner != nil || keepsOthers:
 			kept = append(kept, field...)
-		case inside != nil:
-			kept = protowire.AppendBytes(protowire.AppendTag(kept, number, kind), inside.prune(contentOf(field)))
 		}
 	}
 	return kept
@@ -120,11 +165,14 @@ func (envelope) prune(message []byte) []byte {
 		return message
 	}
 	kind, isList := strings.CutSuffix(typeMeta.Kind, "List")
-	object := kindCuts[kind]
-	if isList {
-		object = cuts{2: object} // items
+	object := keptOfKind[kind]
+	if object == nil {
+		return message
 	}
-	pruned := cuts{2: object}.prune(unknown) // raw
+	if isList {
+		object = inside{2: object} // items
+	}
+	pruned := inside{2: object}.prune(unknown) // raw
 	return message[:len(envelopePrefix)+len(pruned)]
 }
 
@@ -156,7 +204,7 @@ func (c pruningCodecs) SupportedMediaTypes() []runtime.SerializerInfo {
 	for i, info := range infos {
 		if info.MediaType == runtime.ContentTypeProtobuf {
 			stream := *info.StreamSerializer
-			stream.Serializer = pruningSerializer{stream.Serializer, watchEventCuts}
+			stream.Serializer = pruningSerializer{stream.Serializer, keptOfWatchEvent}
 			infos[i].Serializer, infos[i].StreamSerializer = pruningSerializer{info.Serializer, envelope{}}, &stream
 		}
 	}

@@ -43,7 +43,9 @@ func TestCutsChangeNothingThatIsKept(t *testing.T) {
 			*n = []corev1.ResourceName{"cpu", "memory"}[c.Intn(2)]
 		},
 		func(p *corev1.ContainerRestartPolicy, _ randfill.Continue) { *p = corev1.ContainerRestartPolicyAlways },
-		func(f *metav1.FieldsV1, _ randfill.Continue) { f.SetRawString(`{"f:spec":{"f:replicas":{}}}`) },
+		func(f *metav1.FieldsV1, _ randfill.Continue) {
+			f.SetRawString(`{"f:spec":{"f:replicas":{},"f:template":{}}}`)
+		},
 		func(s *metav1.LabelSelector, c randfill.Continue) {
 			s.MatchLabels = map[string]string{"app": c.String(5)}
 		},
@@ -87,11 +89,20 @@ func TestAnEnvironmentIsNeverDecoded(t *testing.T) {
 	}
 }
 
+func TestAPodKeepsOnlyTheAnnotationThatEndsAList(t *testing.T) {
+	annotations := map[string]string{"a": "SECRET", metav1.InitialEventsAnnotationKey: "true", "z": "SECRET"}
+	pod, err := decodeWith(newPruningCodecs(), encode(t, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Annotations: annotations}}))
+	testbed.Check(t, err)
+	if got := pod.(*corev1.Pod).Annotations; len(got) != 1 || got[metav1.InitialEventsAnnotationKey] != "true" {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestAWatchEventIsPrunedWhole(t *testing.T) {
 	event := metav1.WatchEvent{Type: "ADDED", Object: runtime.RawExtension{Raw: encode(t, new(podWithSecrets()))}}
 	frame, err := event.Marshal()
 	testbed.Check(t, err)
-	frame = watchEventCuts.prune(frame)
+	frame = keptOfWatchEvent.prune(frame)
 	if bytes.Contains(frame, []byte("SECRET")) || !bytes.Contains(frame, []byte("app")) {
 		t.Errorf("got %q", frame)
 	}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"strings"
 	"time"
-	"unique"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -106,12 +105,4 @@ func (s Stamp) Time() time.Time {
 		return time.Time{}
 	}
 	return time.Unix(int64(s), 0)
-}
-
-// intern lets the objects of one workload share the text that they repeat.
-func intern[S ~string](text S) S {
-	if text == "" {
-		return ""
-	}
-	return S(unique.Make(string(text)).Value())
 }

@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
+
+	"hpa-doctor/internal/report"
 )
 
 // Samples is the last read of the resource metrics of one HPA's pods.
@@ -64,29 +66,49 @@ type rawPodMetrics struct {
 		Namespace string `json:"namespace"`
 		Name      string `json:"name"`
 	} `json:"metadata"`
-	Timestamp  time.Time       `json:"timestamp"`
-	Window     metav1.Duration `json:"window"`
+	Timestamp  time.Time   `json:"timestamp"`
+	Window     rawDuration `json:"window"`
 	Containers []struct {
 		Name  string `json:"name"`
 		Usage struct {
-			CPU    *resource.Quantity `json:"cpu"`
-			Memory *resource.Quantity `json:"memory"`
+			CPU    rawAmount `json:"cpu"`
+			Memory rawAmount `json:"memory"`
 		} `json:"usage"`
 	} `json:"containers"`
 }
 
-func (in *rawPodMetrics) trim() PodSample {
-	amount := func(quantity *resource.Quantity) float64 {
-		if quantity == nil {
-			return Unset
-		}
-		return max(0, thousandths(quantity).Value)
+// rawAmount and rawDuration decode with less garbage than a *resource.Quantity and a metav1.Duration.
+type (
+	rawAmount   report.Optional[float64]
+	rawDuration time.Duration
+)
+
+func (a *rawAmount) UnmarshalJSON(text []byte) error {
+	var quantity resource.Quantity
+	err := quantity.UnmarshalJSON(text)
+	*a = rawAmount(thousandths(&quantity))
+	return err
+}
+
+func (a rawAmount) orUnset() float64 {
+	if !a.Known {
+		return Unset
 	}
+	return max(0, a.Value)
+}
+
+func (d *rawDuration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	*d = rawDuration(parsed)
+	return err
+}
+
+func (in *rawPodMetrics) trim() PodSample {
 	taken := stampOf(&metav1.Time{Time: in.Timestamp})
-	sample := PodSample{Pod: in.Metadata.Name, Taken: taken, Window: in.Window.Duration}
+	sample := PodSample{Pod: in.Metadata.Name, Taken: taken, Window: time.Duration(in.Window)}
 	sample.Containers = make([]ContainerSample, len(in.Containers))
 	for i, c := range in.Containers {
-		sample.Containers[i] = ContainerSample{intern(c.Name), Amounts{amount(c.Usage.CPU), amount(c.Usage.Memory)}}
+		sample.Containers[i] = ContainerSample{intern(c.Name), Amounts{c.Usage.CPU.orUnset(), c.Usage.Memory.orUnset()}}
 	}
 	return sample
 }
