@@ -101,14 +101,16 @@ func (t *trimmingListWatch) ListWithContext(ctx context.Context, _ metav1.ListOp
 	}
 	t.noteFailure(err)
 	if t.optional && apierrors.IsForbidden(err) {
+		t.objects.beginList()
 		_ = t.objects.Replace(nil, "") // it cannot fail
 		sleep(ctx, refusedRounds*t.watcher.options.ProbeInterval, nil)
 	}
 	return nil, err
 }
 
+// listPages stores each page as it arrives, and returns a list that has only the resource version.
 func (t *trimmingListWatch) listPages(ctx context.Context) (*metainternal.List, error) {
-	all := &metainternal.List{}
+	all, listed := &metainternal.List{}, t.objects.beginList()
 	options := metav1.ListOptions{FieldSelector: t.fields, Limit: pageSize}
 	for {
 		var page runtime.Object
@@ -129,7 +131,7 @@ func (t *trimmingListWatch) listPages(ctx context.Context) (*metainternal.List, 
 		}
 		err = meta.EachListItem(page, func(object runtime.Object) error {
 			if it := t.itemOf(object); it != nil {
-				all.Items = append(all.Items, it)
+				listed(it)
 			}
 			return nil
 		})

@@ -1,6 +1,7 @@
 package informers
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -35,12 +36,40 @@ type reflectorStore struct {
 	synced  atomic.Bool
 
 	mu sync.Mutex
-	// held is what this reflector has put there, by namespace and name. It is nil once closed.
-	held map[string]map[string]snapshot.Object
+	// held is what has been put there since the last list began. It is nil once closed.
+	held objectsByKey
+	// unlisted is what was put there before, and that list has yet to bring.
+	unlisted objectsByKey
+	lists    int
 }
 
 func newReflectorStore(cluster *store.Cluster) *reflectorStore {
-	return &reflectorStore{cluster: cluster, held: map[string]map[string]snapshot.Object{}}
+	return &reflectorStore{cluster: cluster, held: objectsByKey{}, unlisted: objectsByKey{}}
+}
+
+// beginList returns what takes a list's objects as they arrive. The reflector would collect
+// them all first, which doubles the memory. It gets none, and its Replace only ends the list.
+func (s *reflectorStore) beginList() (listed func(*item)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.doubtAll()
+	s.lists++
+	list := s.lists
+	return func(it *item) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if list == s.lists { // a list that was given up may still deliver
+			s.put(it)
+		}
+	}
+}
+
+func (s *reflectorStore) Replace([]any, string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.deleteUnlisted()
+	s.synced.Store(true)
+	return nil
 }
 
 func (s *reflectorStore) Add(object any) error { return s.Update(object) }
@@ -56,30 +85,14 @@ func (s *reflectorStore) Delete(object any) error {
 	return s.Update(&item{key: object.(*item).key})
 }
 
-func (s *reflectorStore) Replace(objects []any, _ string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.held == nil {
-		return nil
-	}
-	before := s.held
-	s.held = map[string]map[string]snapshot.Object{}
-	for _, object := range objects {
-		s.put(object.(*item))
-	}
-	s.deleteUnlessHeld(before)
-	s.synced.Store(true)
-	return nil
-}
-
 func (s *reflectorStore) Resync() error { return nil }
 
 func (s *reflectorStore) anyKey() (key snapshot.Key, found bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for namespace, byName := range s.held {
-		for name := range byName {
-			return snapshot.Key{Namespace: namespace, Name: name}, true
+	for _, objects := range []objectsByKey{s.held, s.unlisted} {
+		for key := range objects.all {
+			return key, true
 		}
 	}
 	return key, false
@@ -89,37 +102,66 @@ func (s *reflectorStore) anyKey() (key snapshot.Key, found bool) {
 func (s *reflectorStore) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	before := s.held
+	s.doubtAll()
+	s.deleteUnlisted()
 	s.held = nil
-	s.deleteUnlessHeld(before)
 }
 
-func (s *reflectorStore) deleteUnlessHeld(objects map[string]map[string]snapshot.Object) {
-	for namespace, byName := range objects {
-		for name, object := range byName {
-			if s.held[namespace][name] == nil {
-				s.cluster.Delete(object)
-			}
-		}
+func (s *reflectorStore) doubtAll() {
+	for key, object := range s.held.all {
+		s.unlisted.put(key, object)
 	}
+	clear(s.held)
+}
+
+func (s *reflectorStore) deleteUnlisted() {
+	for _, object := range s.unlisted.all {
+		s.cluster.Delete(object)
+	}
+	clear(s.unlisted)
 }
 
 func (s *reflectorStore) put(it *item) {
-	byName := s.held[it.key.Namespace]
+	if s.held == nil {
+		return
+	}
+	old := cmp.Or(s.held.take(it.key), s.unlisted.take(it.key))
 	switch {
-	case s.held == nil:
 	case it.object != nil:
-		if byName == nil {
-			byName = map[string]snapshot.Object{}
-			s.held[it.key.Namespace] = byName
-		}
-		byName[it.key.Name] = it.object
+		s.held.put(it.key, it.object)
 		s.cluster.Put(it.object)
-	case byName[it.key.Name] != nil:
-		s.cluster.Delete(byName[it.key.Name])
-		delete(byName, it.key.Name)
-		if len(byName) == 0 {
-			delete(s.held, it.key.Namespace)
+	case old != nil:
+		s.cluster.Delete(old)
+	}
+}
+
+// objectsByKey is by namespace and then by name, which spares a namespace in each key.
+type objectsByKey map[string]map[string]snapshot.Object
+
+func (o objectsByKey) put(key snapshot.Key, object snapshot.Object) {
+	if o[key.Namespace] == nil {
+		o[key.Namespace] = map[string]snapshot.Object{}
+	}
+	o[key.Namespace][key.Name] = object
+}
+
+// take removes an object and returns it, or nil.
+func (o objectsByKey) take(key snapshot.Key) snapshot.Object {
+	byName := o[key.Namespace]
+	object := byName[key.Name]
+	delete(byName, key.Name)
+	if len(byName) == 0 {
+		delete(o, key.Namespace)
+	}
+	return object
+}
+
+func (o objectsByKey) all(yield func(snapshot.Key, snapshot.Object) bool) {
+	for namespace, byName := range o {
+		for name, object := range byName {
+			if !yield(snapshot.Key{Namespace: namespace, Name: name}, object) {
+				return
+			}
 		}
 	}
 }

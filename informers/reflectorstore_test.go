@@ -29,11 +29,24 @@ func TestTheStoreFollowsAReflector(t *testing.T) {
 			t.Errorf("after %s it holds %v, want %v", step, got, want)
 		}
 	}
-	holdsAfter("a list", objects.Replace([]any{hpa("cart"), hpa("web")}, "1"), "cart", "web")
+	begin := func(names ...string) func(*item) {
+		listed := objects.beginList()
+		for _, name := range names {
+			listed(hpa(name))
+		}
+		return listed
+	}
+	begin("cart", "web")
+	holdsAfter("a list", objects.Replace(nil, "1"), "cart", "web")
 	holdsAfter("an addition", objects.Add(hpa("orders")), "cart", "orders", "web")
 	holdsAfter("a deletion", objects.Delete(hpa("cart")), "orders", "web")
-	holdsAfter("a list that lacks one", objects.Replace([]any{hpa("search"), hpa("web")}, "9"), "search", "web")
+	givenUp := begin("blog")
+	holdsAfter("half a list", nil, "blog", "orders", "web")
+	begin("search", "web")
+	givenUp(hpa("late"))
+	holdsAfter("a list that lacks some", objects.Replace(nil, "9"), "search", "web")
 	holdsAfter("one that is no longer kept", objects.Update(&item{key: hpa("web").key}), "search")
+	begin("web")
 	objects.close()
 	holdsAfter("the end", objects.Add(hpa("late")))
 }

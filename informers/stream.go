@@ -20,8 +20,9 @@ type stream struct {
 	connected, ctx context.Context
 	watchdog       *time.Timer
 	timeout        time.Duration
-	// loading holds until the end of a streamed list.
+	// loading holds until the end of a streamed list, whose objects go to listed.
 	loading   bool
+	listed    func(*item)
 	delivered bool
 }
 
@@ -51,6 +52,9 @@ func (t *trimmingListWatch) WatchWithContext(ctx context.Context, o metav1.ListO
 	if err != nil {
 		defer finish()
 		return nil, s.failedToOpen(err)
+	}
+	if s.loading {
+		s.listed = t.objects.beginList()
 	}
 	events := make(chan apiwatch.Event)
 	trimmed := apiwatch.NewProxyWatcher(events)
@@ -141,6 +145,13 @@ func (s *stream) receive(event *apiwatch.Event) bool {
 	}
 	s.watcher.connectivity.noteContact()
 	it := s.itemOf(event.Object)
+	if it != nil && s.loading {
+		if event.Type == apiwatch.Deleted {
+			it.object = nil
+		}
+		s.listed(it)
+		return false
+	}
 	event.Object = it
 	return it != nil
 }
