@@ -28,9 +28,11 @@ type page struct {
 
 // lines is one HPA's series. Those of family i end at ends[i].
 type lines struct {
-	of   *report.Report
-	text []byte
-	ends []uint32
+	of *report.Report
+	// labels names the HPA. Most families have no others, and of those text has only the value.
+	labels []byte
+	text   []byte
+	ends   []uint32
 }
 
 func (l *lines) family(i int) []byte {
@@ -79,7 +81,12 @@ func (p *page) render(r *report.Report) (*lines, error) {
 			}
 			// The first line is the family's header, which the page has once.
 			written := p.scratch.Bytes()[start:]
-			p.scratch.Truncate(start + copy(written, written[bytes.IndexByte(written, '\n')+1:]))
+			_, kept, _ := bytes.Cut(written, []byte("\n"))
+			if len(f.labels) == 0 {
+				value := bytes.LastIndexByte(kept, ' ')
+				l.labels, kept = append(l.labels[:0], kept[len(f.name):value]...), kept[value:]
+			}
+			p.scratch.Truncate(start + copy(written, kept))
 		}
 		l.ends[i] = uint32(p.scratch.Len())
 	}
@@ -87,18 +94,23 @@ func (p *page) render(r *report.Report) (*lines, error) {
 	return l, nil
 }
 
-// body is the text of one scrape, in pieces.
+// body is the text of one scrape, in pieces. Each is valid until the next.
 type body iter.Seq[[]byte]
 
 // body puts the HPAs' series together by family, and the rest of the page after them.
 func (p *page) body(rendered []*lines, stale bool, rest []byte) body {
 	return func(yield func([]byte) bool) {
+		var line []byte
 		for i, f := range p.families {
 			header := []byte("# HELP " + f.name + " " + f.help + "\n# TYPE " + f.name + " gauge\n")
 			for _, l := range rendered {
 				series := l.family(i)
 				if len(series) == 0 || stale && !f.held {
 					continue
+				}
+				if len(f.labels) == 0 {
+					line = append(append(append(line[:0], f.name...), l.labels...), series...)
+					series = line
 				}
 				if header != nil && !yield(header) || !yield(series) {
 					return
