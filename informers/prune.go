@@ -88,7 +88,12 @@ var (
 		},
 		2: inside{3: inside{2: keptOfTemplateSpec}}, // spec.template.spec
 	}
-	keptOfHPA = inside{1: inside{17: inside{7: none}}} // all but metadata.managedFields.fieldsV1
+	keptOfHPA = inside{
+		1: inside{ // metadata
+			17: only{1: whole, 4: whole, 8: whole}, // of managedFields: manager, time and subresource
+		},
+		3: inside{6: pruneFunc(withoutMessageIfTrue)}, // status.conditions
+	}
 
 	keptOfKind = map[string]pruner{
 		"Pod":                     keptOfPod,
@@ -103,6 +108,18 @@ var (
 type pruneFunc func(message []byte) []byte
 
 func (f pruneFunc) prune(message []byte) []byte { return f(message) }
+
+// withoutMessageIfTrue cuts a third off an HPA, whose status is written at almost every sync.
+func withoutMessageIfTrue(condition []byte) []byte {
+	const statusTrue = "\x12\x04True" // field 2, of four bytes
+	_, _, typeLength := protowire.ConsumeField(condition)
+	if !bytes.HasPrefix(condition[max(0, typeLength):], []byte(statusTrue)) {
+		return condition
+	}
+	return allButMessage.prune(condition)
+}
+
+var allButMessage = inside{5: none}
 
 // mapEntry keeps one entry of a map.
 type mapEntry string

@@ -43,6 +43,10 @@ func TestCutsChangeNothingThatIsKept(t *testing.T) {
 			*n = []corev1.ResourceName{"cpu", "memory"}[c.Intn(2)]
 		},
 		func(p *corev1.ContainerRestartPolicy, _ randfill.Continue) { *p = corev1.ContainerRestartPolicyAlways },
+		func(h *autoscalingv2.HorizontalPodAutoscalerCondition, c randfill.Continue) {
+			c.FillNoCustom(h)
+			h.Type, h.Status = autoscalingv2.ScalingActive, []corev1.ConditionStatus{"True", "False"}[c.Intn(2)]
+		},
 		func(f *metav1.FieldsV1, _ randfill.Continue) {
 			f.SetRawString(`{"f:spec":{"f:replicas":{},"f:template":{}}}`)
 		},

@@ -42,7 +42,7 @@ func (s *sampled) runs(containers string, pods ...cpuOf) {
 	s.Pods, s.Deployment.Spec.Replicas, s.Now = nil, new(int32(len(pods))), fixture.Epoch.Add(-time.Hour)
 	for _, used := range pods {
 		pod := s.AddPod(fixture.Ready)
-		sample := snapshot.PodSample{Pod: pod.Name, Taken: snapshot.Stamp(fixture.Epoch.Unix())}
+		sample := snapshot.PodSample{Pod: pod.Name, Taken: snapshot.StampAt(fixture.Epoch)}
 		for name, millicores := range used {
 			usage := snapshot.Amounts{CPU: millicores, Memory: snapshot.Unset}
 			sample.Containers = append(sample.Containers, snapshot.ContainerSample{Name: name, Usage: usage})

@@ -107,7 +107,7 @@ func (s *simulation) run(span time.Duration) {
 
 func (s *simulation) samples() *snapshot.Samples {
 	samples := &snapshot.Samples{HPA: s.Key(), At: s.Now}
-	taken := snapshot.Stamp(s.Now.Truncate(s.scrapeEvery).Unix())
+	taken := snapshot.StampAt(s.Now.Truncate(s.scrapeEvery))
 	for i, pod := range s.Pods {
 		samples.Pods = append(samples.Pods, snapshot.PodSample{Pod: pod.Name, Taken: taken, Containers: s.use(i)})
 	}

@@ -49,7 +49,7 @@ func (b *behavior) proposed(decision *report.Decision, now time.Time) {
 		if proposes && b.proposals[last].Replicas == decision.Proposal {
 			return
 		}
-		b.proposals[last].Ended = snapshot.Stamp(now.Unix())
+		b.proposals[last].Ended = snapshot.StampAt(now)
 	}
 	if !proposes {
 		return

@@ -69,7 +69,7 @@ func (r *objectReader) seeTimes(values ...any) {
 		switch value := value.(type) {
 		case string:
 			if moment, err := time.Parse(time.RFC3339, value); err == nil {
-				r.newest = max(r.newest, snapshot.Stamp(moment.Unix()))
+				r.newest = max(r.newest, snapshot.StampAt(moment))
 			}
 		case []any:
 			r.seeTimes(value...)

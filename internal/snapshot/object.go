@@ -4,6 +4,7 @@ package snapshot
 
 import (
 	"cmp"
+	"math"
 	"strings"
 	"time"
 
@@ -89,14 +90,17 @@ func ownerOf(meta *metav1.ObjectMeta) Ref {
 	return refTo(owner.APIVersion, owner.Kind, owner.Name)
 }
 
-// Stamp is a time in Unix seconds, a third of a time.Time's size. Zero is unknown.
-type Stamp int64
+// Stamp is a time in Unix seconds, a sixth of a time.Time's size. Zero is unknown.
+type Stamp uint32
+
+// StampAt returns the stamp that is nearest to a time.
+func StampAt(t time.Time) Stamp { return Stamp(max(0, min(t.Unix(), math.MaxUint32))) }
 
 func stampOf(t *metav1.Time) Stamp {
-	if t.IsZero() {
+	if t == nil {
 		return 0
 	}
-	return Stamp(t.Unix())
+	return StampAt(t.Time)
 }
 
 // Time converts the stamp; unknown becomes the zero time.

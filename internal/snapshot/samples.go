@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"hpa-doctor/internal/report"
@@ -104,8 +103,7 @@ func (d *rawDuration) UnmarshalText(text []byte) error {
 }
 
 func (in *rawPodMetrics) trim() PodSample {
-	taken := stampOf(&metav1.Time{Time: in.Timestamp})
-	sample := PodSample{Pod: in.Metadata.Name, Taken: taken, Window: time.Duration(in.Window)}
+	sample := PodSample{Pod: in.Metadata.Name, Taken: StampAt(in.Timestamp), Window: time.Duration(in.Window)}
 	sample.Containers = make([]ContainerSample, len(in.Containers))
 	for i, c := range in.Containers {
 		sample.Containers[i] = ContainerSample{intern(c.Name), Amounts{c.Usage.CPU.orUnset(), c.Usage.Memory.orUnset()}}
