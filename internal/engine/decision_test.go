@@ -200,6 +200,20 @@ func TestAReportStaysTheSameWhileAWindowRuns(t *testing.T) {
 	}
 }
 
+func TestABurstThatFindsTheHPAAtItsMaximum(t *testing.T) {
+	h := newHarness(func(s *fixture.Service) {
+		s.HPA.Spec.MaxReplicas = 2
+		s.Metrics(`{type: External, external: {metric: {name: queue}, target: {averageValue: "1k"}}}`)
+		s.Syncs("1k")
+	})
+	for sync := range 30 {
+		h.Syncs(fmt.Sprint(5000 - 100*sync))
+		h.Condition(autoscalingv2.ScalingLimited, true, replicas.TooManyReplicas, "")
+		h.pass(syncPeriod)
+	}
+	h.want(t)
+}
+
 func TestABacklogAtTheMaximum(t *testing.T) {
 	const maxed = " MaxedOut/warning"
 	for _, c := range []struct {

@@ -15,8 +15,6 @@ type backlog struct {
 	falls     int
 	// began and fell are the times of the first and the latest fall.
 	began, fell time.Time
-	// lastScale is when the HPA had last scaled as the descent began.
-	lastScale time.Time
 }
 
 func (all *backlogs) record(step snapshot.Step, now time.Time) {
@@ -36,7 +34,7 @@ func (all *backlogs) record(step snapshot.Step, now time.Time) {
 			before, _, _ := totalIn(step.Before, i, m)
 			(*all)[i] = &backlog{peak: before, low: before}
 		}
-		(*all)[i].observe(total, step.After.LastScale.Time(), now)
+		(*all)[i].observe(total, now)
 	}
 }
 
@@ -53,31 +51,24 @@ func totalIn(status *snapshot.Status, i int, m *snapshot.Metric) (total float64,
 }
 
 // observe lets a descent give back a quarter of what it has gained, since work keeps arriving.
-func (b *backlog) observe(total float64, lastScale, now time.Time) {
+func (b *backlog) observe(total float64, now time.Time) {
 	const leastFall, greatestRebound = 0.01, 0.25
 	switch {
 	case total > b.low+greatestRebound*(b.peak-b.low):
 		*b = backlog{peak: total, low: total}
 	case total < (1-leastFall)*b.low:
 		if b.falls == 0 {
-			b.began, b.lastScale = now, lastScale
+			b.began = now
 		}
 		b.low, b.falls, b.fell = total, b.falls+1, now
 	}
 }
 
-// keepsFalling trusts a young descent only just after a rescale. Later it could be noise, and would clear an alert.
+// keepsFalling does not trust a young descent, which could be noise and would clear an alert.
 func (b *backlog) keepsFalling(options Options, now time.Time) bool {
 	const enoughFalls = 3
-	switch {
-	case b.falls == 0 || now.Sub(b.fell) >= options.Grace:
-		return false
-	case options.OneShot && b.falls >= enoughFalls:
-		return true
-	case now.Sub(b.began) < options.Grace:
-		return b.began.Sub(b.lastScale) < options.Grace
-	}
-	return b.falls >= enoughFalls
+	hasLasted := options.OneShot || now.Sub(b.began) >= options.Grace
+	return b.falls >= enoughFalls && hasLasted && now.Sub(b.fell) < options.Grace
 }
 
 func (all backlogs) draining(options Options, now time.Time) (indexes []int) {
@@ -89,19 +80,20 @@ func (all backlogs) draining(options Options, now time.Time) (indexes []int) {
 	return indexes
 }
 
-// trendKnownAt is when a one-shot run may take a backlog to stand: a sync after its start, or after the last fall.
+// trendKnownAt is when the backlogs may be taken to stand, unless one falls again.
+// A one-shot run waits for just a sync, and does so from its start too.
 func (h *History) trendKnownAt() time.Time {
-	if !h.options.OneShot {
-		return time.Time{}
-	}
 	var last time.Time
-	if h.statusChanged.IsZero() {
-		last = h.timeline.since
-	}
 	for _, b := range h.backlogs {
 		if b.fell.After(last) {
 			last = b.fell
 		}
+	}
+	if !h.options.OneShot {
+		return last.Add(h.options.Grace)
+	}
+	if h.statusChanged.IsZero() {
+		last = h.timeline.since
 	}
 	return last.Add(min(h.options.Grace, oneSync))
 }

@@ -15,7 +15,7 @@ type Past struct {
 	RescalesSince time.Time
 	// Draining lists, by index, the metrics that are a backlog which keeps falling.
 	Draining []int
-	// MayYetDrain means that a one-shot run has to see another sync before it can tell whether the others do.
+	// MayYetDrain means that it takes more syncs to tell whether the others do.
 	MayYetDrain bool
 
 	Controller ControllerActivity
