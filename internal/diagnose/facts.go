@@ -79,6 +79,9 @@ func (v *facts) isManifest() bool {
 	return v.Offline && v.HPA.Created == 0 && !v.status.Written() && !scalerHasStatus
 }
 
+// lacksHPA is true of a ScaledObject in a cluster for which KEDA has made no HPA.
+func (v *facts) lacksHPA() bool { return v.HPA.Missing && !v.isManifest() }
+
 // targetName is such as "Deployment web".
 func (v *facts) targetName() string {
 	if v.Target.Kind.Kind == "" {

@@ -51,6 +51,11 @@ func TestAScaledObjectWithNoHPA(t *testing.T) {
 	table(t, []row{
 		{"a trigger does not parse", scaledObject{conditions: checkFails}.lacksHPA,
 			"ScalerFailing/critical worker", []string{"no queue name given", "has made no HPA", "!hpa/"}},
+		{"the HPA that it is to replace still works, and must not be deleted", func(s service) {
+			scaledObject{conditions: checkFails}.lacksHPA(s)
+			s.Add(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: old},
+				spec: {maxReplicas: 5, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`)
+		}, "ScalerFailing/critical worker", []string{"Only HPA old scales Deployment web", "!kubectl delete"}},
 		{"its target is misspelt", scaledObject{target: "wbe", conditions: checkFails}.lacksHPA,
 			"TargetNotFound/critical wbe", []string{"patch scaledobject/worker", `"name":"web"`}},
 		{"KEDA has not acted on it", scaledObject{conditions: `{type: Ready, status: Unknown}`}.lacksHPA,

@@ -126,7 +126,7 @@ func describePolicies(rules replicas.Rules) string {
 }
 
 func fixedReplicas(v *facts) []finding {
-	if v.HPA.Min != v.HPA.Max || v.HPA.Missing && !v.isManifest() {
+	if v.HPA.Min != v.HPA.Max || v.lacksHPA() {
 		return nil
 	}
 	return []finding{{

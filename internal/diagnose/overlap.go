@@ -23,7 +23,7 @@ func (v *facts) clash() string {
 }
 
 func duplicateHPA(v *facts) []finding {
-	if len(v.Duplicates) == 0 {
+	if len(v.Duplicates) == 0 || v.lacksHPA() {
 		return nil
 	}
 	at, _ := slices.BinarySearchFunc(v.Duplicates, v.HPA.Name, func(hpa *snapshot.HPA, name string) int {
@@ -105,6 +105,8 @@ func selectorOverlap(v *facts) []finding {
 		return hpa.Target.Name == v.HPA.Target.Name && hpa.Target.Canonical() == v.HPA.Target.Canonical()
 	})
 	switch {
+	case v.lacksHPA():
+		return nil
 	case len(others) > 0:
 		f.culprit, f.fix = others[0].Name, v.onTarget(advise(distinctSelectors))
 		f.message = fmt.Sprintf("The selector %s of %s matches pods that HPA %s also selects. %s",

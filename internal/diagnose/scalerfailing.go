@@ -31,6 +31,9 @@ func scalerFailing(v *facts) []finding {
 	notReady := s.Ready.False() && s.Ready.Reason != hpaUnhealthy
 	triggerFails := notReady && s.Ready.Reason == triggerError
 	switch {
+	case notReady && v.HPA.Missing && len(v.Duplicates) > 0:
+		f.message = fmt.Sprintf("ScaledObject %s is not ready, so KEDA has made no HPA. Only HPA %s scales %s, "+
+			"and it has to go once KEDA makes its own.", s.Name, hpaNames(v.Duplicates), v.targetName())
 	case notReady && v.HPA.Missing:
 		f.message = fmt.Sprintf("ScaledObject %s is not ready, so KEDA has made no HPA and nothing scales %s.",
 			s.Name, v.targetName())
