@@ -94,6 +94,17 @@ func TestAnUnrenderedChartGetsOneLine(t *testing.T) {
 	})
 }
 
+func TestAnAutoscalerInAnOpenShiftTemplateIsNotPassedInSilence(t *testing.T) {
+	const head, line = "apiVersion: template.openshift.io/v1\nkind: Template\nmetadata: {name: t}\n", "t.yaml:1 oc process"
+	template := head + "objects: [" + asJSON(hpa) + "]"
+	checkFolders(t, map[string]folderCase{
+		"beside an HPA": {files: files{"t.yaml": template, "all.yaml": healthy}, verdicts: one("web:"), notes: one(line)},
+		"alone":         {files: files{"t.yaml": template}, errors: one(line)},
+		"named":         {files: files{"t.yaml": template}, paths: one("t.yaml"), errors: one(line)},
+		"with no HPA":   {files: files{"t.yaml": head + "objects: [" + asJSON(deployment) + "]"}},
+	})
+}
+
 func TestEachDefinitionOfAnObjectIsChecked(t *testing.T) {
 	larger := edit(hpa, "10", "50")
 	byValue := edit(hpa, "Utilization, averageUtilization: 50", "AverageValue, averageValue: 50m")

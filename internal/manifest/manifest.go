@@ -59,7 +59,6 @@ type Input struct {
 	Newest   time.Time                // the latest timestamp of a dumped object, or zero
 }
 
-// reader gathers an Input.
 type reader struct {
 	Input
 	Options
@@ -106,9 +105,7 @@ func (r *reader) sift(hasOverlays bool) {
 			} else if o.key == (key{}) && len(o.notes) > 0 {
 				r.skipped[o.notes[0]] = false
 			}
-			if o.newest.Time().After(r.Newest) {
-				r.Newest = o.newest.Time()
-			}
+			r.Newest = max(snapshot.StampAt(r.Newest), o.newest).Time()
 		}
 	}
 	for _, s := range r.files {

@@ -109,6 +109,9 @@ func (r *reader) readDocument(s *source, d *document) []*object {
 		return in.guessObjects(d.text, *d.fault)
 	case repeats("kind") && repeats("metadata"):
 		return in.guessObjects(d.text, remark(d.repeats[0].at, "a second object begins here; put a --- line above it"))
+	case get[string](d.value, "kind") == "Template" && get[any](d.value, "objects") != nil && mayScale(d.text):
+		told := []Remark{remark(d.start, "a Template has to be processed first: oc process --local -o yaml -f FILE")}
+		return []*object{{source: s, errors: told, notes: told}}
 	case mayScale(d.text) && d.lines().overruns:
 		return in.guessObjects(d.text, remark(d.start, "YAML ends this document early; check its indentation"))
 	}
