@@ -112,8 +112,7 @@ func podsRefused(v *facts) []finding {
 			"If it has just been deleted, the controller tries again within 17 minutes.", f.culprit)
 	case f.culprit != "" && v.quotaHasRoom(f.culprit, refused.message):
 		f.message = fmt.Sprintf("ResourceQuota %s refused the rest. It has room now, "+
-			"and the controller is waiting out "+
-			"its back-off of up to 17 minutes.", f.culprit)
+			"and the controller is waiting out its back-off of up to 17 minutes.", f.culprit)
 		f.fix = advise("Wait, or touch the workload to make it try again.").run(v.retry(refused)...)
 	case f.culprit != "":
 		f.message = fmt.Sprintf("ResourceQuota %s refuses the rest: %s.", f.culprit, cause)
@@ -122,8 +121,7 @@ func podsRefused(v *facts) []finding {
 		f.culprit = demanding
 		f.message = fmt.Sprintf("ResourceQuota %s refuses pods that leave out what it counts: %s.", demanding, cause)
 		f.fix = v.onTemplate(advise("Add a LimitRange with defaults for those requests and limits, "+
-			"or set them in the pod "+
-			"template of %s.", v.targetName()))
+			"or set them in the pod template of %s.", v.targetName()))
 	default:
 		rule := extract(admissionRule, refused.message)
 		f.reason, f.culprit = reason.PodCreationDenied, cmp.Or(rule, v.HPA.Target.Name)

@@ -193,8 +193,7 @@ func podsNotReady(v *facts) []finding {
 	}
 	if blocking && v.isOrdered() {
 		f.fix.advice += " Under podManagementPolicy: OrderedReady one unready pod blocks every new one. " +
-			"If the pods need no " +
-			"order, make the StatefulSet anew with Parallel."
+			"If the pods need no order, make the StatefulSet anew with Parallel."
 	}
 	return []finding{f}
 }

@@ -35,8 +35,8 @@ func (v *facts) requestFix(m *metric, s shortfall) fix {
 	}
 	if request, _ := w.Template[i].Requests.Of(m.Name); request > 0 {
 		if w.Partition > 0 {
-			return advise("The template already has the request, and the pods below the partition of %d keep the "+
-				"old one. "+
+			return advise("The template already has the request, "+
+				"and the pods below the partition of %d keep the old one. "+
 				"Lower the partition of %s, which restarts them.", w.Partition, v.targetName())
 		}
 		return advise("The template already has the request and older pods do not. "+

@@ -40,9 +40,9 @@ func scalerOutOfSync(v *facts) []finding {
 		return nil
 	}
 	f.message = fmt.Sprintf("ScaledObject %s %s.", s.Name, strings.Join(differences, ". It "))
-	f.fix = advise("Look in the log of KEDA's operator for why it does not update HPA %s. If the operator is well, "+
-		"delete "+
-		"the HPA, and KEDA makes it anew. If something else keeps editing the HPA, stop that.", v.HPA.Name)
+	f.fix = advise("Look in the log of KEDA's operator for why it does not update HPA %s. "+
+		"If the operator is well, delete the HPA, and KEDA makes it anew. "+
+		"If something else keeps editing the HPA, stop that.", v.HPA.Name)
 	return []finding{f}
 }
 

@@ -88,13 +88,16 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 }
 
 func (c *Cluster) start(ctx context.Context) (err error) {
-	if c.Dir, err = os.MkdirTemp("", "hpa-doctor-testbed-"); err != nil {
+	c.Dir, err = os.MkdirTemp("", "hpa-doctor-testbed-")
+	if err != nil {
 		return err
 	}
-	if c.etcdAddress, err = FreeAddress(); err != nil {
+	c.etcdAddress, err = FreeAddress()
+	if err != nil {
 		return err
 	}
-	if c.apiAddress, err = FreeAddress(); err != nil {
+	c.apiAddress, err = FreeAddress()
+	if err != nil {
 		return err
 	}
 	if err := c.writeCredentials(); err != nil {
@@ -136,7 +139,8 @@ func (c *Cluster) connect() (err error) {
 		TLSClientConfig: rest.TLSClientConfig{CAData: c.keys.certPEM},
 		UserAgent:       "testbed", QPS: -1, WarningHandler: rest.NoWarnings{},
 	}
-	if c.Client, err = newClient(c.Config); err != nil {
+	c.Client, err = newClient(c.Config)
+	if err != nil {
 		return err
 	}
 	c.Dynamic, err = dynamic.NewForConfig(c.Config)

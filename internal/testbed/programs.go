@@ -123,13 +123,16 @@ func findPrograms() (programs, error) {
 	}
 	var found programs
 	var err error
-	if found.apiServer, err = findServer("kube-apiserver", "kubernetes-server="+release); err != nil {
+	found.apiServer, err = findServer("kube-apiserver", "kubernetes-server="+release)
+	if err != nil {
 		return found, err
 	}
-	if found.controllerManager, err = findServer("kube-controller-manager", "kubernetes-server="+release); err != nil {
+	found.controllerManager, err = findServer("kube-controller-manager", "kubernetes-server="+release)
+	if err != nil {
 		return found, err
 	}
-	if found.etcd, err = Find("etcd", "etcd"); err != nil {
+	found.etcd, err = Find("etcd", "etcd")
+	if err != nil {
 		return found, err
 	}
 	found.kubectl, err = Find("kubectl", "kubernetes-client")

@@ -174,7 +174,8 @@ func (r *rig) keepBusy(ctx context.Context, address string) (page string, scrape
 		<-ticker.C
 		if tick%scrapeEvery == 0 {
 			asked := time.Now()
-			if page, err = scrape(ctx, address); err != nil {
+			page, err = scrape(ctx, address)
+			if err != nil {
 				return "", nil, err
 			}
 			scrapes = append(scrapes, time.Since(asked))

@@ -83,7 +83,8 @@ func (f *Fleet) buildModels(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if f.sound, err = f.capture(ctx, sound, "ValidMetricFound"); err != nil {
+	f.sound, err = f.capture(ctx, sound, "ValidMetricFound")
+	if err != nil {
 		return err
 	}
 	f.broken, err = f.capture(ctx, broken, "missing request")
