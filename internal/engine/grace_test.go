@@ -311,15 +311,20 @@ func TestFlappingThroughTheDefaultWindowShowsWithoutFlicker(t *testing.T) {
 	h.want(t, "11m0s Flapping/warning")
 }
 
-func TestTwoSurgesOfLoadAreNotFlapping(t *testing.T) {
+func TestASlowSwingIsFlappingOnlyOnceItLasts(t *testing.T) {
 	h := newHarness()
-	for _, replicas := range []int32{4, 2, 4, 2, 4} {
-		h.stepsTo(replicas, "50")
-		h.pass(syncPeriod)
-		h.Syncs("50")
-		h.pass(150 * time.Second)
+	swing := func(counts ...int32) {
+		for _, replicas := range counts {
+			h.stepsTo(replicas, "50")
+			h.pass(syncPeriod)
+			h.Syncs("50")
+			h.pass(165 * time.Second)
+		}
 	}
+	swing(4, 2, 4, 2, 4, 2, 4)
 	h.want(t)
+	swing(2)
+	h.want(t, "21m0s Flapping/warning")
 }
 
 func TestNothingIsInventedOrClearedWhileBlind(t *testing.T) {
