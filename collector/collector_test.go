@@ -119,6 +119,8 @@ func TestHandlerServesWhatARegistryWould(t *testing.T) {
 	for i, change := range []func(){
 		func() {},
 		func() { fleet.HPAs[1] = new(*fleet.HPAs[1]); fleet.HPAs[1].Replicas.Max = 99 },
+		func() { fleet.HPAs[1] = new(*fleet.HPAs[1]); fleet.HPAs[1].Target.Name = "other" },
+		func() { fleet.HPAs[1] = new(*fleet.HPAs[1]); fleet.HPAs[1].Problems = nil },
 		func() { fleet.HPAs = fleet.HPAs[1:] },
 		func() { fleet.HPAs = append([]*report.Report{{Namespace: "a", Name: "first"}}, fleet.HPAs...) },
 		func() { fleet.Stale = true },
@@ -173,13 +175,22 @@ func BenchmarkScrape(b *testing.B) {
 	}
 	c, registry := collectorOf(b, fleet), prometheus.NewRegistry()
 	registry.MustRegister(c)
+	var changed []*report.Report
+	for _, r := range fleet.HPAs {
+		next := *r
+		next.Metrics = slices.Clone(r.Metrics)
+		next.Metrics[0].Ratio.Value++
+		changed = append(changed, &next)
+	}
 	for _, variant := range []struct {
 		name, encoding string
 		handler        http.Handler
+		changes        bool
 	}{
-		{"handler", "", c.Handler(prometheus.NewRegistry())},
-		{"handler with gzip", "gzip", c.Handler(prometheus.NewRegistry())},
-		{"plain registry", "", promhttp.HandlerFor(registry, promhttp.HandlerOpts{})},
+		{"handler", "", c.Handler(prometheus.NewRegistry()), false},
+		{"handler with gzip", "gzip", c.Handler(prometheus.NewRegistry()), false},
+		{"handler as every ratio changes", "", c.Handler(prometheus.NewRegistry()), true},
+		{"plain registry", "", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), false},
 	} {
 		b.Run(variant.name, func(b *testing.B) {
 			request := httptest.NewRequest(http.MethodGet, "/metrics", nil)
@@ -187,6 +198,9 @@ func BenchmarkScrape(b *testing.B) {
 			variant.handler.ServeHTTP(discard{httptest.NewRecorder()}, request)
 			b.ReportAllocs()
 			for b.Loop() {
+				if variant.changes {
+					fleet.HPAs, changed = changed, fleet.HPAs
+				}
 				variant.handler.ServeHTTP(discard{httptest.NewRecorder()}, request)
 			}
 		})

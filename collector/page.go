@@ -24,6 +24,7 @@ type page struct {
 	// rendered follows the fleet's order. It is replaced and never changed, so a slow scrape holds no lock.
 	rendered []*lines
 	scratch  bytes.Buffer
+	comparer comparer
 }
 
 // lines is one HPA's series. Those of family i end at ends[i].
@@ -43,55 +44,73 @@ func (l *lines) family(i int) []byte {
 }
 
 // refresh walks the old and the new list side by side, since both are sorted.
-func (p *page) refresh(reports []*report.Report) ([]*lines, error) {
+func (p *page) refresh(reports []*report.Report) (fresh []*lines, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	old, fresh := p.rendered, make([]*lines, len(reports))
 	for i, r := range reports {
-		for len(old) > 0 && old[0].of != r && report.ByName(old[0].of, r) <= 0 {
+		for len(old) > 0 && report.ByName(old[0].of, r) < 0 {
 			old = old[1:]
 		}
-		if len(old) > 0 && old[0].of == r {
-			fresh[i], old = old[0], old[1:]
-			continue
+		var earlier *lines
+		if len(old) > 0 && report.ByName(old[0].of, r) == 0 {
+			earlier = old[0]
 		}
-		rendered, err := p.render(r)
+		fresh[i], err = p.render(r, earlier)
 		if err != nil {
 			return nil, err
 		}
-		fresh[i] = rendered
 	}
 	p.rendered = fresh
 	return fresh, nil
 }
 
-func (p *page) render(r *report.Report) (*lines, error) {
+// render takes what it can from the same HPA's earlier lines, which may be nil. At most syncs only a ratio changes.
+func (p *page) render(r *report.Report, earlier *lines) (*lines, error) {
+	if earlier != nil && earlier.of == r {
+		return earlier, nil
+	}
 	p.scratch.Reset()
 	l := &lines{of: r, ends: make([]uint32, len(p.families))}
+	if earlier != nil {
+		l.labels = earlier.labels
+	}
 	for i := range p.families {
-		f := &p.families[i]
-		series := &dto.MetricFamily{Name: &f.name, Type: dto.MetricType_GAUGE.Enum()}
-		f.collect(r, func(m prometheus.Metric) {
-			series.Metric = append(series.Metric, &dto.Metric{})
-			_ = m.Write(series.Metric[len(series.Metric)-1]) // a constant gauge cannot fail
-		})
-		if start := p.scratch.Len(); len(series.Metric) > 0 {
-			if _, err := expfmt.MetricFamilyToText(&p.scratch, series); err != nil {
-				return nil, err
-			}
-			// The first line is the family's header, which the page has once.
-			written := p.scratch.Bytes()[start:]
-			_, kept, _ := bytes.Cut(written, []byte("\n"))
-			if len(f.labels) == 0 {
-				value := bytes.LastIndexByte(kept, ' ')
-				l.labels, kept = append(l.labels[:0], kept[len(f.name):value]...), kept[value:]
-			}
-			p.scratch.Truncate(start + copy(written, kept))
+		if f := &p.families[i]; earlier != nil && p.comparer.sameSeries(f, earlier.of, r) {
+			p.scratch.Write(earlier.family(i))
+		} else if err := p.renderFamily(f, l); err != nil {
+			return nil, err
 		}
 		l.ends[i] = uint32(p.scratch.Len())
 	}
 	l.text = bytes.Clone(p.scratch.Bytes())
 	return l, nil
+}
+
+func (p *page) renderFamily(f *family, l *lines) error {
+	series := &dto.MetricFamily{Name: &f.name, Type: dto.MetricType_GAUGE.Enum()}
+	f.collect(l.of, func(m prometheus.Metric) {
+		series.Metric = append(series.Metric, &dto.Metric{})
+		_ = m.Write(series.Metric[len(series.Metric)-1]) // a constant gauge cannot fail
+	})
+	if len(series.Metric) == 0 {
+		return nil
+	}
+	start := p.scratch.Len()
+	if _, err := expfmt.MetricFamilyToText(&p.scratch, series); err != nil {
+		return err
+	}
+	written := p.scratch.Bytes()[start:]
+	_, kept, _ := bytes.Cut(written, []byte("\n")) // the first line is the family's header, which the page has once
+	if len(f.labels) == 0 {
+		value := bytes.LastIndexByte(kept, ' ')
+		if l.labels == nil {
+			l.labels = bytes.Clone(kept[len(f.name):value])
+		}
+		kept = kept[value:]
+	}
+	p.scratch.Truncate(start + copy(written, kept))
+	return nil
 }
 
 // body is the text of one scrape, in pieces. Each is valid until the next.
