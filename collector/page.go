@@ -15,8 +15,8 @@ import (
 )
 
 // page writes the per-HPA series in the text format. A registry would build,
-// check and sort every series at every scrape; this renders an HPA's lines once,
-// when its report changes, and a scrape only copies them out.
+// check and sort every series at every scrape; this renders a series once,
+// when it changes, and a scrape only copies them out.
 type page struct {
 	families []family
 

@@ -9,7 +9,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
@@ -19,7 +18,8 @@ import (
 // Decoding is most of the cost of a start, and most of a pod is never read. So
 // those fields are cut out of the protobuf before the generated code sees it.
 
-// pruner shortens a message in place, or returns nil to drop it. What it cannot parse it leaves for the decoder to refuse.
+// pruner shortens a message in place, or returns nil to drop it.
+// What it cannot parse it leaves for the decoder to refuse.
 type pruner interface{ prune(message []byte) []byte }
 
 // These two go by field number, which never changes.
@@ -33,93 +33,11 @@ type (
 var (
 	whole = pruneFunc(func(message []byte) []byte { return message })
 	none  = pruneFunc(func([]byte) []byte { return nil })
-
-	keptOfContainer = only{
-		1:  whole,           // name
-		8:  whole,           // resources
-		11: inside{1: none}, // readinessProbe, less its handler
-		22: inside{1: none}, // startupProbe, likewise
-		24: whole,           // restartPolicy
-	}
-	keptOfContainerStatus = only{
-		1: whole, // name
-		2: whole, // state
-		3: whole, // lastState
-		4: whole, // ready
-		5: whole, // restartCount
-	}
-	keptOfPod = only{
-		1: inside{ // metadata
-			5:  none,                                        // uid
-			12: mapEntry(metav1.InitialEventsAnnotationKey), // annotations: this one ends a streamed list
-			17: none,                                        // managedFields
-		},
-		2: only{ // spec
-			2:  keptOfContainer, // containers
-			10: whole,           // nodeName
-			20: keptOfContainer, // initContainers
-			24: whole,           // priorityClassName
-			32: whole,           // overhead
-			34: only{},          // ephemeralContainers
-			38: whole,           // schedulingGates
-			40: whole,           // resources
-		},
-		3: only{ // status
-			1:  whole,                 // phase
-			2:  whole,                 // conditions
-			4:  whole,                 // reason
-			7:  whole,                 // startTime
-			8:  keptOfContainerStatus, // containerStatuses
-			10: keptOfContainerStatus, // initContainerStatuses
-		},
-	}
-	keptOfTemplateSpec = only{
-		1:  whole,           // volumes
-		2:  keptOfContainer, // containers
-		7:  whole,           // nodeSelector
-		10: whole,           // nodeName
-		18: whole,           // affinity
-		20: keptOfContainer, // initContainers
-	}
-	keptOfWorkload = inside{
-		1: inside{ // metadata
-			// The keys of managedFields.fieldsV1 are sorted, and the template's, which are nearly all, follow replicas.
-			17: inside{7: inside{1: before(`"f:template":`)}},
-		},
-		2: inside{3: inside{2: keptOfTemplateSpec}}, // spec.template.spec
-	}
-	keptOfHPA = inside{
-		1: inside{ // metadata
-			17: only{1: whole, 4: whole, 8: whole}, // of managedFields: manager, time and subresource
-		},
-		3: inside{6: pruneFunc(withoutMessageIfTrue)}, // status.conditions
-	}
-
-	keptOfKind = map[string]pruner{
-		"Pod":                     keptOfPod,
-		"Deployment":              keptOfWorkload,
-		"ReplicaSet":              keptOfWorkload,
-		"StatefulSet":             keptOfWorkload,
-		"HorizontalPodAutoscaler": keptOfHPA,
-	}
-	keptOfWatchEvent = inside{2: inside{1: envelope{}}} // object.raw
 )
 
 type pruneFunc func(message []byte) []byte
 
 func (f pruneFunc) prune(message []byte) []byte { return f(message) }
-
-// withoutMessageIfTrue cuts a third off an HPA, whose status is written at almost every sync.
-func withoutMessageIfTrue(condition []byte) []byte {
-	const statusTrue = "\x12\x04True" // field 2, of four bytes
-	_, _, typeLength := protowire.ConsumeField(condition)
-	if !bytes.HasPrefix(condition[max(0, typeLength):], []byte(statusTrue)) {
-		return condition
-	}
-	return allButMessage.prune(condition)
-}
-
-var allButMessage = inside{5: none}
 
 // mapEntry keeps one entry of a map.
 type mapEntry string

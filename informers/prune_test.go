@@ -48,7 +48,8 @@ func TestCutsChangeNothingThatIsKept(t *testing.T) {
 			h.Type, h.Status = autoscalingv2.ScalingActive, []corev1.ConditionStatus{"True", "False"}[c.Intn(2)]
 		},
 		func(f *metav1.FieldsV1, _ randfill.Continue) {
-			f.SetRawString(`{"f:spec":{"f:replicas":{},"f:template":{}}}`)
+			f.SetRawString(`{"f:metadata":{"f:labels":{"f:template":{}}},` +
+				`"f:spec":{"f:replicas":{},"f:template":{"f:spec":{}}}}`)
 		},
 		func(s *metav1.LabelSelector, c randfill.Continue) {
 			s.MatchLabels = map[string]string{"app": c.String(5)}
@@ -95,7 +96,8 @@ func TestAnEnvironmentIsNeverDecoded(t *testing.T) {
 
 func TestAPodKeepsOnlyTheAnnotationThatEndsAList(t *testing.T) {
 	annotations := map[string]string{"a": "SECRET", metav1.InitialEventsAnnotationKey: "true", "z": "SECRET"}
-	pod, err := decodeWith(newPruningCodecs(), encode(t, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Annotations: annotations}}))
+	wire := encode(t, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Annotations: annotations}})
+	pod, err := decodeWith(newPruningCodecs(), wire)
 	testbed.Check(t, err)
 	if got := pod.(*corev1.Pod).Annotations; len(got) != 1 || got[metav1.InitialEventsAnnotationKey] != "true" {
 		t.Errorf("got %v", got)

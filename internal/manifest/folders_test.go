@@ -95,7 +95,8 @@ func TestAnUnrenderedChartGetsOneLine(t *testing.T) {
 }
 
 func TestAnAutoscalerInAnOpenShiftTemplateIsNotPassedInSilence(t *testing.T) {
-	const head, line = "apiVersion: template.openshift.io/v1\nkind: Template\nmetadata: {name: t}\n", "t.yaml:1 oc process"
+	const head = "apiVersion: template.openshift.io/v1\nkind: Template\nmetadata: {name: t}\n"
+	const line = "t.yaml:1 oc process"
 	template := head + "objects: [" + asJSON(hpa) + "]"
 	checkFolders(t, map[string]folderCase{
 		"beside an HPA": {files: files{"t.yaml": template, "all.yaml": healthy}, verdicts: one("web:"), notes: one(line)},

@@ -57,7 +57,6 @@ func chargeOf(containers []Container) []charged {
 // unusualCharge returns nil for most pods, whose charge is the sum of their containers' CPU and memory.
 func unusualCharge(pod *corev1.Pod) (charge []charged) {
 	spec := &pod.Spec
-	asksForMore := func(c corev1.Container) bool { return hasOther(c.Resources.Requests) || hasOther(c.Resources.Limits) }
 	hasOnlyContainers := len(spec.InitContainers) == 0 && spec.Resources == nil && spec.Overhead == nil
 	if hasOnlyContainers && !slices.ContainsFunc(spec.Containers, asksForMore) {
 		return nil
@@ -71,8 +70,8 @@ func unusualCharge(pod *corev1.Pod) (charge []charged) {
 	return charge
 }
 
-func hasOther(resources corev1.ResourceList) bool {
-	for name := range resources {
+func asksForMore(c corev1.Container) bool {
+	for name := range c.Resources.Requests {
 		if name != CPU && name != Memory {
 			return true
 		}
