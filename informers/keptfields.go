@@ -81,7 +81,7 @@ var (
 	keptOfWatchEvent = inside{2: inside{1: envelope{}}} // object.raw
 )
 
-// withoutMessageIfTrue cuts a third off an HPA, whose status is written at almost every sync.
+// withoutMessageIfTrue drops text that no check reads, from a status that is written at almost every sync.
 func withoutMessageIfTrue(condition []byte) []byte {
 	const statusTrue = "\x12\x04True" // field 2, of four bytes
 	_, _, typeLength := protowire.ConsumeField(condition)

@@ -125,12 +125,13 @@ func (s *reflectorStore) put(it *item) {
 	if s.held == nil {
 		return
 	}
-	old := cmp.Or(s.held.take(it.key), s.unlisted.take(it.key))
-	switch {
-	case it.object != nil:
+	unlisted := s.unlisted.take(it.key)
+	if it.object != nil {
 		s.held.put(it.key, it.object)
 		s.cluster.Put(it.object)
-	case old != nil:
+		return
+	}
+	if old := cmp.Or(s.held.take(it.key), unlisted); old != nil {
 		s.cluster.Delete(old)
 	}
 }

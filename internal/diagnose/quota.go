@@ -109,9 +109,10 @@ func (v *facts) quotaFix(name string, refused refusal) fix {
 	var raises []string
 	var remedy fix
 	kept := false
+	pod, charge := v.nextPod(), v.chargeWith(named)
 	for _, quota := range v.quotas() {
-		hard := raisedFor(quota, v.chargeWith(named), more)
-		if len(hard) == 0 || quota.Name != name && !quota.Counts(v.nextPod()) {
+		hard := raisedFor(quota, charge, more)
+		if len(hard) == 0 || quota.Name != name && !quota.Counts(pod) {
 			continue
 		}
 		raises = append(raises, fmt.Sprintf("ResourceQuota %s to %s", quota.Name, describeLimits(hard)))
