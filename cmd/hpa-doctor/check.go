@@ -1,33 +1,32 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/common/version"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"hpa-doctor/internal/check"
-	"hpa-doctor/internal/engine"
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/selection"
 	"hpa-doctor/internal/terminal"
 )
 
 // checkCommand holds the flags of check.
 type checkCommand struct {
 	*globals
-	names, paths                        []string
-	namespace, selector, output, failOn string
-	allNamespaces                       bool
-	observe                             time.Duration
+	*scopeFlags
+	paths, values, set, exclude []string
+	ignore                      commaList
+	output, failOn              string
+	observe                     time.Duration
 }
 
 const failNever = "never"
@@ -41,57 +40,36 @@ func registerCheck(app *kingpin.Application, g *globals) command {
 	c := &checkCommand{globals: g}
 	clause := app.Command("check", "Diagnose a cluster, or files, once. The exit status is 0 when clean, "+
 		"1 for a warning or a critical problem, and 2 when it could not do its job.")
-	clause.Arg("name", "Explain only these HPAs or ScaledObjects, as NAME or NAMESPACE/NAME.").StringsVar(&c.names)
-	clause.Flag("namespace", "The namespace, in place of the context's. With -f, that of objects that name none.").
-		Short('n').PlaceHolder("NAME").StringVar(&c.namespace)
-	clause.Flag("all-namespaces", "Check every namespace.").Short('A').BoolVar(&c.allNamespaces)
-	clause.Flag("selector", "Only the HPAs with these labels, as in team=shop.").
-		Short('l').PlaceHolder("LABELS").StringVar(&c.selector)
-	clause.Flag("filename", "Check manifests or dumps: a file, a folder, or - for standard input. May be repeated.").
+	c.scopeFlags = addScopeFlags(clause, g)
+	clause.Flag("filename", "Check a file, a folder, a chart, or - for standard input, and no cluster.").
 		Short('f').PlaceHolder("PATH").StringsVar(&c.paths)
-	clause.Flag("output", "One of "+strings.Join(outputs, ", ")+".").Short('o').Default("text").StringVar(&c.output)
+	clause.Flag("values", "With -f, render charts with this values file.").PlaceHolder("PATH").StringsVar(&c.values)
+	clause.Flag("set", "With -f, render charts with this value.").PlaceHolder("KEY=VALUE").StringsVar(&c.set)
+	clause.Flag("exclude", "With -f, leave out the files and folders that match.").
+		PlaceHolder("GLOB").StringsVar(&c.exclude)
+	clause.Flag("ignore", "Accept the problems that have this reason, such as ReplicasPinned.").
+		PlaceHolder("REASON").HintAction(reasonNames).SetValue(&c.ignore)
+	clause.Flag("output", "One of "+strings.Join(outputs, ", ")+".").Short('o').Default("text").
+		HintOptions(outputs...).SetValue((*shortString)(&c.output))
 	clause.Flag("fail-on", "The least severity that makes the exit status 1: "+strings.Join(thresholds, ", ")+".").
-		Default(string(reason.Warning)).StringVar(&c.failOn)
-	clause.Flag("observe", "Watch this long first, such as 1m, to see fights over the replica count, and flapping.").
+		Default(string(reason.Warning)).HintOptions(thresholds...).StringVar(&c.failOn)
+	clause.Flag("observe", "Watch this long first, such as 1m, to see a count that is reset or keeps swinging.").
 		PlaceHolder("DURATION").DurationVar(&c.observe)
-	addFlagSet(clause, g.cluster.Flags)
 	return command{clause, c.run}
 }
 
-// normalize reads the arguments as kubectl's users mean them, where kingpin does not.
+// normalize takes the files among the names for paths: the shell turns -f *.yaml into one value, and arguments.
 func (c *checkCommand) normalize() {
-	for _, value := range []*string{&c.namespace, &c.selector, &c.output} {
-		*value = strings.TrimPrefix(*value, "=") // -o=json
-	}
-	var paths, names []string
-	for _, path := range c.paths {
-		switch {
-		case path == "" && slices.Contains(os.Args, "-"): // kingpin reads a lone dash as nothing
-			paths = append(paths, "-")
-		case exists(path):
-			paths = append(paths, path)
-		default:
-			paths = append(paths, strings.Split(strings.TrimPrefix(path, "="), ",")...)
-		}
+	c.paths = expandPaths(c.paths)
+	if len(c.paths) == 0 {
+		return
 	}
 	for _, name := range c.names {
-		// The shell turns -f *.yaml into one file for the flag, and arguments.
-		if len(c.paths) > 0 && isManifest(name) {
-			paths = append(paths, name)
-		} else {
-			names = append(names, name)
+		if isManifest(name) {
+			c.paths = append(c.paths, name)
 		}
 	}
-	c.paths, c.names = paths, names
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func isManifest(name string) bool {
-	return exists(name) && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+	c.names = slices.DeleteFunc(c.names, isManifest)
 }
 
 func (c *checkCommand) validate() error {
@@ -111,10 +89,37 @@ func (c *checkCommand) validate() error {
 		return errors.New("--observe needs a cluster, and -f reads files")
 	case c.output == "sarif" && len(c.paths) == 0:
 		return errors.New("-o sarif points into files, so it needs -f")
-	case c.namespace != "" && len(validation.IsDNS1123Label(c.namespace)) > 0:
-		return fmt.Errorf("--namespace: %q is not the name of a namespace", c.namespace)
+	case len(c.values)+len(c.set)+len(c.exclude) > 0 && len(c.paths) == 0:
+		return errors.New("--values, --set and --exclude are for files, so they need -f")
 	}
 	return nil
+}
+
+func reasonNames() []string {
+	var names []string
+	for _, spec := range reason.All() {
+		names = append(names, string(spec.Reason))
+	}
+	return names
+}
+
+// parseReasons takes names in any case, as the annotation does.
+func parseReasons(names []string) ([]reason.Reason, error) {
+	var reasons []reason.Reason
+	known := reasonNames()
+	for _, name := range names {
+		i := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(name, other) })
+		if i >= 0 {
+			reasons = append(reasons, reason.Reason(known[i]))
+			continue
+		}
+		advice := "give a name from the REASON column, such as " + string(reason.ReplicasPinned)
+		if near := selection.Nearest(name, known); len(near) > 0 {
+			advice = "did you mean " + strings.Join(near, " or ") + "?"
+		}
+		return nil, fmt.Errorf("--ignore: %q is not a reason; %s", name, advice)
+	}
+	return reasons, nil
 }
 
 func (c *checkCommand) run(ctx context.Context) (int, error) {
@@ -122,62 +127,65 @@ func (c *checkCommand) run(ctx context.Context) (int, error) {
 	if err := c.validate(); err != nil {
 		return exitFailure, err
 	}
-	result, err := c.diagnose(ctx)
+	outcome, err := c.diagnose(ctx)
 	if err != nil {
-		return exitFailure, errors.New(terminal.Clean(err.Error()))
-	}
-	err = errors.Join(c.print(result), terminal.Errors(terminal.NewScreen(os.Stderr), result), result.MissingError())
-	switch {
-	case err != nil || len(result.InputErrors()) > 0:
 		return exitFailure, err
-	case c.failOn != failNever && result.Reaches(reason.Severity(c.failOn)):
+	}
+	err = errors.Join(c.print(outcome), terminal.MissingError(outcome))
+	switch {
+	case err != nil || len(outcome.Errors) > 0:
+		return exitFailure, err
+	case c.failOn != failNever && outcome.Reaches(reason.Severity(c.failOn)):
 		return exitProblems, nil
 	}
 	return exitClean, nil
 }
 
-func (c *checkCommand) diagnose(ctx context.Context) (*terminal.Result, error) {
-	selection, err := check.ParseSelection(c.names, c.selector)
+func (c *checkCommand) diagnose(ctx context.Context) (*report.Outcome, error) {
+	options, err := c.checkOptions()
 	if err != nil {
 		return nil, err
 	}
-	options := check.Options{
-		Selection:     selection,
-		Namespace:     c.namespace,
-		AllNamespaces: c.allNamespaces,
-		Engine:        engine.Options{Grace: c.grace, Logger: c.logger, KubectlFlags: c.cluster.GivenFlags()},
-		Progress:      &terminal.Progress{Screen: terminal.NewScreen(os.Stderr)},
+	options.Ignore, err = parseReasons(c.ignore)
+	if err != nil {
+		return nil, err
 	}
 	if len(c.paths) > 0 {
+		options.Values, options.Set, options.Exclude = c.values, c.set, c.exclude
 		return check.Files(ctx, c.paths, os.Stdin, options)
 	}
-	connection, err := c.cluster.Load()
+	connection, err := c.connect(&options)
 	if err != nil {
 		return nil, err
 	}
-	options.Namespace = cmp.Or(c.namespace, connection.Namespace)
-	options.Engine.KubectlFlags = connection.KubectlFlags
 	live := check.ClusterOptions{Options: options, Observe: c.observe, ProbeInterval: c.probeInterval}
 	return check.Cluster(ctx, connection.Config, live)
 }
 
-func (c *checkCommand) print(result *terminal.Result) error {
-	forPrograms := c.output != "text" && c.output != "wide"
-	if !forPrograms && len(result.HPAs) == 0 && len(result.Missing) > 0 {
-		return nil // the error says all
-	}
-	if err := terminal.Notes(terminal.NewScreen(os.Stderr), result, forPrograms); err != nil {
-		return err
-	}
-	switch c.output {
-	case "json":
-		return terminal.JSON(os.Stdout, result)
-	case "yaml":
-		return terminal.YAML(os.Stdout, result)
-	case "sarif":
-		return terminal.SARIF(os.Stdout, result, version.Version)
-	}
+// print puts notes before the answer and errors after it, where they are seen last.
+func (c *checkCommand) print(outcome *report.Outcome) error {
 	detail := terminal.Detail{Wide: c.output == "wide", Explain: len(c.names) > 0}
 	detail.Info = detail.Wide || detail.Explain || c.failOn == string(reason.Info)
-	return terminal.Text(terminal.NewScreen(os.Stdout), result, detail)
+	detail.ForPrograms = c.output != "text" && !detail.Wide
+	stderr := terminal.NewScreen(os.Stderr)
+	return errors.Join(
+		terminal.Notes(stderr, outcome, detail),
+		c.printAnswer(outcome, detail),
+		terminal.Errors(stderr, outcome),
+	)
+}
+
+func (c *checkCommand) printAnswer(outcome *report.Outcome, detail terminal.Detail) error {
+	switch c.output {
+	case "json":
+		return terminal.JSON(os.Stdout, outcome)
+	case "yaml":
+		return terminal.YAML(os.Stdout, outcome)
+	case "sarif":
+		return terminal.SARIF(os.Stdout, outcome, version.Version)
+	}
+	if len(outcome.HPAs) == 0 && len(outcome.Missing) > 0 {
+		return nil // the error says all
+	}
+	return terminal.Text(terminal.NewScreen(os.Stdout), outcome, detail)
 }

@@ -13,8 +13,7 @@ import (
 
 func TestBooleanFlagsTakeAValue(t *testing.T) {
 	app, g := newApplication("hpa-doctor")
-	registerServe(app, g)
-	registerCheck(app, g)
+	registerCommands(app, g)
 	for args, want := range map[string]string{
 		"--all-namespaces=true web":             "--all-namespaces web",
 		"-A=false --insecure-skip-tls-verify=1": "--no-all-namespaces --insecure-skip-tls-verify",

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -23,6 +22,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"hpa-doctor/internal/kubeconfig"
+	"hpa-doctor/internal/terminal"
 )
 
 // The exit statuses.
@@ -53,7 +53,7 @@ func main() {
 	status, err := run(ctx, name, os.Args[1:])
 	if err != nil {
 		status = exitFailure
-		fmt.Fprintf(os.Stderr, "%s: %s\n", name, strings.Join(strings.Fields(err.Error()), " "))
+		fmt.Fprintf(os.Stderr, "%s: %s\n", name, terminal.Clean(strings.Join(strings.Fields(err.Error()), " ")))
 	}
 	os.Exit(status)
 }
@@ -74,24 +74,22 @@ func newApplication(name string) (*kingpin.Application, *globals) {
 	g := &globals{cluster: kubeconfig.NewOptions()}
 	app.Flag("kubeconfig", "Path of the kubeconfig file.").PlaceHolder("PATH").StringVar(&g.cluster.Path)
 	app.Flag("context", "The kubeconfig context to use.").
-		PlaceHolder("NAME").StringVar(&g.cluster.Overrides.CurrentContext)
+		PlaceHolder("NAME").HintAction(g.cluster.Contexts).StringVar(&g.cluster.Overrides.CurrentContext)
 	app.Flag("grace-period", "How long a problem must last before it shows.").Default("2m").DurationVar(&g.grace)
 	app.Flag("probe-interval", "How often to read what cannot be watched: pod samples, and the scale of custom kinds.").
 		Default("1m").DurationVar(&g.probeInterval)
 	promslogflag.AddFlags(app, &g.logging)
+	useShortHelp(app, g)
 	return app, g
 }
 
 func run(ctx context.Context, name string, args []string) (int, error) {
 	app, g := newApplication(name)
-	serve, check := registerServe(app, g), registerCheck(app, g)
+	commands := registerCommands(app, g)
 	if name == pluginName {
-		check.clause.Default()
+		commands["check"].clause.Default()
 	} else {
-		serve.clause.Default()
-	}
-	if name != pluginName && !slices.Contains(args, check.clause.FullCommand()) {
-		app.UsageTemplate(kingpin.LongHelpTemplate) // the default one would hide the exporter's flags
+		commands["serve"].clause.Default()
 	}
 	args = withKingpinBools(app, args)
 	chosen, err := app.Parse(args)
@@ -105,10 +103,16 @@ func run(ctx context.Context, name string, args []string) (int, error) {
 	}
 	g.logger = promslog.New(&g.logging)
 	setClientLog.Do(func() { klog.SetSlogLogger(clientLogger(ctx, g.logger)) })
-	if chosen == check.clause.FullCommand() {
-		return check.run(ctx)
+	return commands[chosen].run(ctx)
+}
+
+// registerCommands returns the subcommands by name.
+func registerCommands(app *kingpin.Application, g *globals) map[string]command {
+	commands := map[string]command{}
+	for _, c := range []command{registerCheck(app, g), registerServe(app, g)} {
+		commands[c.clause.FullCommand()] = c
 	}
-	return serve.run(ctx)
+	return commands
 }
 
 // setClientLog guards klog's logger, which belongs to the process and must not change under a running client.

@@ -19,23 +19,11 @@ import (
 	"github.com/alecthomas/kingpin/v2"
 	"sigs.k8s.io/yaml"
 
-	"hpa-doctor/collector"
-	"hpa-doctor/informers"
-	"hpa-doctor/internal/manifest"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/terminal"
 	"hpa-doctor/internal/testbed"
 )
-
-// The released Go API. This file does not compile without it.
-var _ = []any{
-	informers.Start, (*informers.Watcher).Cluster, (*informers.Watcher).Sight,
-	informers.Options{
-		Namespaces: nil, TryAPIServices: true, Shard: 0, TotalShards: 1, ProbeInterval: 0, Logger: nil, Registerer: nil,
-	},
-	collector.New, (*collector.Collector).Describe, (*collector.Collector).Collect, (*collector.Collector).Handler,
-}
 
 func TestReleasedNamesRemain(t *testing.T) {
 	demo := startExporter(t, "--demo", "--label-allowlist=team")
@@ -91,8 +79,7 @@ func matchesIn(t *testing.T, glob, pattern string) []string {
 // flagNames returns each spelling of each flag, after its command if it has one.
 func flagNames() []string {
 	app, g := newApplication("hpa-doctor")
-	registerServe(app, g)
-	registerCheck(app, g)
+	registerCommands(app, g)
 	var names []string
 	add := func(prefix string, flags []*kingpin.FlagModel) {
 		for _, flag := range flags {
@@ -138,9 +125,9 @@ func hasSeries(page testbed.Page, names []string) bool {
 
 // jsonFields takes a report's fields from its type, since no one report has them all.
 func jsonFields(t *testing.T, demo exporter) []string {
-	remark := manifest.Remark{Position: report.Position{File: "hpa.yaml", Line: 1}}
+	remark := report.Remark{Position: report.Position{File: "hpa.yaml", Line: 1}}
 	var checked bytes.Buffer
-	result := &terminal.Result{Input: &manifest.Input{Errors: []manifest.Remark{remark}}}
+	result := &report.Outcome{Errors: []report.Remark{remark}}
 	testbed.Check(t, terminal.JSON(&checked, result))
 	return slices.Concat(
 		keyPaths(t, checked.Bytes()),

@@ -190,7 +190,7 @@ func (r rig) survivesOutages(t *testing.T) {
 		o = r.check("limits-only/web", "limit-range/web", "--grace-period=0s")
 		return o.is(1, "CRITICAL 2 HPAs: MetricsAPIUnavailable", "metrics-server")
 	})
-	if strings.Count(o.stdout, "Evidence  APIService") != 1 {
+	if strings.Count(o.stdout, "Problem   APIService") != 1 {
 		t.Errorf("the outage is not said once:\n%s", o)
 	}
 

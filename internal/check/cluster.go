@@ -15,7 +15,6 @@ import (
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
-	"hpa-doctor/internal/terminal"
 )
 
 const (
@@ -35,39 +34,57 @@ type ClusterOptions struct {
 
 // Cluster diagnoses a live cluster with the exporter's own watcher and engine.
 // If the context ends after the first diagnosis, it returns what is known by then.
-func Cluster(ctx context.Context, config *rest.Config, options ClusterOptions) (*terminal.Result, error) {
-	options.ProbeInterval = min(options.ProbeInterval, longestProbeInterval)
-	watching := informers.Options{
-		Grace: options.Engine.Grace, ProbeInterval: options.ProbeInterval, TryAPIServices: true,
-	}
-	if !options.AllNamespaces {
-		options.Selection, watching.Namespaces = options.Selection.within(options.Namespace)
-	}
-	if options.Engine.Logger.Enabled(ctx, slog.LevelDebug) { // otherwise the result says what the watcher would log
-		watching.Logger = options.Engine.Logger
-	}
+func Cluster(ctx context.Context, config *rest.Config, options ClusterOptions) (*report.Outcome, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	c, err := startCheck(ctx, config, options)
+	if err != nil {
+		return nil, err
+	}
+	return c.run(ctx)
+}
+
+// Read returns a live cluster's objects, and the first diagnosis of the chosen HPAs. It waits for no controller.
+func Read(ctx context.Context, config *rest.Config, options Options) (*store.Cluster, *report.Outcome, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	c, err := startCheck(ctx, config, ClusterOptions{Options: options, ProbeInterval: longestProbeInterval})
+	if err != nil {
+		return nil, nil, err
+	}
+	defer c.Progress.Clear()
+	if err := c.read(ctx); err != nil {
+		return nil, nil, err
+	}
+	return c.cluster, c.outcome(), nil
+}
+
+// startCheck starts the watches, which last until the context ends.
+func startCheck(ctx context.Context, config *rest.Config, options ClusterOptions) (*liveCheck, error) {
+	lookup, err := informers.NewLookup(config)
+	if err != nil {
+		return nil, err
+	}
+	scope, chosen := scopeFor(ctx, lookup, options.Options)
+	options.Selection, options.ProbeInterval = chosen, min(options.ProbeInterval, longestProbeInterval)
+	watching := informers.Options{
+		Namespaces: scope.namespaces, TryAPIServices: true,
+		Grace: options.Engine.Grace, ProbeInterval: options.ProbeInterval,
+	}
+	if options.Engine.Logger.Enabled(ctx, slog.LevelDebug) { // otherwise the outcome says what the watcher would log
+		watching.Logger = options.Engine.Logger
+	}
 	watcher, err := informers.Start(ctx, config, watching)
 	if err != nil {
 		return nil, err
 	}
-	return newLiveCheck(watcher.Cluster(), watcher.SyncStatus, options).run(ctx, scopeOf(watching.Namespaces))
-}
-
-func scopeOf(namespaces []string) string {
-	switch len(namespaces) {
-	case 0:
-		return "all namespaces"
-	case 1:
-		return "namespace " + namespaces[0]
-	}
-	return "namespaces " + strings.Join(namespaces, ", ")
+	return newLiveCheck(scope, watcher.Cluster(), watcher.SyncStatus, options), nil
 }
 
 // liveCheck is one check of a live cluster.
 type liveCheck struct {
 	ClusterOptions
+	scope      *scope
 	cluster    *store.Cluster
 	syncStatus func() snapshot.SyncStatus
 	engine     *engine.Engine
@@ -77,12 +94,17 @@ type liveCheck struct {
 	status snapshot.SyncStatus
 	// observing ends the time in which timestamps tell a problem's age.
 	observing bool
+	// observed is how much of Observe has passed.
+	observed time.Duration
 }
 
-func newLiveCheck(cluster *store.Cluster, syncStatus func() snapshot.SyncStatus, options ClusterOptions) *liveCheck {
+func newLiveCheck(
+	scope *scope, cluster *store.Cluster, syncStatus func() snapshot.SyncStatus, options ClusterOptions,
+) *liveCheck {
 	options.Engine.OneShot = true
 	return &liveCheck{
 		ClusterOptions: options,
+		scope:          scope,
 		cluster:        cluster,
 		syncStatus:     syncStatus,
 		engine:         engine.New(cluster, options.Engine),
@@ -90,13 +112,12 @@ func newLiveCheck(cluster *store.Cluster, syncStatus func() snapshot.SyncStatus,
 	}
 }
 
-func (c *liveCheck) run(ctx context.Context, scope string) (*terminal.Result, error) {
+func (c *liveCheck) run(ctx context.Context) (*report.Outcome, error) {
 	defer c.Progress.Clear()
-	err := c.await(ctx, "Reading "+scope, func(time.Duration) bool { return c.status.Probed })
-	if err != nil {
+	if err := c.read(ctx); err != nil {
 		return nil, err
 	}
-	err = c.observe(ctx)
+	err := c.observe(ctx)
 	if err == nil {
 		err = c.awaitController(ctx)
 	}
@@ -104,7 +125,35 @@ func (c *liveCheck) run(ctx context.Context, scope string) (*terminal.Result, er
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
-	return c.result(scope), nil
+	return c.outcome(), nil
+}
+
+// read waits for the first diagnosis.
+func (c *liveCheck) read(ctx context.Context) error {
+	stage := "Reading " + c.scope.String()
+	// The namespaces come first, since their annotations can mute a reason.
+	if err := c.whileShowing(stage, func() error { return c.scope.readNamespaces(ctx, c.cluster) }); err != nil {
+		return err
+	}
+	if err := c.await(ctx, stage, func(time.Duration) bool { return c.status.Probed }); err != nil {
+		return err
+	}
+	c.scope.readScaledJobs(ctx)
+	return nil
+}
+
+// whileShowing shows progress for as long as the work takes.
+func (c *liveCheck) whileShowing(stage string, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(quietWait):
+			c.Progress.Show(stage, ": "+seconds(time.Since(c.began))+", waiting for the API server")
+		}
+	}
 }
 
 func (c *liveCheck) observe(ctx context.Context) error {
@@ -113,7 +162,10 @@ func (c *liveCheck) observe(ctx context.Context) error {
 	}
 	c.observing = true
 	stage := "Watching for fights and flapping for " + c.Observe.String()
-	return c.await(ctx, stage, func(waited time.Duration) bool { return waited >= c.Observe })
+	return c.await(ctx, stage, func(waited time.Duration) bool {
+		c.observed = waited
+		return waited >= c.Observe
+	})
 }
 
 // awaitController waits for what no timestamp can prove: that a controller has stopped, or that a backlog stands.
@@ -142,7 +194,7 @@ func isLag(p report.Problem) bool { return p.Reason.Spec().StatusLags }
 func awaitsSync(p report.Problem) bool { return isLag(p) || p.AwaitsSync }
 
 func (c *liveCheck) selected() []*report.Report {
-	return c.Selection.reportsOf(c.cluster, c.engine.Fleet())
+	return newChooser(c.Options).from(c.cluster, c.engine.Fleet())
 }
 
 // await steps the engine until the diagnosis is current and done.
@@ -171,7 +223,8 @@ func (c *liveCheck) await(ctx context.Context, stage string, done func(waited ti
 func (c *liveCheck) step() error {
 	c.status = c.syncStatus()
 	for _, source := range c.status.Sources {
-		if source.Name != snapshot.HPAs.Name() || !source.Failing() || c.status.Current {
+		// The rest is still current when one of several namespaces is refused.
+		if source.Name != snapshot.HPAs.Name() || !source.Failing() || c.status.Current && !source.Forbidden {
 			continue
 		}
 		if source.Forbidden && c.AllNamespaces {
@@ -204,16 +257,21 @@ func awaited(status snapshot.SyncStatus) string {
 	return ""
 }
 
-// result is what has been found so far.
-func (c *liveCheck) result(scope string) *terminal.Result {
-	fleet := c.engine.Fleet()
-	result := &terminal.Result{Scope: scope, Now: fleet.AsOf, HPAs: c.selected()}
-	result.Unread = unreadSources(fleet.Sources, result.HPAs)
+// outcome is what has been found so far.
+func (c *liveCheck) outcome() *report.Outcome {
+	fleet, chooser := c.engine.Fleet(), newChooser(c.Options)
+	outcome := &report.Outcome{Scope: c.scope.String(), Now: fleet.AsOf, HPAs: chooser.from(c.cluster, fleet)}
+	chooser.finish(outcome)
+	outcome.Unread = c.scope.unread(fleet.Sources, outcome.HPAs, c.Selection)
+	outcome.Skipped = c.scope.skipped(c.cluster, c.Selection)
 	if !c.observing {
-		result.JustScaled = c.scaledSince(result.Now.Add(-twoSyncs), result.HPAs)
+		outcome.JustScaled = c.scaledSince(outcome.Now.Add(-twoSyncs), outcome.HPAs)
 	}
-	c.Selection.describe(result)
-	return result
+	if c.observed < c.Observe {
+		message := fmt.Sprintf("stopped after %s of %s, so a fight or flapping may be missed", seconds(c.observed), c.Observe)
+		outcome.Notes = append(outcome.Notes, report.Remark{Message: message})
+	}
+	return outcome
 }
 
 func (c *liveCheck) scaledSince(since time.Time, reports []*report.Report) []*report.Report {
@@ -222,17 +280,4 @@ func (c *liveCheck) scaledSince(since time.Time, reports []*report.Report) []*re
 		scaled[hpa.Key] = hpa.Status.LastScale.Time().After(since)
 	}
 	return slices.DeleteFunc(slices.Clone(reports), func(r *report.Report) bool { return !scaled[keyOf(r)] })
-}
-
-// unreadSources leaves out APIServices unless a report lacks them: discovery usually tells what they would.
-func unreadSources(sources []report.Source, reports []*report.Report) []report.Source {
-	var unread []report.Source
-	for _, source := range sources {
-		lacksIt := func(r *report.Report) bool { return slices.Contains(r.Unchecked, source.Name) }
-		matters := source.Name != snapshot.APIServices.Name() || slices.ContainsFunc(reports, lacksIt)
-		if !source.Up && matters {
-			unread = append(unread, source)
-		}
-	}
-	return unread
 }

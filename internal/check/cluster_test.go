@@ -15,6 +15,7 @@ import (
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/selection"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/terminal"
 )
@@ -24,6 +25,7 @@ import (
 type simulation struct {
 	*fixture.Service
 	options ClusterOptions
+	server  fakeLookup
 	// status is what the watcher says, but for the time.
 	status snapshot.SyncStatus
 	script map[time.Duration]func()
@@ -41,7 +43,8 @@ func simulate(t *testing.T, name string, test func(*testing.T, *simulation)) {
 				script:      map[time.Duration]func(){},
 				interruptAt: time.Hour,
 			}
-			s.options.Selection, _ = ParseSelection(nil, "")
+			s.server.namespaces = map[string]map[string]string{"shop": {"team": "retail"}, "blog": nil}
+			s.options.Namespace = "shop"
 			s.options.Engine = engine.Options{Grace: 2 * time.Minute}
 			s.options.ProbeInterval = longestProbeInterval
 			s.options.Progress = &terminal.Progress{Screen: terminal.Screen{Writer: &s.progress}}
@@ -52,7 +55,7 @@ func simulate(t *testing.T, name string, test func(*testing.T, *simulation)) {
 
 // outcome is how a check ended.
 type outcome struct {
-	*terminal.Result
+	*report.Outcome
 	err  error
 	took time.Duration
 }
@@ -73,7 +76,9 @@ func (s *simulation) check(t *testing.T) outcome {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), s.interruptAt)
 	defer cancel()
-	result, err := newLiveCheck(cluster, syncStatus, s.options).run(ctx, "namespace shop")
+	scope, chosen := scopeFor(ctx, &s.server, s.options.Options)
+	s.options.Selection = chosen
+	result, err := newLiveCheck(scope, cluster, syncStatus, s.options).run(ctx)
 	return outcome{result, err, time.Since(began)}
 }
 
@@ -105,14 +110,14 @@ func TestFirstDiagnosis(t *testing.T) {
 		o := s.check(t)
 		o.want(t, "", 0)
 		if s.progress.Len() > 0 || len(o.HPAs) != 1 || !o.Now.Equal(fixture.Epoch) || len(o.JustScaled) > 0 {
-			t.Errorf("result %+v, progress %q", o.Result, &s.progress)
+			t.Errorf("result %+v, progress %q", o.Outcome, &s.progress)
 		}
 	})
 	simulate(t, "slow lists and samples are waited for", func(t *testing.T, s *simulation) {
 		s.status = snapshot.SyncStatus{Sources: []report.Source{{Name: snapshot.HPAs.Name(), Loading: true}}}
 		s.script[90*time.Second] = func() { s.status = snapshot.SyncStatus{Current: true} }
 		s.script[95*time.Second] = func() { s.status.Probed = true }
-		s.options.Progress.Width = 120
+		s.options.Progress = &terminal.Progress{Screen: terminal.Screen{Writer: &s.progress, Width: 120}}
 		s.check(t).want(t, "", 95*time.Second)
 		for _, want := range []string{"waiting for horizontalpodautoscalers", "waiting for pod samples"} {
 			if !strings.Contains(s.progress.String(), want) {
@@ -167,7 +172,7 @@ func TestWaitForTheController(t *testing.T) {
 	})
 	simulate(t, "nobody asked about the HPA that lags", func(t *testing.T, s *simulation) {
 		s.lag()
-		s.options.Selection, _ = ParseSelection(nil, "team=other")
+		s.options.Selection, _ = selection.Parse(nil, "team=other")
 		s.check(t).want(t, "", 0)
 	})
 	simulate(t, "Ctrl-C answers with what is known", func(t *testing.T, s *simulation) {

@@ -16,25 +16,24 @@ import (
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
-	"hpa-doctor/internal/terminal"
 )
 
 // Files diagnoses manifests and dumps. The path "-" stands for stdin.
-func Files(ctx context.Context, paths []string, stdin io.Reader, options Options) (*terminal.Result, error) {
+func Files(ctx context.Context, paths []string, stdin io.Reader, options Options) (*report.Outcome, error) {
 	in, err := readFiles(ctx, paths, stdin, options)
 	if err != nil {
 		return nil, err
 	}
-	result := &terminal.Result{Input: in, Now: in.Newest, Scope: "the input"}
+	result := &report.Outcome{FromFiles: true, Now: in.Newest, Scope: "the input"}
 	if in.Newest.IsZero() {
 		result.Now = time.Now()
 	}
 	// -n narrows a dump as it does a cluster. A manifest is about to be applied, whichever namespace it names.
 	narrowed := options.Namespace != "" && !options.AllNamespaces
-	elsewhere := 0
+	chooser, elsewhere := newChooser(options), 0
 	for _, cluster := range in.Clusters {
 		fleet := engine.Once(cluster, result.Now, options.Engine)
-		for _, r := range options.Selection.reportsOf(cluster, fleet) {
+		for _, r := range chooser.from(cluster, fleet) {
 			if narrowed && r.Namespace != options.Namespace && in.Dumped[r.Position] {
 				elsewhere++
 				continue
@@ -50,7 +49,8 @@ func Files(ctx context.Context, paths []string, stdin io.Reader, options Options
 	case in.Objects == 0:
 		result.Scope = "the input, which holds no Kubernetes object at all"
 	}
-	options.Selection.describe(result)
+	result.Errors, result.Notes = in.Errors, in.Notes
+	chooser.finish(result)
 	return result, nil
 }
 
@@ -97,12 +97,12 @@ func readFiles(ctx context.Context, paths []string, stdin io.Reader, options Opt
 		}
 		now, waited := latest.Load(), time.Since(began)
 		switch {
-		case now != nil && (now.total > 1 || now.noun != "file") && (progress.Width > 0 || waited > longWait):
+		case now != nil && (now.total > 1 || now.noun != "file") && (progress.Rewrites() || waited > longWait):
 			stage := "Reading the " + now.noun + "s"
 			progress.Show(stage, fmt.Sprintf(", %d of %d, %s", now.begun, now.total, seconds(waited)))
-		case progress.Width > 0 && slices.Contains(paths, "-"):
+		case progress.Rewrites() && slices.Contains(paths, "-"):
 			progress.Show("Reading standard input", ", "+seconds(waited))
-		case progress.Width > 0:
+		case progress.Rewrites():
 			progress.Show("Reading the input", ", "+seconds(waited))
 		}
 	}

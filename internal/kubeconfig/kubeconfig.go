@@ -5,6 +5,8 @@ package kubeconfig
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/spf13/pflag"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // kubeconfigs may name an auth provider
@@ -56,10 +58,24 @@ func (o *Options) Load() (*Connection, error) {
 	return connection, nil
 }
 
-func (o *Options) load() (*Connection, error) {
+// Contexts returns the names of the kubeconfig's contexts, or none if it cannot be read.
+func (o *Options) Contexts() []string {
+	config, err := o.loadingRules().Load()
+	if err != nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(config.Contexts))
+}
+
+func (o *Options) loadingRules() *clientcmd.ClientConfigLoadingRules {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = o.Path
 	rules.MigrationRules = nil // hpa-doctor writes no files
+	return rules
+}
+
+func (o *Options) load() (*Connection, error) {
+	rules := o.loadingRules()
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &o.Overrides)
 	config, err := loader.ClientConfig()
 	if err != nil {

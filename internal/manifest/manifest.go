@@ -17,7 +17,7 @@ import (
 )
 
 // StdinName stands for standard input in positions.
-const StdinName = "<stdin>"
+const StdinName = report.StdinName
 
 // The limits, which docs/check.md states.
 const (
@@ -38,10 +38,7 @@ type Options struct {
 }
 
 // Remark is something to tell about a place in the input. Line is 0 for a whole file, and File "" for all of them.
-type Remark struct {
-	report.Position
-	Message string `json:"message"`
-}
+type Remark = report.Remark
 
 func remark(at report.Position, format string, args ...any) Remark {
 	return Remark{at, fmt.Sprintf(format, args...)}

@@ -49,6 +49,8 @@ type Position struct {
 	Overlay string `json:"overlay,omitempty"`
 	// Template is the chart's file that Helm rendered the object from.
 	Template string `json:"template,omitempty"`
+	// Release names what delivers the object. After a comma it may say where that is defined.
+	Release string `json:"release,omitempty"`
 }
 
 // Report is the diagnosis of one HPA.

@@ -13,11 +13,11 @@ func (t *text) explain(hpa *report.Report) {
 	if hpa.Decision == nil {
 		return
 	}
-	t.gap = true
-	t.line(span{bold, nameOf(hpa)}, span{text: ": held by " + string(hpa.Decision.HeldBy)})
-	t.paragraph(label("Count"), hpa.Decision.Summary)
+	t.Gap()
+	t.Line(Span{Bold, nameOf(hpa)}, Span{text: ": held by " + string(hpa.Decision.HeldBy)})
+	t.Paragraph(Label("Count"), hpa.Decision.Summary)
 	for _, metric := range hpa.Metrics {
-		t.paragraph(label("Metric"), describeMetric(metric))
+		t.Paragraph(Label("Metric"), describeMetric(metric))
 	}
 }
 

@@ -10,27 +10,41 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"hpa-doctor/internal/manifest"
 	"hpa-doctor/internal/report"
 )
 
-// listing is the form of the JSON API's /api/v1/hpas, with the input's errors if it has any.
+// listing is the form of the JSON API's /api/v1/hpas, with whatever the check did not look at.
 type listing struct {
-	HPAs   []*report.Report  `json:"hpas"`
-	Errors []manifest.Remark `json:"errors,omitempty"`
+	HPAs    []*report.Report `json:"hpas"`
+	Errors  []report.Remark  `json:"errors,omitempty"`
+	Skipped []report.Skipped `json:"skipped,omitempty"`
+	Unread  []unreadSource   `json:"unread,omitempty"`
+	Ignored []report.Ignored `json:"ignored,omitempty"`
 }
 
-func listingOf(r *Result) listing {
-	return listing{append([]*report.Report{}, r.HPAs...), r.InputErrors()}
+type unreadSource struct {
+	Source string `json:"source"`
+	Error  string `json:"error"`
+}
+
+func listingOf(r *report.Outcome) listing {
+	l := listing{HPAs: append([]*report.Report{}, r.HPAs...), Errors: r.Errors, Skipped: r.Skipped, Ignored: r.Ignored}
+	for _, source := range r.Unread {
+		l.Unread = append(l.Unread, unreadSource{source.Name, source.Error})
+	}
+	return l
 }
 
 // JSON prints the reports as the JSON API does.
-func JSON(w io.Writer, r *Result) error { return writeJSON(w, listingOf(r)) }
+func JSON(w io.Writer, r *report.Outcome) error { return WriteJSON(w, listingOf(r)) }
 
 // YAML prints what JSON does.
-func YAML(w io.Writer, r *Result) error {
+func YAML(w io.Writer, r *report.Outcome) error { return WriteYAML(w, listingOf(r)) }
+
+// WriteYAML prints any value's JSON form as YAML that is safe for a terminal.
+func WriteYAML(w io.Writer, value any) error {
 	// YAML would print a direction override as it is, so it gets the escape as text.
-	text, err := marshal(listingOf(r), `\\u%04x`)
+	text, err := marshal(value, `\\u%04x`)
 	if err == nil {
 		text, err = yaml.JSONToYAML(text)
 	}
@@ -40,7 +54,8 @@ func YAML(w io.Writer, r *Result) error {
 	return err
 }
 
-func writeJSON(w io.Writer, value any) error {
+// WriteJSON prints any value as JSON that is safe for a terminal.
+func WriteJSON(w io.Writer, value any) error {
 	text, err := marshal(value, `\u%04x`)
 	if err == nil {
 		_, err = w.Write(text)

@@ -3,38 +3,58 @@ package terminal
 import (
 	"slices"
 
-	"hpa-doctor/internal/manifest"
+	"hpa-doctor/internal/report"
 )
 
-// Notes prints what was skipped in the input, or read in a way that may surprise.
-// For output that has no line on what was not checked, it can add that.
-func Notes(screen Screen, r *Result, withUnchecked bool) error {
-	var notes []manifest.Remark
-	if r.Input != nil {
-		notes = slices.Clip(r.Input.Notes)
+// Notes prints what was skipped, or read in a way that may surprise.
+func Notes(screen Screen, r *report.Outcome, detail Detail) error {
+	notes := slices.Concat(skippedNotes(r.Skipped, detail.Wide), r.Notes)
+	switch {
+	case detail.ForPrograms:
+		if line := unchecked(r); line != "" {
+			notes = append(notes, report.Remark{Message: "not checked: " + line})
+		}
+	case detail.Wide:
+		notes = append(notes, r.MinorNotes...)
+	case len(r.MinorNotes) > 0:
+		message := count(len(r.MinorNotes), "note") + " on files with no autoscaler, which -o wide lists"
+		notes = append(notes, report.Remark{Message: message})
 	}
-	if line := r.unchecked(); withUnchecked && line != "" {
-		notes = append(notes, manifest.Remark{Message: "not checked: " + line})
+	return remarks(screen, Span{Faint, "note: "}, notes)
+}
+
+// skippedNotes has a line for each of the first, and one for the rest.
+func skippedNotes(skipped []report.Skipped, all bool) []report.Remark {
+	shown := min(len(skipped), mostListed)
+	if all {
+		shown = len(skipped)
 	}
-	return remarks(screen, r, span{faint, "note: "}, notes)
+	var notes []report.Remark
+	for _, s := range skipped[:shown] {
+		notes = append(notes, s.Remark)
+	}
+	if rest := skipped[shown:]; len(rest) > 0 {
+		notes = append(notes, report.Remark{Message: "also not checked: " + countByKind(rest) + ", which -o wide lists"})
+	}
+	return notes
 }
 
 // Errors prints what could not be read, or what the API server would reject.
-func Errors(screen Screen, r *Result) error {
-	return remarks(screen, r, span{red, "error: "}, r.InputErrors())
+func Errors(screen Screen, r *report.Outcome) error {
+	return remarks(screen, Span{Red, "error: "}, r.Errors)
 }
 
 // remarks takes a compiler's form, which editors and CI logs turn into links.
-func remarks(screen Screen, r *Result, severity span, list []manifest.Remark) error {
-	p := newPage(screen)
+func remarks(screen Screen, severity Span, list []report.Remark) error {
+	p := NewPage(screen)
 	for _, remark := range list {
-		place := r.place(remark.Position)
+		place := placeOf(remark.Position)
 		if place != "" {
 			place += ": "
 		}
-		p.line(span{bold, place}, severity, span{text: remark.Message})
+		p.Line(Span{Bold, place}, severity, Span{text: remark.Message})
 	}
-	return p.out.Flush()
+	return p.Flush()
 }
 
 // Progress tells of a wait. A terminal gets one line that is rewritten; a log gets each new stage.
@@ -54,6 +74,9 @@ func (p *Progress) Show(stage, detail string) {
 	}
 	p.stage = stage
 }
+
+// Rewrites reports whether each Show replaces the last, so that a detail costs no line.
+func (p *Progress) Rewrites() bool { return p.Width > 0 }
 
 // Clear takes the line off a terminal.
 func (p *Progress) Clear() {

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"net/url"
@@ -8,14 +9,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
-	"hpa-doctor/internal/manifest"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
 
-// invalidInput is the rule under which code review shows the input's errors.
-const invalidInput = "InvalidInput"
+// The rules under which code review shows the input's errors, and what was skipped.
+const (
+	invalidInput = "InvalidInput"
+	notChecked   = "NotChecked"
+)
 
 var sarifLevels = map[reason.Severity]string{reason.Critical: "error", reason.Warning: "warning", reason.Info: "note"}
 
@@ -30,29 +34,36 @@ func sarifText(text string) sarifObject { return sarifObject{"text": doubleBrace
 // sarifLog gathers results, and the rules that they refer to.
 type sarifLog struct {
 	rules, results []sarifObject
+	// uses counts the results that have each fingerprint.
+	uses map[string]int
 }
 
-// SARIF prints the problems and the input's errors for code review.
-func SARIF(w io.Writer, r *Result, version string) error {
-	log := sarifLog{rules: []sarifObject{}, results: []sarifObject{}}
+// SARIF prints the problems, the input's errors and what was skipped, for code review.
+func SARIF(w io.Writer, r *report.Outcome, version string) error {
+	log := sarifLog{rules: []sarifObject{}, results: []sarifObject{}, uses: map[string]int{}}
 	for _, f := range findingsOf(r.HPAs, func(hpa *report.Report) []report.Problem { return hpa.Problems }) {
 		spec := f.Reason.Spec()
 		rule := log.rule(string(f.Reason), spec.Severity, spec.Meaning, spec.Remedy, f.Reason.Runbook())
 		message := fmt.Sprintf("HPA %s: %s Fix: %s", nameOf(f.hpa), f.Message, f.Fix)
 		for _, at := range append([]report.Position{f.Position}, f.Copies...) {
-			log.add(rule, f.Severity, at, message)
+			log.add(rule, f.Severity, at, message, nameOf(f.hpa)+" "+f.Culprit)
 		}
 	}
-	for _, e := range r.InputErrors() {
+	for _, e := range r.Errors {
 		const meaning = "The input cannot be read, or the API server would reject it."
 		rule := log.rule(invalidInput, reason.Critical, meaning, "Correct the line that the message names.", "")
-		log.add(rule, reason.Critical, e.Position, e.Message)
+		log.add(rule, reason.Critical, e.Position, e.Message, withoutNumbers(e.Message))
+	}
+	for _, s := range r.Skipped {
+		const meaning = "This may hold an autoscaler, and was not checked."
+		rule := log.rule(notChecked, reason.Info, meaning, "The message says what would get it checked.", "")
+		log.add(rule, reason.Info, s.Position, s.Message, withoutNumbers(s.Message))
 	}
 	driver := sarifObject{"name": "hpa-doctor", "rules": log.rules}
 	if version != "" {
 		driver["version"] = version
 	}
-	return writeJSON(w, sarifObject{
+	return WriteJSON(w, sarifObject{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
 		"runs": []sarifObject{{"tool": sarifObject{"driver": driver}, "results": log.results}},
 	})
@@ -80,9 +91,15 @@ func (l *sarifLog) rule(id string, severity reason.Severity, meaning, remedy, ru
 // notALink keeps a viewer from taking [text](target) for a link.
 var notALink = strings.NewReplacer("](", "] (")
 
-func (l *sarifLog) add(rule int, severity reason.Severity, at report.Position, message string) {
+// add takes a subject that tells the result from others of its rule in the same file.
+func (l *sarifLog) add(rule int, severity reason.Severity, at report.Position, message, subject string) {
+	release, _, _ := strings.Cut(at.Release, ",") // the line that defines it follows
+	subject = fmt.Sprintf("%s %s %s %s", l.rules[rule]["id"], subject, at.Overlay, release)
 	if at.Template != "" {
 		message += " Rendered from " + at.Template + "."
+	}
+	if at.Release != "" {
+		message += " In the release " + at.Release + "."
 	}
 	if at.Overlay != "" {
 		message += " In the overlay " + at.Overlay + "."
@@ -97,7 +114,21 @@ func (l *sarifLog) add(rule int, severity reason.Severity, at report.Position, m
 	l.results = append(l.results, sarifObject{
 		"ruleId": l.rules[rule]["id"], "ruleIndex": rule, "level": sarifLevels[severity],
 		"message": sarifText(notALink.Replace(Clean(message))), "locations": []sarifObject{{"physicalLocation": where}},
+		"partialFingerprints": sarifObject{"hpaDoctor/v1": l.fingerprint(fileURI(at.File), subject)},
 	})
+}
+
+// fingerprint has no line in it, so that a finding stays the same one while its file is edited.
+func (l *sarifLog) fingerprint(uri, subject string) string {
+	sum := sha256.Sum256([]byte(uri + "\n" + subject))
+	hash := fmt.Sprintf("%x", sum[:16])
+	l.uses[hash]++
+	return fmt.Sprintf("%s:%d", hash, l.uses[hash])
+}
+
+// withoutNumbers takes out the line numbers that a message may quote.
+func withoutNumbers(message string) string {
+	return strings.Join(strings.FieldsFunc(message, unicode.IsDigit), "")
 }
 
 // isRegularFile is false for a pipe, and for /dev/stdin whatever that leads to.
@@ -119,7 +150,7 @@ func findTemplate(template string) string {
 
 // fileURI is relative where it can be, since code review matches it against the repository.
 func fileURI(path string) string {
-	if path == manifest.StdinName {
+	if path == report.StdinName {
 		return "stdin"
 	}
 	if here, err := os.Getwd(); err == nil && filepath.IsAbs(path) {

@@ -13,8 +13,8 @@ import (
 
 // caveats says what could not be seen, so that silence is not taken for health.
 func (t *text) caveats() {
-	if line := t.unchecked(); line != "" {
-		t.paragraph(span{yellow, "Not checked: "}, line)
+	if line := unchecked(t.Outcome); line != "" {
+		t.Paragraph(Span{Yellow, "Not checked: "}, line)
 	}
 	if n := len(t.JustScaled); n > 0 {
 		who := nameOf(t.JustScaled[0])
@@ -22,14 +22,14 @@ func (t *text) caveats() {
 			who += fmt.Sprintf(" and %d more", n-1)
 		}
 		advice := "To rule out a fight over the count, or flapping, add --observe 1m."
-		t.paragraph(span{faint, "Just scaled: "}, who+". "+advice)
+		t.Paragraph(Span{Faint, "Just scaled: "}, who+". "+advice)
 	}
 }
 
 // unchecked says in one line what the check could not look at, or returns "".
-func (r *Result) unchecked() string {
-	if r.Input != nil {
-		return r.uncheckedKinds()
+func unchecked(r *report.Outcome) string {
+	if r.FromFiles {
+		return uncheckedKinds(r)
 	}
 	needed := map[string]int{}
 	for _, hpa := range r.HPAs {
@@ -55,14 +55,17 @@ func (r *Result) unchecked() string {
 			parts = append(parts, fmt.Sprintf("%s (not read for %s)", name, count(needed[name], "HPA")))
 		}
 	}
-	if len(parts) == 0 || len(r.HPAs) == 0 {
+	switch {
+	case len(parts) == 0:
 		return ""
+	case len(r.HPAs) == 0:
+		return strings.Join(parts, "; ") + "."
 	}
 	return strings.Join(parts, "; ") + ". A problem that only these would show is missed."
 }
 
 // uncheckedKinds names the kinds of the targets that the files do not show in full.
-func (r *Result) uncheckedKinds() string {
+func uncheckedKinds(r *report.Outcome) string {
 	kinds := map[string]bool{}
 	for _, hpa := range r.HPAs {
 		if len(hpa.Unchecked) > 0 && hpa.Worst() != reason.Critical {
@@ -76,39 +79,94 @@ func (r *Result) uncheckedKinds() string {
 }
 
 // statusWords says how the summary counts each status.
-var statusWords = [report.NumStatuses]span{
-	report.StatusBroken:    {red, "broken"},
-	report.StatusImpaired:  {yellow, "impaired"},
-	report.StatusUnchecked: {plain, "with no problem in what could be checked"},
-	report.StatusPending:   {yellow, "too young to tell"},
-	report.StatusInfo:      {plain, "with info only"},
-	report.StatusHealthy:   {green, "healthy"},
+var statusWords = [report.NumStatuses]Span{
+	report.StatusBroken:    {Red, "broken"},
+	report.StatusImpaired:  {Yellow, "impaired"},
+	report.StatusUnchecked: {Plain, "with no problem in what could be checked"},
+	report.StatusPending:   {Yellow, "too young to tell"},
+	report.StatusInfo:      {Plain, "with info only"},
+	report.StatusHealthy:   {Green, "healthy"},
 }
 
+// summary is the last line. It counts all that was looked at, and all that was not.
 func (t *text) summary() {
-	inputErrors := len(t.InputErrors())
-	opening := count(len(t.HPAs), "HPA") + " in " + t.Scope
+	spans := []Span{{text: t.opening()}}
+	separator := ": "
+	for _, part := range t.statusCounts() {
+		spans = append(spans, Span{text: separator}, part)
+		separator = ", "
+	}
+	if n := len(t.Ignored); n > 0 {
+		spans = append(spans, Span{text: "; " + count(n, "problem") + " ignored"})
+	}
+	if len(t.Skipped) > 0 {
+		spans = append(spans, Span{text: "; "}, Span{Yellow, countByKind(t.Skipped) + " not checked"})
+	}
+	if n := len(t.Errors); n > 0 {
+		spans = append(spans, Span{text: "; "}, Span{Red, count(n, "error") + " in the input"})
+	}
+	t.Line(append(spans, Span{text: "."})...)
+}
+
+// opening says that there is no HPA only where nothing was left out.
+func (t *text) opening() string {
 	switch {
 	case len(t.HPAs) > 0:
-	case inputErrors > 0:
-		opening = "No HPA could be checked"
-	default:
-		opening = "No HPA in " + t.Scope
+		return count(len(t.HPAs), "HPA") + " in " + t.Scope
+	case len(t.Errors) > 0:
+		return "No HPA could be checked"
+	case len(t.Skipped)+len(t.Unread) > 0:
+		return "No HPA was checked in " + t.Scope
 	}
+	return "No HPA in " + t.Scope
+}
+
+func (t *text) statusCounts() []Span {
 	words := statusWords
-	if t.Input != nil {
+	if t.FromFiles {
 		words[report.StatusHealthy].text = "with no problem that files can show"
 	}
-	spans, separator := []span{{text: opening}}, ": "
-	for status, n := range report.Count(t.HPAs) {
+	counts, accepted := report.Count(t.HPAs), t.healthyButForIgnored()
+	counts[report.StatusHealthy] -= accepted
+	var parts []Span
+	for status, n := range counts {
 		if n > 0 {
-			part := span{words[status].style, fmt.Sprintf("%d %s", n, words[status].text)}
-			spans = append(spans, span{text: separator}, part)
-			separator = ", "
+			parts = append(parts, words[status].In(fmt.Sprintf("%d %s", n, words[status].text)))
 		}
 	}
-	if inputErrors > 0 {
-		spans = append(spans, span{text: "; "}, span{red, count(inputErrors, "error") + " in the input"})
+	if accepted > 0 {
+		parts = append(parts, Plain.In(fmt.Sprintf("%d with only ignored problems", accepted)))
 	}
-	t.line(append(spans, span{text: "."})...)
+	return parts
+}
+
+func (t *text) healthyButForIgnored() int {
+	hasIgnored := map[snapshot.Key]bool{}
+	for _, ignored := range t.Ignored {
+		hasIgnored[snapshot.Key{Namespace: ignored.Namespace, Name: ignored.Name}] = true
+	}
+	n := 0
+	for _, hpa := range t.HPAs {
+		if hasIgnored[snapshot.Key{Namespace: hpa.Namespace, Name: hpa.Name}] && hpa.Status() == report.StatusHealthy {
+			n++
+		}
+	}
+	return n
+}
+
+// countByKind is such as "2 HelmReleases and 1 chart".
+func countByKind(skipped []report.Skipped) string {
+	counts := map[string]int{}
+	for _, s := range skipped {
+		counts[s.Kind]++
+	}
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, count(counts[kind], kind))
+	}
+	last := len(parts) - 1
+	if last == 0 {
+		return parts[0]
+	}
+	return strings.Join(parts[:last], ", ") + " and " + parts[last]
 }

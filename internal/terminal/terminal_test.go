@@ -16,7 +16,6 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"hpa-doctor/internal/manifest"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
@@ -60,7 +59,7 @@ func heldByAWindow() *report.Report {
 	return r
 }
 
-func fleet() *Result {
+func fleet() *report.Outcome {
 	outage := problem(reason.MetricsAPIUnavailable, "v1beta1.external.metrics.k8s.io",
 		"The APIService is not Available.", "Get its pods ready.", 14*time.Minute)
 	partial := outage
@@ -79,7 +78,7 @@ func fleet() *Result {
 	young.Pending = []report.Problem{
 		problem(reason.TargetNotFound, "search", "There is no Deployment search.", "Create it.", 20*time.Second),
 	}
-	r := &Result{Scope: "all namespaces", Now: now, HPAs: []*report.Report{
+	r := &report.Outcome{Scope: "all namespaces", Now: now, HPAs: []*report.Report{
 		hpa("ads", "bidder", maxedOut), hpa("ads", "parked", parked),
 		hpa("mail", "mixed", partial), hpa("mail", "sender", outage),
 		heldByAWindow(), hpa("shop", "orders", outage), young, hpa("shop", "web", noRequest),
@@ -89,37 +88,37 @@ func fleet() *Result {
 	return r
 }
 
-func named() *Result {
+func named() *report.Outcome {
 	failing := problem(reason.ScalerFailing, "mailer", "Its trigger does not parse.", "Correct it.", time.Hour)
 	noHPA := hpa("shop", "keda-hpa-mailer", failing)
 	noHPA.HPAMissing, noHPA.OwnerKind, noHPA.OwnerName = true, "ScaledObject", "mailer"
-	return &Result{Scope: "namespace shop", Now: now, HPAs: []*report.Report{heldByAWindow(), noHPA}}
+	return &report.Outcome{Scope: "namespace shop", Now: now, HPAs: []*report.Report{heldByAWindow(), noHPA}}
 }
 
-func files() *Result {
-	in := &manifest.Input{
-		Notes: []manifest.Remark{{Position: report.Position{File: "values.yaml"}, Message: "skipped"}},
-		Errors: []manifest.Remark{
-			{Position: report.Position{File: manifest.StdinName, Line: 6}, Message: "a [ is open"},
+func files() *report.Outcome {
+	in := &report.Outcome{
+		Notes: []report.Remark{{Position: report.Position{File: "values.yaml"}, Message: "skipped"}},
+		Errors: []report.Remark{
+			{Position: report.Position{File: report.StdinName, Line: 6}, Message: "a [ is open"},
 		},
 	}
 	pinned := problem(reason.ReplicasPinned, "web", "The manifest sets replicas to 3.", "Remove spec.replicas.", 0)
 	pinned.Since = nil
-	pinned.Position = report.Position{File: manifest.StdinName, Line: 4, Template: "shop/templates/web.yaml"}
+	pinned.Position = report.Position{File: report.StdinName, Line: 4, Template: "shop/templates/web.yaml"}
 	pinned.Copies = []report.Position{{File: "base/web.yaml", Line: 7, Overlay: "live"}}
 	absent := problem(reason.TargetNotInInput, "api",
 		"Deployment api is not in the input.", "Pass its manifest too.", 0)
 	absent.Since, absent.Position = nil, report.Position{File: "my app/hpa.yaml", Line: 6}
 	custom := hpa("default", "pool")
 	custom.Target.Kind, custom.Unchecked = "Pool", []string{"scale"}
-	return &Result{Scope: "the input", Input: in, HPAs: []*report.Report{
+	return &report.Outcome{Scope: "the input", FromFiles: true, Notes: in.Notes, Errors: in.Errors, HPAs: []*report.Report{
 		hpa("default", "api", absent), hpa("default", "fine"), custom, hpa("default", "web", pinned),
 	}}
 }
 
 // noNodes has twelve HPAs that ran out of nodes together, and one that did hours before.
-func noNodes() *Result {
-	r := &Result{Scope: "namespace shop", Now: now}
+func noNodes() *report.Outcome {
+	r := &report.Outcome{Scope: "namespace shop", Now: now}
 	add := func(name string, age time.Duration) {
 		noNode := problem(reason.PodsUnschedulable, name, name+" fits on no node.", "Add nodes for "+name+".", age)
 		r.HPAs = append(r.HPAs, hpa("shop", name, noNode))
@@ -132,7 +131,7 @@ func noNodes() *Result {
 }
 
 // asText prints a result as plain text.
-func asText(r *Result, detail Detail) func(io.Writer) error {
+func asText(r *report.Outcome, detail Detail) func(io.Writer) error {
 	return func(w io.Writer) error { return Text(Screen{Writer: w}, r, detail) }
 }
 
@@ -154,7 +153,7 @@ func TestGolden(t *testing.T) {
 		"widespread.txt": asText(noNodes(), Detail{}),
 		"files.txt": func(w io.Writer) error {
 			screen := Screen{Writer: w}
-			return errors.Join(Notes(screen, files(), false), Text(screen, files(), Detail{}), Errors(screen, files()))
+			return errors.Join(Notes(screen, files(), Detail{}), Text(screen, files(), Detail{}), Errors(screen, files()))
 		},
 	} {
 		got, path := printed(t, write), filepath.Join("testdata", name)
@@ -170,7 +169,7 @@ func TestGolden(t *testing.T) {
 }
 
 func TestNoHPA(t *testing.T) {
-	empty := &Result{Scope: "namespace shop"}
+	empty := &report.Outcome{Scope: "namespace shop"}
 	if got := printed(t, asText(empty, Detail{Wide: true})); got != "No HPA in namespace shop.\n" {
 		t.Errorf("text %q", got)
 	}
@@ -200,14 +199,14 @@ func TestTextFromOutsideStaysText(t *testing.T) {
 	one := hpa(hostile, hostile, p)
 	one.Pending, one.Target.Name, one.Metrics[0].Name = one.Problems, hostile, hostile
 	one.Decision, one.Metrics[0].Notes = &report.Decision{Summary: hostile}, []string{hostile}
-	remarks := []manifest.Remark{{Position: p.Position, Message: hostile}}
-	r := &Result{Scope: hostile, HPAs: []*report.Report{one}, Input: &manifest.Input{Errors: remarks, Notes: remarks}}
+	remarks := []report.Remark{{Position: p.Position, Message: hostile}}
+	r := &report.Outcome{Scope: hostile, HPAs: []*report.Report{one}, Errors: remarks, Notes: remarks}
 	out := printed(t, func(w io.Writer) error {
 		screen := Screen{Writer: w}
 		(&Progress{Screen: screen}).Show(hostile, hostile)
 		return errors.Join(
 			Text(screen, r, Detail{Explain: true}), Text(screen, r, Detail{Wide: true}),
-			Notes(screen, r, true), Errors(screen, r), JSON(w, r), YAML(w, r), SARIF(w, r, ""))
+			Notes(screen, r, Detail{ForPrograms: true}), Errors(screen, r), JSON(w, r), YAML(w, r), SARIF(w, r, ""))
 	})
 	if i := strings.IndexFunc(out, func(r rune) bool { return r != '\n' && isControl(r) }); i >= 0 {
 		t.Errorf("it prints %q", out[i:])
@@ -254,7 +253,7 @@ func TestSummaryCountsByTheReportsStatus(t *testing.T) {
 	parked := hpa("a", "parked", problem(reason.ScaledToZero, "parked", "At zero.", "", 0))
 	young := hpa("a", "young")
 	young.Pending = parked.Problems
-	r := &Result{Scope: "namespace a", Now: now, HPAs: []*report.Report{failed, hpa("a", "fine"), parked, young}}
+	r := &report.Outcome{Scope: "namespace a", Now: now, HPAs: []*report.Report{failed, hpa("a", "fine"), parked, young}}
 	got := printed(t, asText(r, Detail{}))
 	for _, want := range []string{
 		"Too young to tell: a/young: ScaledToZero",

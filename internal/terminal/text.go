@@ -11,6 +11,9 @@ import (
 	"hpa-doctor/internal/report"
 )
 
+// mostListed is how long a list may be without -o wide.
+const mostListed = 10
+
 // Detail says how much the text tells.
 type Detail struct {
 	// Info tells deliberate states in full, like other problems.
@@ -19,11 +22,13 @@ type Detail struct {
 	Wide bool
 	// Explain says why each HPA runs the count that it runs.
 	Explain bool
+	// ForPrograms means that standard output holds no text, so what could not be read is a note.
+	ForPrograms bool
 }
 
-// Text prints a table of the problems, worst first; each one's cause, evidence and fix; and a line on the rest.
-func Text(screen Screen, r *Result, detail Detail) error {
-	t := text{page: newPage(screen), Result: r, Detail: detail}
+// Text prints a table of the problems, worst first; each one in full, with its fix; and a line on the rest.
+func Text(screen Screen, r *report.Outcome, detail Detail) error {
+	t := text{Page: NewPage(screen), Outcome: r, Detail: detail}
 	findings := findingsOf(r.HPAs, shownProblems)
 	var brief []finding
 	firstInfo := slices.IndexFunc(findings, func(f finding) bool { return f.Severity == reason.Info })
@@ -44,17 +49,17 @@ func Text(screen Screen, r *Result, detail Detail) error {
 			t.explain(hpa)
 		}
 	}
-	t.gap = true
-	t.briefly(span{yellow, "Too young to tell: "}, findingsOf(r.HPAs, youngProblems))
-	t.briefly(span{faint, "Info: "}, brief)
+	t.Gap()
+	t.briefly(Span{Yellow, "Too young to tell: "}, findingsOf(r.HPAs, youngProblems))
+	t.briefly(Span{Faint, "Info: "}, brief)
 	t.caveats()
 	t.summary()
-	return t.out.Flush()
+	return t.Flush()
 }
 
 type text struct {
-	*page
-	*Result
+	*Page
+	*report.Outcome
 	Detail
 }
 
@@ -89,13 +94,13 @@ func (t *text) age(g group) string {
 func culpritOf(f finding) string { return f.Culprit }
 
 func (t *text) problemTable(groups []group) {
-	rows := make([][]span, len(groups))
+	rows := make([][]Span, len(groups))
 	for i, g := range groups {
 		culprit := g[0].Culprit
 		if g.varies(culpritOf) {
 			culprit = "several"
 		}
-		rows[i] = []span{
+		rows[i] = []Span{
 			{severityStyles[g[0].Severity], string(g[0].Severity)},
 			{text: g.subject()},
 			{text: string(g[0].Reason)},
@@ -103,49 +108,44 @@ func (t *text) problemTable(groups []group) {
 			{text: t.age(g)},
 		}
 	}
-	t.table([]string{"SEVERITY", "HPA", "REASON", "CULPRIT", "AGE"}, rows)
+	t.Table([]string{"SEVERITY", "HPA", "REASON", "CULPRIT", "AGE"}, rows)
 }
 
-// label names a paragraph below a heading.
-func label(name string) span { return span{faint, fmt.Sprintf("  %-10s", name)} }
-
-// problem tells a group's cause, evidence and fix.
+// problem tells what is wrong with a group, and its fix.
 func (t *text) problem(g group) {
 	first := g[0]
-	severity := span{severityStyles[first.Severity], strings.ToUpper(string(first.Severity))}
-	t.gap = true
-	t.line(severity, span{text: " "}, span{bold, g.subject() + ": " + string(first.Reason)})
+	severity := Span{severityStyles[first.Severity], strings.ToUpper(string(first.Severity))}
+	t.Gap()
+	t.Line(severity, Span{text: " "}, Span{Bold, g.subject() + ": " + string(first.Reason)})
 	switch {
 	case len(g) > 1:
-		t.paragraph(label("HPAs"), t.members(g))
+		t.Paragraph(Label("HPAs"), t.members(g))
 	case first.hpa.HPAMissing && first.File == "":
-		t.paragraph(label("Owner"), "ScaledObject "+first.hpa.OwnerName+", which has no HPA at present.")
+		t.Paragraph(Label("Owner"), "ScaledObject "+first.hpa.OwnerName+", which has no HPA at present.")
 	}
 	if first.File != "" {
-		t.line(label("Where"), span{text: t.place(first.Position)})
+		t.Line(Label("Where"), Span{text: placeOf(first.Position)})
 	}
 	for _, position := range first.Copies {
-		t.line(label(""), span{text: t.place(position)})
+		t.Line(Label(""), Span{text: placeOf(position)})
 	}
-	t.paragraph(label("Cause"), first.Reason.Spec().Meaning)
-	evidence := first.Message
+	message := first.Message
 	if g.varies(func(f finding) string { return f.Message + f.Fix }) {
-		evidence = "For " + nameOf(first.hpa) + ": " + evidence
+		message = "For " + nameOf(first.hpa) + ": " + message
 	}
-	t.paragraph(label("Evidence"), evidence)
-	t.paragraph(label("Fix"), first.Advice())
+	t.Paragraph(Label("Problem"), message)
+	t.Paragraph(Label("Fix"), first.Advice())
 	if first.Command != "" {
-		// Never wrapped, so that it can be pasted.
-		t.line(span{text: label("").text}, span{cyan, cleanCommand(first.Command)})
+		t.Command(first.Command)
 	}
 	if g.varies(func(f finding) string { return f.Fix }) {
-		t.paragraph(label(""), "To see another's evidence and fix, run check with its namespace and name.")
+		t.Paragraph(Label(""), "The fix differs for the others. To see one, name it: check "+nameOf(g[1].hpa))
 	}
 }
 
 // members lists the HPAs of a group, with what sets each apart.
 func (t *text) members(g group) string {
-	shown := min(len(g), 10)
+	shown := min(len(g), mostListed)
 	if t.Wide {
 		shown = len(g)
 	}
@@ -162,7 +162,7 @@ func (t *text) members(g group) string {
 			marks = append(marks, string(f.Severity))
 		}
 		if f.File != "" {
-			marks = append(marks, t.place(f.Position))
+			marks = append(marks, placeOf(f.Position))
 		}
 		names[i] = nameOf(f.hpa)
 		if len(marks) > 0 {
@@ -176,22 +176,22 @@ func (t *text) members(g group) string {
 }
 
 // briefly gives each finding a line, or each reason when it has many.
-func (t *text) briefly(heading span, findings []finding) {
+func (t *text) briefly(heading Span, findings []finding) {
 	const many = 4
 	for _, g := range byReason(findings) {
 		if len(g) >= many {
 			spec := g[0].Reason.Spec()
-			t.paragraph(heading, fmt.Sprintf("%s: %s. %s %s.", g.subject(), spec.Reason, spec.Meaning, t.members(g)))
+			t.Paragraph(heading, fmt.Sprintf("%s: %s. %s %s.", g.subject(), spec.Reason, spec.Meaning, t.members(g)))
 			continue
 		}
 		for i, f := range g {
 			aside := ""
 			if f.File != "" {
-				aside = " at " + t.place(f.Position)
+				aside = " at " + placeOf(f.Position)
 			} else if age := t.age(g[i : i+1]); age != "" && f.Severity != reason.Info {
 				aside = ", for " + age
 			}
-			t.paragraph(heading, fmt.Sprintf("%s: %s%s. %s", nameOf(f.hpa), f.Reason, aside, f.Message))
+			t.Paragraph(heading, fmt.Sprintf("%s: %s%s. %s", nameOf(f.hpa), f.Reason, aside, f.Message))
 		}
 	}
 }

@@ -17,14 +17,14 @@ var wideColumns = []string{
 
 // hpaTable lists every HPA, worst first, much as kubectl get hpa does.
 func (t *text) hpaTable() {
-	var rows [][]span
+	var rows [][]Span
 	for _, hpa := range slices.SortedStableFunc(slices.Values(t.HPAs), report.WorstFirst) {
 		rows = append(rows, t.hpaRow(hpa))
 	}
-	t.table(wideColumns, rows)
+	t.Table(wideColumns, rows)
 }
 
-func (t *text) hpaRow(hpa *report.Report) []span {
+func (t *text) hpaRow(hpa *report.Report) []Span {
 	var metrics, reasons []string
 	for _, m := range hpa.Metrics {
 		metrics = append(metrics, fmt.Sprintf("%s: %s/%s", m.Name, cmp.Or(m.Current, "<unknown>"), m.Target))
@@ -35,7 +35,7 @@ func (t *text) hpaRow(hpa *report.Report) []span {
 	for _, p := range youngProblems(hpa) {
 		reasons = append(reasons, string(p.Reason)+"?")
 	}
-	return []span{
+	return []Span{
 		{text: hpa.Namespace},
 		{text: hpa.Name},
 		{text: hpa.Target.Kind + "/" + hpa.Target.Name},
@@ -47,13 +47,13 @@ func (t *text) hpaRow(hpa *report.Report) []span {
 		countCell(hpa.Replicas.Ready),
 		{severityStyles[hpa.Worst()], cmp.Or(strings.Join(reasons, ","), "-")},
 		{text: holdOf(hpa)},
-		{text: t.place(hpa.Position)},
+		{text: placeOf(hpa.Position)},
 	}
 }
 
-func countCell(n report.Optional[int32]) span {
+func countCell(n report.Optional[int32]) Span {
 	if !n.Known {
-		return span{text: "-"}
+		return Span{text: "-"}
 	}
-	return span{text: strconv.Itoa(int(n.Value))}
+	return Span{text: strconv.Itoa(int(n.Value))}
 }

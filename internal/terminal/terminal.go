@@ -1,0 +1,57 @@
+// Package terminal prints the outcome of a check: as text for a person, and as
+// JSON, YAML or SARIF for programs. Text from a cluster or a file stays text.
+package terminal
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hpa-doctor/internal/report"
+)
+
+// MissingError returns an error if an HPA that was asked for by name is not there.
+func MissingError(o *report.Outcome) error {
+	if len(o.Missing) == 0 {
+		return nil
+	}
+	var names, near []string
+	for _, missing := range o.Missing {
+		names = append(names, missing.Name)
+		near = append(near, missing.Near...)
+	}
+	advice := "run check -o wide without a name for those that are there"
+	if len(near) > 0 {
+		slices.Sort(near)
+		advice = "did you mean " + strings.Join(slices.Compact(near), " or ") + "?"
+	}
+	return errors.New("no HPA " + strings.Join(names, " or ") + " in " + o.Scope + "; " + advice)
+}
+
+// placeOf writes a position as editors and terminals link it.
+func placeOf(at report.Position) string {
+	place := at.File
+	if at.Line > 0 {
+		place = fmt.Sprintf("%s:%d", at.File, at.Line)
+	}
+	if at.Template != "" {
+		place += " (" + at.Template + ")"
+	}
+	if at.Release != "" {
+		place += " (release " + at.Release + ")"
+	}
+	if at.Overlay != "" {
+		place += " (overlay " + at.Overlay + ")"
+	}
+	return place
+}
+
+func nameOf(hpa *report.Report) string { return hpa.Namespace + "/" + hpa.Name }
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
