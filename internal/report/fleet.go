@@ -23,21 +23,6 @@ type Fleet struct {
 	MetricsAPIs []MetricsAPI
 }
 
-// Source is one thing that hpa-doctor reads, named resource.group.
-type Source struct {
-	Name string
-	Up   bool
-	// Error says why it is down. For a forbidden source it names the RBAC rule that is missing.
-	Error string
-	// Loading means that it is not up yet, and nothing has failed.
-	Loading bool
-	// Forbidden means that it is down for lack of an RBAC rule.
-	Forbidden bool
-}
-
-// Failing reports whether the source is down, and not merely loading.
-func (s Source) Failing() bool { return !s.Up && !s.Loading }
-
 // MetricsAPI is the state of one metrics API group.
 type MetricsAPI struct {
 	Group     string

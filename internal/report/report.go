@@ -41,18 +41,6 @@ func (p Problem) Advice() string {
 	return p.Fix[:max(0, len(p.Fix)-len(p.Command)-1)]
 }
 
-// Position is a place in a file.
-type Position struct {
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"`
-	// Overlay is the folder of the kustomization whose build holds the object.
-	Overlay string `json:"overlay,omitempty"`
-	// Template is the chart's file that Helm rendered the object from.
-	Template string `json:"template,omitempty"`
-	// Release names what delivers the object. After a comma it may say where that is defined.
-	Release string `json:"release,omitempty"`
-}
-
 // Report is the diagnosis of one HPA.
 type Report struct {
 	Namespace string `json:"namespace"`

@@ -8,7 +8,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/utils/ptr"
 
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/optional"
 )
 
 // HPA is a HorizontalPodAutoscaler.
@@ -173,7 +173,7 @@ func trimStatus(in *autoscalingv2.HorizontalPodAutoscalerStatus) Status {
 	for i := range in.CurrentMetrics {
 		reading := trimReading(&in.CurrentMetrics[i])
 		if reading.Percent.Known {
-			status.rawUsage, reading.Average = status.rawUsage+reading.Average.Value, report.Optional[float64]{}
+			status.rawUsage, reading.Average = status.rawUsage+reading.Average.Value, optional.Value[float64]{}
 		}
 		status.Readings = append(status.Readings, reading)
 	}

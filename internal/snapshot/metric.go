@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/optional"
 )
 
 // MetricType is where a metric comes from.
@@ -78,23 +78,23 @@ func (m *Metric) API() API {
 // Reading is one slot of status.currentMetrics. A failed metric leaves a slot with no Type.
 type Reading struct {
 	MetricID
-	Percent, Average, Value report.Optional[float64]
+	Percent, Average, Value optional.Value[float64]
 }
 
 // For returns the figure that answers a goal, in the unit of Metric.Target.
-func (r *Reading) For(goal Goal) report.Optional[float64] {
-	return [...]report.Optional[float64]{Utilization: r.Percent, AverageValue: r.Average, Value: r.Value}[goal]
+func (r *Reading) For(goal Goal) optional.Value[float64] {
+	return [...]optional.Value[float64]{Utilization: r.Percent, AverageValue: r.Average, Value: r.Value}[goal]
 }
 
 // thousandths converts a quantity without the overflow of MilliValue.
-func thousandths(q *resource.Quantity) report.Optional[float64] {
+func thousandths(q *resource.Quantity) optional.Value[float64] {
 	if q == nil {
-		return report.Optional[float64]{}
+		return optional.Value[float64]{}
 	}
 	if rough := q.AsApproximateFloat64() * 1000; math.Abs(rough) > 1<<62 {
-		return report.Some(max(-1e30, min(rough, 1e30)))
+		return optional.Some(max(-1e30, min(rough, 1e30)))
 	}
-	return report.Some(float64(q.MilliValue()))
+	return optional.Some(float64(q.MilliValue()))
 }
 
 func trimMetric(in *autoscalingv2.MetricSpec) Metric {
@@ -149,7 +149,7 @@ func trimReading(in *autoscalingv2.MetricStatus) Reading {
 	}
 	reading := Reading{MetricID: id, Average: thousandths(current.AverageValue), Value: thousandths(current.Value)}
 	if current.AverageUtilization != nil {
-		reading.Percent = report.Some(float64(*current.AverageUtilization))
+		reading.Percent = optional.Some(float64(*current.AverageUtilization))
 	}
 	return reading
 }

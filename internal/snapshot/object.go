@@ -9,8 +9,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"hpa-doctor/internal/report"
 )
 
 // Object is a trimmed object, or the answer to a probe.
@@ -38,7 +36,16 @@ func (k Key) ObjectKey() Key { return k }
 func keyOf(meta *metav1.ObjectMeta) Key { return Key{intern(meta.Namespace), meta.Name} }
 
 // Position is a place in a file. It is zero for live objects.
-type Position = report.Position
+type Position struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// Overlay is the folder of the kustomization whose build holds the object.
+	Overlay string `json:"overlay,omitempty"`
+	// Template is the chart's file that Helm rendered the object from.
+	Template string `json:"template,omitempty"`
+	// Release names what delivers the object. After a comma it may say where that is defined.
+	Release string `json:"release,omitempty"`
+}
 
 // Ref names an object within its namespace.
 type Ref struct{ Group, Kind, Name string }

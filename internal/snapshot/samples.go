@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/optional"
 )
 
 // Samples is the last read of the resource metrics of one HPA's pods.
@@ -78,7 +78,7 @@ type rawPodMetrics struct {
 
 // rawAmount and rawDuration decode with less garbage than a *resource.Quantity and a metav1.Duration.
 type (
-	rawAmount   report.Optional[float64]
+	rawAmount   optional.Value[float64]
 	rawDuration time.Duration
 )
 

@@ -2,12 +2,11 @@ package snapshot
 
 import (
 	"slices"
+	"time"
 
 	"k8s.io/utils/ptr"
 
-	"hpa-doctor/internal/report"
-
-	"time"
+	"hpa-doctor/internal/optional"
 )
 
 // TargetState is what is known of an HPA's target.
@@ -54,7 +53,7 @@ type Other struct {
 	Kind Kind
 	Name string
 	// Replicas is its replica count, where that is watched.
-	Replicas report.Optional[int32]
+	Replicas optional.Value[int32]
 	// Taken means that another HPA names it.
 	Taken bool
 }

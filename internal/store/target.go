@@ -3,7 +3,7 @@ package store
 import (
 	"slices"
 
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -54,7 +54,7 @@ func (c *Cluster) others(ns *namespace) []snapshot.Other {
 		}
 		other := snapshot.Other{Kind: kind, Name: ref.Name, Taken: len(ns.byTarget[ref.Canonical()]) > 0}
 		if w := ns.workloads[ref.Canonical()]; w != nil && w.Scale != nil {
-			other.Replicas = report.Some(w.Scale.Spec)
+			other.Replicas = optional.Some(w.Scale.Spec)
 		}
 		others = append(others, other)
 	}
