@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/snapshot"
 )
@@ -47,7 +48,7 @@ func TestNoCommandForAGuessedTarget(t *testing.T) {
 			s.HPA.Status.Conditions = nil
 		}
 		s.HPA.Spec.ScaleTargetRef.Name = name
-		s.Condition(able, false, failedGetScale, `deployments/scale.apps "`+name+`" not found`)
+		s.Condition(able, false, explain.FailedGetScale, `deployments/scale.apps "`+name+`" not found`)
 	}
 	table(t, []row{
 		{"a name with a suffix", func(s service) { names(s, "web-db", false) },

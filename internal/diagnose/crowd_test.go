@@ -8,6 +8,7 @@ import (
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/store"
+	"hpa-doctor/internal/trend"
 )
 
 // diagnoseCrowd diagnoses n HPAs whose Deployments share a selector and lack requests.
@@ -22,7 +23,7 @@ func diagnoseCrowd(n int) (last Diagnosis) {
 	for _, hpa := range cluster.HPAs() {
 		evidence := cluster.Evidence(hpa.Key)
 		evidence.Now = fixture.Epoch
-		last = Diagnose(evidence, nil)
+		last = Diagnose(evidence, having(trend.Trends{}), nil)
 	}
 	return last
 }
@@ -35,10 +36,10 @@ func TestManyHPAsOnOneSelectorCostEachTheSame(t *testing.T) {
 	if many > 12*few {
 		t.Errorf("ten times the HPAs took %.1f times the allocations", many/few)
 	}
-	if len(d.Findings) != 2 || d.Findings[1].Reason != reason.MissingRequests {
-		t.Fatalf("found %+v", d.Findings)
+	if len(d.Candidates) != 2 || d.Candidates[1].Reason != reason.MissingRequests {
+		t.Fatalf("found %+v", d.Candidates)
 	}
-	if message := d.Findings[0].Message; !strings.Contains(message, "and 496 more") {
+	if message := d.Candidates[0].Message; !strings.Contains(message, "and 496 more") {
 		t.Errorf("the message should name a few and count the rest: %s", message)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/report"
@@ -171,7 +172,7 @@ func TestDecision(t *testing.T) {
 		{"a narrower one", "10 0 Unknown", "", func(s service) { syncsWith(s, 10, "54", replicas.TooManyReplicas) }},
 		{"a write that is refused", "4 0 Unknown", "", func(s service) {
 			s.Syncs("100")
-			s.Condition(able, false, failedUpdateScale, "denied request")
+			s.Condition(able, false, explain.FailedUpdateScale, "denied request")
 		}},
 		{"no value", "", "", func(s service) { s.Fails(cpuFailure, noSamples) }},
 		{"values that outlived their target", "", "", func(s service) { s.Deployment = nil }},

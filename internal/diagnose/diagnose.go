@@ -6,33 +6,41 @@ package diagnose
 import (
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"time"
 
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/remedy"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/trend"
 )
 
 type check func(*facts) []finding
 
-var checks = slices.Concat(
-	controllerChecks,
-	[]check{targetKindUnknown, targetNotScalable, targetNotFound, scaleReplicasUnset, scaledToZero},
-	[]check{scaleSelectorInvalid, duplicateHPA, selectorOverlap, foreignPods},
-	[]check{missingRequests, containerNotFound, noReadyPods},
-	[]check{metricsAPIDown, metricsAPIForbidden, metricNotFound, metricQueryFailed},
-	kedaChecks,
-	sampleChecks,
-	[]check{scaleUpdateRejected, replicasOverwritten, flapping},
-	limitChecks,
-	usageChecks,
-	[]check{thresholdUnitSuspect, thresholdUnreachable, vpaConflict},
-	[]check{podsRefused, podsUnschedulable, podsNotReady, replicasNotFollowing},
-	[]check{quotaBelowMax, volumeNotShareable},
-	manifestChecks,
-	[]check{unrecognized},
-)
+// checks follows the chain from load to new pods.
+var checks = []check{
+	neverReconciled, controllerLags,
+
+	targetKindUnknown, targetNotScalable, targetNotFound, scaleReplicasUnset, scaledToZero, scaleSelectorInvalid,
+	duplicateHPA, selectorOverlap, foreignPods,
+
+	missingRequests, containerNotFound, noReadyPods,
+
+	metricsAPIDown, metricsAPIForbidden, metricNotFound, metricQueryFailed,
+	scalerPaused, scalerFailing, scalerOperatorDown, wrongAdapter, scalerOutOfSync,
+	podMetricsMissing, metricStale, metricValueInvalid,
+
+	scaleUpdateRejected, replicasOverwritten, flapping,
+	maxedOut, scaleUpDisabled, cannotLeaveZero, scaleUpThrottled, fixedReplicas, unsampledPodsCancel, unreadyPodsCancel,
+	samplesOvercounted, memoryHoldsReplicas, loadUneven, containerSaturated, rolloutInflatesCount,
+	thresholdUnitSuspect, thresholdUnreachable, vpaConflict,
+
+	podsRefused, podsUnschedulable, podsNotReady, replicasNotFollowing, quotaBelowMax, volumeNotShareable,
+
+	replicasPinned, apiVersionRemoved, targetNotInInput,
+	unrecognized,
+}
 
 // Timing is what the evidence says of a finding's age. Any part may be zero.
 type Timing struct {
@@ -49,8 +57,8 @@ type Timing struct {
 	AwaitsSync bool
 }
 
-// Finding is a problem as it is now, before the grace period has had its say.
-type Finding struct {
+// Candidate is a problem as it is now, before the grace period has had its say.
+type Candidate struct {
 	report.Problem
 	Timing Timing
 	// Needs holds the sources without which the finding cannot be seen to have ended.
@@ -64,33 +72,41 @@ type Symptom struct{ Reason, Cause reason.Reason }
 type Diagnosis struct {
 	// Report is complete but for its problems.
 	Report report.Report
-	// Findings has at most one for each reason.
-	Findings []Finding
-	Symptoms []Symptom
+	// Candidates has at most one for each reason.
+	Candidates []Candidate
+	Symptoms   []Symptom
 	// Panics holds the value and stack of each check that panicked.
 	Panics []string
 }
 
-// Diagnose runs every check. kubectlFlags go into each printed command. It does not panic.
-func Diagnose(e *snapshot.Evidence, kubectlFlags []string) Diagnosis {
-	d := Diagnosis{Report: identify(e)}
+// Diagnose runs every check. observe says what watching the HPA has shown, and kubectlFlags go into
+// each printed command. It does not panic: a part that does costs only itself.
+func Diagnose(e *snapshot.Evidence, observe func(*explain.View) trend.Trends, kubectlFlags []string) Diagnosis {
+	d := Diagnosis{Report: explain.Identify(e)}
 	d.guard(func() {
-		v := newFacts(e, kubectlFlags)
+		view := explain.Read(e)
+		v := &facts{View: view, fix: remedy.Planner{View: view, KubectlFlags: kubectlFlags}}
+		d.guard(view.Decide)
+		d.guard(func() { v.trend = observe(view) })
 		var found []finding
 		for _, run := range checks {
 			d.guard(func() { found = append(found, run(v)...) })
 		}
-		d.Findings, d.Symptoms = resolve(v, found)
+		d.Candidates, d.Symptoms = resolve(v, found)
 		measure(v, found, &d.Report)
 	})
 	if len(d.Panics) > 0 {
-		spec := reason.DiagnosisFailed.Spec()
-		d.Findings = append(d.Findings, Finding{Problem: report.Problem{
-			Reason: spec.Reason, Severity: spec.Severity, Culprit: "hpa-doctor", Message: spec.Meaning,
-			Fix: spec.Remedy,
-		}})
+		d.Candidates = append(d.Candidates, Failure())
 	}
 	return d
+}
+
+// Failure says that a part of the diagnosis panicked.
+func Failure() Candidate {
+	spec := reason.DiagnosisFailed.Spec()
+	return Candidate{Problem: report.Problem{
+		Reason: spec.Reason, Severity: spec.Severity, Culprit: "hpa-doctor", Message: spec.Meaning, Fix: spec.Remedy,
+	}}
 }
 
 func (d *Diagnosis) guard(run func()) {

@@ -10,8 +10,11 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/fixture"
+	"hpa-doctor/internal/remedy"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/trend"
 )
 
 type service = *fixture.Service
@@ -46,7 +49,12 @@ var printedCommand = regexp.MustCompile("`kubectl [^`]*`|(\n|&& )kubectl [^&]*")
 func examine(s service) Diagnosis {
 	evidence := s.Cluster().Evidence(s.Key())
 	evidence.Now = s.Now
-	return Diagnose(evidence, []string{contextFlag})
+	return Diagnose(evidence, having(trend.Trends{}), []string{contextFlag})
+}
+
+// having stands for a watch that has shown these trends.
+func having(trends trend.Trends) func(*explain.View) trend.Trends {
+	return func(*explain.View) trend.Trends { return trends }
 }
 
 func table(t *testing.T, rows []row) {
@@ -58,7 +66,7 @@ func table(t *testing.T, rows []row) {
 			d := examine(s)
 			var got []string
 			text := strings.Join(d.Panics, "\n")
-			for _, f := range d.Findings {
+			for _, f := range d.Candidates {
 				got, text = append(got, string(f.Reason)+"/"+string(f.Severity)+" "+f.Culprit), text+f.Message+" "+f.Fix+"\n"
 				if f.Message == "" || f.Advice() == "" {
 					t.Errorf("%s lacks a message or advice", f.Reason)
@@ -107,7 +115,7 @@ func grows(s service, to int32) {
 func parks(s service) {
 	s.Deployment.Spec.Replicas, s.Pods = new(int32(0)), nil
 	s.Syncs()
-	s.Condition(active, false, scalingDisabled, "scaling is disabled since the replica count of the target is zero")
+	s.Condition(active, false, explain.ScalingDisabled, "scaling is disabled since the replica count of the target is zero")
 }
 
 func TestIgnoreAnnotation(t *testing.T) {
@@ -138,7 +146,7 @@ func TestAPanickingCheckCostsOnlyItself(t *testing.T) {
 
 func TestNamesStayTextInAShell(t *testing.T) {
 	hostile := []string{"$(touch x)", "a'b", "`id`", "a b;c", "*", "~", "a\nb", "", `\`, "!x", "#", "{a,b}"}
-	line := kubectl(hostile).line([]string{"--context=a b"})
+	line := remedy.Command(hostile).Line([]string{"--context=a b"})
 	shell := exec.Command("sh", "-c", `kubectl() { printf '%s\0' "$@"; }; `+line)
 	shell.Dir = t.TempDir()
 	out, err := shell.Output()
@@ -175,7 +183,7 @@ func TestOnlyASlipOfTheKeysIsASlip(t *testing.T) {
 }
 
 func TestSeveralKubeconfigsGoInFront(t *testing.T) {
-	got := kubectl{"get", "hpa"}.line([]string{"KUBECONFIG=/a b:/c", "--context=prod"})
+	got := remedy.Command{"get", "hpa"}.Line([]string{"KUBECONFIG=/a b:/c", "--context=prod"})
 	if want := "KUBECONFIG='/a b:/c' kubectl get hpa --context=prod"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -7,9 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"hpa-doctor/internal/explain"
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/remedy"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/times"
 )
 
 // scope is the set of things that a finding is about. One finding supersedes
@@ -47,7 +51,7 @@ type finding struct {
 	scope    scope
 	culprit  string
 	message  string
-	fix      fix
+	fix      remedy.Fix
 	position snapshot.Position
 	needs    snapshot.Source
 	// ends gives this one finding the trait Ends.
@@ -56,7 +60,7 @@ type finding struct {
 }
 
 // resolve drops symptoms, and merges what is left into one Finding for each reason.
-func resolve(v *facts, found []finding) (findings []Finding, symptoms []Symptom) {
+func resolve(v *facts, found []finding) (findings []Candidate, symptoms []Symptom) {
 	if len(found) == 0 {
 		return nil, nil
 	}
@@ -101,7 +105,7 @@ func anotherMetricWorks(v *facts, found []finding) bool {
 			broken |= f.scope
 		}
 	}
-	return slices.ContainsFunc(v.metrics, func(m metric) bool { return !m.failing && broken&m.scope == 0 })
+	return slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool { return !m.Failing && broken&metricScope(m.Index) == 0 })
 }
 
 // causeOf finds what f is a symptom of. A symptom still supersedes its own symptoms.
@@ -122,18 +126,18 @@ func causeOf(f finding, found []finding) (reason.Reason, bool) {
 }
 
 // merge joins the findings of one reason, which come worst first and then by culprit.
-func merge(v *facts, same []finding) Finding {
+func merge(v *facts, same []finding) Candidate {
 	first := same[0]
-	merged := Finding{Timing: first.Timing, Problem: report.Problem{
+	merged := Candidate{Timing: first.Timing, Problem: report.Problem{
 		Reason: first.reason, Severity: first.severity, Culprit: first.culprit,
 		Position: cmp.Or(first.position, v.hpaPosition()),
 	}}
 	var messages, advice, commands []string
-	told := same[:min(len(same), mostNamed)]
+	told := same[:min(len(same), prose.MostNamed)]
 	for _, f := range told {
-		messages, advice = appendNew(messages, f.message), appendNew(advice, f.fix.advice)
-		for _, c := range f.fix.commands {
-			commands = appendNew(commands, c.line(v.kubectlFlags))
+		messages, advice = appendNew(messages, f.message), appendNew(advice, f.fix.Advice)
+		for _, c := range f.fix.Commands {
+			commands = appendNew(commands, c.Line(v.fix.KubectlFlags))
 		}
 	}
 	if untold := len(same) - len(told); untold > 0 {
@@ -144,16 +148,16 @@ func merge(v *facts, same []finding) Finding {
 		merged.Timing = Timing{
 			Witnessed:  f.Witnessed,
 			AwaitsSync: merged.Timing.AwaitsSync && f.AwaitsSync,
-			Since:      earliest(merged.Timing.Since, f.Since),
+			Since:      times.Earliest(merged.Timing.Since, f.Since),
 			NotBefore:  slices.MinFunc([]time.Time{merged.Timing.NotBefore, f.NotBefore}, time.Time.Compare),
 			ProbedAt:   slices.MinFunc([]time.Time{merged.Timing.ProbedAt, f.ProbedAt}, time.Time.Compare),
 		}
 	}
 	for _, f := range told {
-		advice = appendNew(advice, f.fix.lasting)
+		advice = appendNew(advice, f.fix.Lasting)
 	}
 	merged.Message, merged.Fix = strings.Join(messages, " "), strings.Join(advice, " ")
-	if len(commands) > 0 && !v.isManifest() { // a manifest is mended in its file
+	if len(commands) > 0 && !v.IsManifest() { // a manifest is mended in its file
 		merged.Command = strings.Join(commands, " && ")
 		merged.Fix += "\n" + merged.Command
 	}
@@ -169,15 +173,3 @@ func appendNew(list []string, item string) []string {
 	}
 	return append(list, item)
 }
-
-// earliest ignores zero times.
-func earliest(times ...time.Time) (first time.Time) {
-	for _, t := range times {
-		if first.IsZero() || !t.IsZero() && t.Before(first) {
-			first = t
-		}
-	}
-	return first
-}
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -211,7 +211,7 @@ func TestAFailureIsAsOldAsItsUnbrokenRunOfEvents(t *testing.T) {
 		s.Now = fixture.Epoch.Add(-time.Duration(minutesAgo) * time.Minute)
 		s.Warns("ScaledObject", "worker", "KEDAScalerFailed", fmt.Sprint("refused from port ", minutesAgo))
 	}
-	found := examine(s).Findings
+	found := examine(s).Candidates
 	if want := fixture.Epoch.Add(-8 * time.Minute); len(found) != 1 || !found[0].Timing.Since.Equal(want) {
 		t.Errorf("found %+v, want one since %s", found, want)
 	}

@@ -6,10 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/remedy"
 	"hpa-doctor/internal/snapshot"
 )
-
-var manifestChecks = []check{replicasPinned, apiVersionRemoved, targetNotInInput}
 
 func replicasPinned(v *facts) []finding {
 	w := v.Target.Workload
@@ -22,8 +21,8 @@ func replicasPinned(v *facts) []finding {
 	const message = "The manifest of %s sets replicas to %d, so each apply undoes the HPA's count."
 	return []finding{{
 		reason: reason.ReplicasPinned, culprit: w.Name, position: w.File.PinnedReplicas,
-		message: fmt.Sprintf(message, v.targetName(), w.Scale.Spec),
-		fix: advise("Remove spec.replicas from the manifest. The first apply without it can drop the count to 1: " +
+		message: fmt.Sprintf(message, v.TargetName(), w.Scale.Spec),
+		fix: remedy.Advise("Remove spec.replicas from the manifest. The first apply without it can drop the count to 1: " +
 			"take the field out with kubectl apply edit-last-applied first, or choose a quiet time."),
 	}}
 }
@@ -37,32 +36,32 @@ func apiVersionRemoved(v *facts) []finding {
 	}
 	const message = "Kubernetes %s and later do not serve %s, and refuse this manifest."
 	version := v.HPA.File.APIVersion
-	remedy := advise("Set apiVersion to autoscaling/v2.")
+	fix := remedy.Advise("Set apiVersion to autoscaling/v2.")
 	if version == "autoscaling/v2beta1" {
-		remedy.advice += " Each metric's target moves under target:, with a type."
+		fix.Advice += " Each metric's target moves under target:, with a type."
 	}
 	return []finding{{
-		reason: reason.APIVersionRemoved, culprit: version, fix: remedy,
+		reason: reason.APIVersionRemoved, culprit: version, fix: fix,
 		message: fmt.Sprintf(message, removedIn[version], version),
 	}}
 }
 
 func targetNotInInput(v *facts) []finding {
-	if !v.Offline || v.state != snapshot.TargetUnread || v.Target.Workload != nil || v.targetMisnamed() {
+	if !v.Offline || v.TargetState != snapshot.TargetUnread || v.Target.Workload != nil || targetMisnamed(v) {
 		return nil
 	}
-	whole := v.isManifest() && v.HPA.File != nil && !v.HPA.File.Partial
+	whole := v.IsManifest() && v.HPA.File != nil && !v.HPA.File.Partial
 	if whole && len(validation.IsDNS1123Subdomain(v.HPA.Target.Name)) > 0 {
 		message := fmt.Sprintf("No %s can be named %q.", v.HPA.Target.Kind, v.HPA.Target.Name)
 		return []finding{{
 			reason: reason.TargetNotFound, culprit: v.HPA.Target.Name, position: v.refPosition(), message: message,
-			fix: advise("Correct the name in scaleTargetRef. A name has only a to z, digits, hyphens and dots."),
+			fix: remedy.Advise("Correct the name in scaleTargetRef. A name has only a to z, digits, hyphens and dots."),
 		}}
 	}
 	const message = "%s of namespace %s is not in the input, so its selector and requests were not checked."
 	return []finding{{
 		reason: reason.TargetNotInInput, culprit: v.HPA.Target.Name, position: v.refPosition(),
-		message: fmt.Sprintf(message, v.targetName(), v.HPA.Namespace),
-		fix:     advise("Pass its manifest too."),
+		message: fmt.Sprintf(message, v.TargetName(), v.HPA.Namespace),
+		fix:     remedy.Advise("Pass its manifest too."),
 	}}
 }

@@ -7,6 +7,7 @@ import (
 
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/trend"
 )
 
 func TestPlatforms(t *testing.T) {
@@ -81,8 +82,9 @@ func TestTheOwnerOfAnOverwrittenTarget(t *testing.T) {
 		s := fixture.New(fixture.Namespace, "web")
 		fixture.Decode(&s.Deployment.OwnerReferences, owner("example.com/v1", kind, "platform"))
 		evidence := s.Cluster().Evidence(s.Key())
-		evidence.Now, evidence.Past.Fight = s.Now, &snapshot.Episode{Turns: 3, Rivals: []string{"operator"}}
-		if found := Diagnose(evidence, nil).Findings; len(found) != 1 || !strings.Contains(found[0].Fix, want) {
+		evidence.Now = s.Now
+		fight := having(trend.Trends{Fight: &trend.Run{Turns: 3, Rivals: []string{"operator"}}})
+		if found := Diagnose(evidence, fight, nil).Candidates; len(found) != 1 || !strings.Contains(found[0].Fix, want) {
 			t.Errorf("%s: got %+v, want a fix with %q", kind, found, want)
 		}
 	}

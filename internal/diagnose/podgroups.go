@@ -3,6 +3,7 @@ package diagnose
 import (
 	"strings"
 
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -22,7 +23,7 @@ func (g *podGroup) describe() string {
 	case pod.Predicted:
 		return "the pods of " + g.name
 	}
-	return count(len(g.pods), "pod") + " of " + g.name
+	return prose.Count(len(g.pods), "pod") + " of " + g.name
 }
 
 // groupPods groups the chosen pods by workload.

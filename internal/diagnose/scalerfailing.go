@@ -6,7 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"hpa-doctor/internal/explain"
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/remedy"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -27,24 +30,24 @@ func scalerFailing(v *facts) []finding {
 		reason: reason.ScalerFailing, culprit: s.Name, needs: snapshot.ScaledObjects,
 		scope: waking | readingScale | v.scopeOf(isExternal),
 	}
-	failing := cmp.Or(v.failingTriggers(), "A trigger")
+	failing := cmp.Or(failingTriggers(v), "A trigger")
 	notReady := s.Ready.False() && s.Ready.Reason != hpaUnhealthy
 	triggerFails := notReady && s.Ready.Reason == triggerError
 	switch {
 	case notReady && v.HPA.Missing && len(v.Duplicates) > 0:
 		f.message = fmt.Sprintf("ScaledObject %s is not ready, so KEDA has made no HPA. Only HPA %s scales %s, "+
-			"and it has to go once KEDA makes its own.", s.Name, hpaNames(v.Duplicates), v.targetName())
+			"and it has to go once KEDA makes its own.", s.Name, remedy.HPANames(v.Duplicates), v.TargetName())
 	case notReady && v.HPA.Missing:
 		f.message = fmt.Sprintf("ScaledObject %s is not ready, so KEDA has made no HPA and nothing scales %s.",
-			s.Name, v.targetName())
-	case notReady && v.asleep():
+			s.Name, v.TargetName())
+	case notReady && v.AtZero():
 		f.message = fmt.Sprintf("ScaledObject %s is not ready. %s is at zero and nothing will wake it.",
-			s.Name, v.targetName())
+			s.Name, v.TargetName())
 	case s.Fallback.True():
 		f.severity = reason.Warning
 		f.message = fmt.Sprintf("%s fails, so ScaledObject %s runs on its fallback replica count, not on load.",
 			failing, s.Name)
-	case s.Ready.Reason == partialTriggerError || triggerFails && v.anotherTriggerScales():
+	case s.Ready.Reason == partialTriggerError || triggerFails && anotherTriggerScales(v):
 		f.severity = reason.Warning
 		f.message = fmt.Sprintf("%s of ScaledObject %s fails. The others can scale up, and nothing scales down.",
 			failing, s.Name)
@@ -52,32 +55,32 @@ func scalerFailing(v *facts) []finding {
 		f.message = fmt.Sprintf("%s of ScaledObject %s fails.", failing, s.Name)
 	case notReady:
 		f.message = fmt.Sprintf("ScaledObject %s is not ready (%s).", s.Name, s.Ready.Reason)
-		if v.anotherTriggerScales() {
+		if anotherTriggerScales(v) {
 			f.severity = reason.Warning
 			f.message += " Its HPA still scales, on the settings that KEDA last accepted."
 		}
 	default:
-		return v.scalerUnattended(f)
+		return scalerUnattended(v, f)
 	}
-	cause, since := v.scalerCause()
+	cause, since := scalerCause(v)
 	if cause != "" {
-		f.message += " KEDA says: " + quoted(cause) + "."
+		f.message += " KEDA says: " + prose.Quoted(cause) + "."
 	}
 	f.Since = cmp.Or(since, s.StatusWritten, v.HPA.StatusWritten, v.HPA.SpecWritten).Time()
-	f.fix = v.onScaler(advise("Repair what KEDA names: the settings or credentials of a trigger of ScaledObject %s, "+
-		"or its source. %s shows its events.", s.Name, v.describeScaler()))
+	f.fix = v.fix.OnScaler(remedy.Advise("Repair what KEDA names: the settings or credentials of a trigger of ScaledObject %s, "+
+		"or its source. %s shows its events.", s.Name, describeScaler(v)))
 	return []finding{f}
 }
 
 // scalerUnattended finds a ScaledObject that has neither an HPA nor a complaint. A dump may simply lack the HPA.
-func (v *facts) scalerUnattended(f finding) []finding {
+func scalerUnattended(v *facts, f finding) []finding {
 	const timeToAct = time.Minute
 	if !v.HPA.Missing || v.Offline {
 		return nil
 	}
 	f.message = fmt.Sprintf("ScaledObject %s has no HPA, so nothing scales %s, and its status does not say why.",
-		v.Scaler.Name, v.targetName())
-	f.fix = advise("Check that KEDA's operator runs and watches namespace %s, and read its log.", v.HPA.Namespace)
+		v.Scaler.Name, v.TargetName())
+	f.fix = remedy.Advise("Check that KEDA's operator runs and watches namespace %s, and read its log.", v.HPA.Namespace)
 	f.NotBefore = max(v.HPA.SpecWritten, v.Scaler.StatusWritten).Time().Add(min(timeToAct, v.Grace/2))
 	if f.NotBefore.Add(timeToAct).Before(v.Now) {
 		f.Since = f.NotBefore
@@ -87,20 +90,20 @@ func (v *facts) scalerUnattended(f finding) []finding {
 
 // anotherTriggerScales reports whether the HPA has a value beside the one that fails.
 // A value for every external metric proves nothing: the status may be older than the failure.
-func (v *facts) anotherTriggerScales() bool {
-	oneFails := slices.ContainsFunc(v.metrics, func(m metric) bool { return m.failing })
-	return slices.ContainsFunc(v.metrics, func(m metric) bool { return m.value.Known && (oneFails || m.FromSamples()) })
+func anotherTriggerScales(v *facts) bool {
+	oneFails := slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool { return m.Failing })
+	return slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool { return m.Value.Known && (oneFails || m.FromSamples()) })
 }
 
 // failingTriggers is such as "Trigger orders (s1-kafka)", or "" where nothing tells which fails.
-func (v *facts) failingTriggers() string {
+func failingTriggers(v *facts) string {
 	metrics := slices.Clone(v.Scaler.Failing)
 	var external []string
-	for _, m := range v.metrics {
+	for _, m := range v.Metrics {
 		if isExternal(m.Metric) {
 			external = append(external, m.Name)
 		}
-		if isExternal(m.Metric) && m.failing {
+		if isExternal(m.Metric) && m.Failing {
 			metrics = appendNew(metrics, m.Name)
 		}
 	}
@@ -114,7 +117,7 @@ func (v *facts) failingTriggers() string {
 		}
 	}
 	if len(metrics) > 1 {
-		return "Each of the triggers " + list(metrics)
+		return "Each of the triggers " + prose.List(metrics)
 	}
 	if len(metrics) == 1 {
 		return "Trigger " + metrics[0]
@@ -123,7 +126,7 @@ func (v *facts) failingTriggers() string {
 }
 
 // scalerCause returns KEDA's own words. For a failing trigger the condition has a fixed message, and only events tell.
-func (v *facts) scalerCause() (cause string, since snapshot.Stamp) {
+func scalerCause(v *facts) (cause string, since snapshot.Stamp) {
 	const longestGap = 6 * time.Minute
 	ready := v.Scaler.Ready
 	for _, event := range v.ScalerEvents {
@@ -145,4 +148,6 @@ func (v *facts) scalerCause() (cause string, since snapshot.Stamp) {
 	return cause, since
 }
 
-func (v *facts) describeScaler() string { return v.mention(v.kubectl("describe", v.scalerResource())) }
+func describeScaler(v *facts) string {
+	return v.fix.Mention(v.fix.Kubectl("describe", v.fix.ScalerResource()))
+}

@@ -8,6 +8,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/snapshot"
 )
@@ -117,7 +118,7 @@ func TestDrift(t *testing.T) {
 			targetsWidget(s, snapshot.ScaleAnswered, snapshot.Scale{Spec: 2, Status: 2, Selector: "pool=machines"})
 		}, "", nil},
 		{"a policy refuses the write", func(s service) {
-			s.Condition(able, false, failedUpdateScale,
+			s.Condition(able, false, explain.FailedUpdateScale,
 				"ValidatingAdmissionPolicy 'freeze' with binding 'b' denied request: no")
 		}, "ScaleUpdateRejected/critical freeze", nil},
 	})

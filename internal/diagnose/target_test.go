@@ -5,13 +5,14 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/snapshot"
 )
 
 func refers(s service, ref, complaint string) {
 	fixture.Decode(&s.HPA.Spec.ScaleTargetRef, ref)
-	s.Condition(able, false, failedGetScale, complaint)
+	s.Condition(able, false, explain.FailedGetScale, complaint)
 }
 
 func TestTarget(t *testing.T) {
@@ -64,7 +65,7 @@ func TestTarget(t *testing.T) {
 			"ScaleSelectorInvalid/critical Widget", []string{"map[a:b]"}},
 		{"which the controller calls a failed read", func(s service) {
 			targetsWidget(s, snapshot.ScaleUnread, snapshot.Scale{})
-			s.Condition(able, false, failedGetScale,
+			s.Condition(able, false, explain.FailedGetScale,
 				"received an object from a /scale endpoint which was not convertible to autoscaling Scale: no")
 		}, "ScaleSelectorInvalid/critical Widget", nil},
 		{"a scale that may not be read is no problem", func(s service) {
@@ -72,7 +73,7 @@ func TestTarget(t *testing.T) {
 		}, "", nil},
 		{"then the controller's words count", func(s service) {
 			targetsWidget(s, snapshot.ScaleUnread, snapshot.Scale{})
-			s.Condition(able, false, failedGetScale, `widgets.example.com "web" not found`)
+			s.Condition(able, false, explain.FailedGetScale, `widgets.example.com "web" not found`)
 		}, "TargetNotFound/critical web", nil},
 		{"Deployments that may not be listed are not absent", func(s service) {
 			s.Deployment, s.Unread = nil, snapshot.Deployments
@@ -115,14 +116,14 @@ func TestOverlap(t *testing.T) {
 	table(t, []row{
 		{"two HPAs", func(s service) {
 			other(s, "web")
-			s.Fails(ambiguousSelector, "controlled by multiple HPAs: [shop/other shop/web]")
+			s.Fails(explain.AmbiguousSelector, "controlled by multiple HPAs: [shop/other shop/web]")
 		},
 			"DuplicateHPA/critical other", []string{"kubectl delete hpa/other"}},
 		{"two selectors", func(s service) { wide(s, "1") }, "SelectorOverlap/critical other", nil},
 		{"a parked target's selector does not count", func(s service) { wide(s, "0") }, "", nil},
 		{"1.37: a selector that the controller remembers", func(s service) {
 			other(s, "gone")
-			s.Fails(ambiguousSelector,
+			s.Fails(explain.AmbiguousSelector,
 				"pods by selector app=web are controlled by more than one HPA (e.g. [shop/other shop/web])")
 		}, "SelectorOverlap/critical other", []string{"remembers"}},
 		{"a CronJob's pod is named by what does not change", func(s service) {
@@ -198,7 +199,7 @@ func TestController(t *testing.T) {
 			refers(s, `name: gone`, `"gone" not found`)
 		}, "TargetNotFound/critical gone", nil},
 		{"a repair is not noticed", func(s service) {
-			s.Condition(able, false, failedGetScale, `deployments/scale.apps "web" not found`)
+			s.Condition(able, false, explain.FailedGetScale, `deployments/scale.apps "web" not found`)
 		}, stalled, nil},
 	})
 }

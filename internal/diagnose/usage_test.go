@@ -11,13 +11,14 @@ import (
 
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/trend"
 )
 
 // sampled is a service with samples of any containers, and a record of its usage.
 type sampled struct {
 	*fixture.Service
 	samples []snapshot.PodSample
-	record  snapshot.Usage
+	record  trend.Usage
 	dump    bool
 }
 
@@ -50,7 +51,7 @@ func (s *sampled) runs(containers string, pods ...cpuOf) {
 		s.samples = append(s.samples, sample)
 		for _, c := range pod.Spec.Containers {
 			if limit := float64(c.Resources.Limits.Cpu().MilliValue()); limit > 0 && used[c.Name] == limit {
-				s.record.Saturated = append(s.record.Saturated, snapshot.Saturation{
+				s.record.Saturated = append(s.record.Saturated, trend.Saturation{
 					Pod: pod.Name, Container: c.Name, Used: limit, Limit: limit, Samples: 5, Confirmed: fixture.Epoch,
 				})
 			}
@@ -74,8 +75,8 @@ func (s *sampled) canary(pods ...*corev1.Pod) {
 	}
 }
 
-func (s *sampled) baseline(metric int, value float64, replicas int32) snapshot.Baseline {
-	return snapshot.Baseline{Metric: &snapshot.TrimHPA(s.HPA).Metrics[metric], Value: value, Replicas: replicas}
+func (s *sampled) baseline(metric int, value float64, replicas int32) trend.Baseline {
+	return trend.Baseline{Metric: &snapshot.TrimHPA(s.HPA).Metrics[metric], Value: value, Replicas: replicas}
 }
 
 func (s *sampled) isCapped() {
@@ -110,15 +111,15 @@ func usageTable(t *testing.T, rows []usageRow) {
 			s := &sampled{Service: fixture.New(fixture.Namespace, "web")}
 			r.given(s)
 			e := s.Cluster().Evidence(s.Key())
-			e.Now, e.Usage, e.Samples = s.Now, s.record, &snapshot.Samples{At: s.Now, Pods: s.samples}
+			e.Now, e.Samples = s.Now, &snapshot.Samples{At: s.Now, Pods: s.samples}
 			e.Past.StatusChanged = s.Now
 			if s.dump {
 				e.Offline, e.Pods, e.Samples = true, nil, nil
 			}
-			d := Diagnose(e, nil)
+			d := Diagnose(e, having(trend.Trends{Usage: s.record}), nil)
 			var got []string
 			text := strings.Join(d.Panics, "\n")
-			for _, f := range d.Findings {
+			for _, f := range d.Candidates {
 				got = append(got, string(f.Reason)+"/"+string(f.Severity)+" "+f.Culprit)
 				text += f.Message + " " + f.Fix + "\n"
 				if f.Command != "" && f.Reason != "MaxedOut" {
@@ -288,7 +289,7 @@ func TestMemoryHoldsReplicas(t *testing.T) {
 		s.Syncs(cpu, memory)
 	}
 	unchanged := func(s *sampled, value float64, replicas int32) {
-		s.record.Memory.Effect, s.record.Memory.Baseline = snapshot.MemoryUnchanged, s.baseline(1, value, replicas)
+		s.record.Memory.Effect, s.record.Memory.Baseline = trend.MemoryUnchanged, s.baseline(1, value, replicas)
 	}
 	usageTable(t, []usageRow{
 		{"with no record", func(s *sampled) { sixPods(s, "2", "78") }, info,
@@ -315,7 +316,7 @@ func TestMemoryHoldsReplicas(t *testing.T) {
 		}, "MaxedOut/warning web", nil},
 		{"not where pods lowered it", func(s *sampled) {
 			sixPods(s, "2", "78")
-			s.record.Memory.Effect = snapshot.MemoryLowered
+			s.record.Memory.Effect = trend.MemoryLowered
 		}, "", nil},
 		{"not on the way down", func(s *sampled) { sixPods(s, "2", "50") }, "", nil},
 		{"not where CPU needs most of the pods", func(s *sampled) { sixPods(s, "30", "78") }, "", nil},
@@ -330,7 +331,7 @@ func TestRolloutInflatesCount(t *testing.T) {
 		s.Deployment.Spec.Replicas = new(int32(4))
 		s.Syncs("40")
 		s.isCapped()
-		s.record.Feedback = &snapshot.Feedback{Baseline: s.baseline(0, 40, from), FirstStep: firstStep}
+		s.record.Feedback = &trend.Feedback{Baseline: s.baseline(0, 40, from), FirstStep: firstStep}
 	}
 	usageTable(t, []usageRow{
 		{"to the maximum", func(s *sampled) { climbed(s, 3, 4) }, "RolloutInflatesCount/warning web",

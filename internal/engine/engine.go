@@ -17,6 +17,7 @@ import (
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
+	"hpa-doctor/internal/trend"
 )
 
 // Options configures an Engine. Only Grace is needed.
@@ -42,7 +43,7 @@ type Engine struct {
 	cluster *store.Cluster
 	options Options
 
-	controller *history.Controller
+	controller *trend.Controller
 	states     map[snapshot.Key]*hpaState
 	// sorted holds the states that have a report by name, or is nil after one came or went.
 	sorted []*hpaState
@@ -64,7 +65,7 @@ func New(cluster *store.Cluster, options Options) *Engine {
 	metrics := promauto.With(options.Registerer)
 	e := &Engine{
 		cluster: cluster, options: options,
-		controller: history.NewController(options.Grace), states: map[snapshot.Key]*hpaState{},
+		controller: trend.NewController(options.Grace), states: map[snapshot.Key]*hpaState{},
 		duration: metrics.NewHistogram(prometheus.HistogramOpts{
 			Name: "hpa_doctor_diagnosis_duration_seconds", Help: "Time that one pass over the changed HPAs takes.",
 			Buckets: []float64{0.001, 0.01, 0.1, 1, 10},
@@ -106,7 +107,7 @@ func (e *Engine) Step(status snapshot.SyncStatus) {
 	started, now := time.Now(), status.AsOf
 	e.lastStep.Store(started.UnixNano())
 	before, changes := e.Fleet(), e.cluster.TakeChanges()
-	e.record(changes.Steps, now)
+	e.record(changes.Updates, now)
 	fleet := *before
 	fleet.Sources, fleet.ClockOffset = status.Sources, status.ClockOffset
 	fleet.Stale = before.Ready && !status.Current
@@ -137,12 +138,12 @@ func (e *Engine) Step(status snapshot.SyncStatus) {
 	}
 }
 
-func (e *Engine) record(steps []snapshot.Step, now time.Time) {
+func (e *Engine) record(updates []snapshot.Update, now time.Time) {
 	if now.IsZero() { // the cluster has not told its time yet
 		return
 	}
-	for _, step := range steps {
-		e.stateOf(step.HPA, now).history.Record(step, now)
+	for _, update := range updates {
+		e.stateOf(update.HPA, now).add(update, now)
 	}
 }
 
@@ -151,7 +152,7 @@ func (e *Engine) catchUp(changes *store.Changes, before *report.Fleet, now time.
 	changes.Everything = true
 	if before.Stale {
 		for _, state := range e.states {
-			state.history.Resume(now.Sub(before.AsOf), now)
+			state.resume(now.Sub(before.AsOf), now)
 		}
 	}
 	for _, hpa := range e.cluster.HPAs() {

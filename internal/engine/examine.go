@@ -12,31 +12,6 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-// hpaState is one autoscaler under observation.
-type hpaState struct {
-	identity string
-	history  *history.History
-	usage    history.Usage
-	// report is nil until the first diagnosis.
-	report   *report.Report
-	due      time.Time
-	uses     [len(snapshot.APIs)]bool
-	suspect  bool
-	panicked bool
-}
-
-// stateOf returns the state of an HPA's autoscaler, and starts a new one for a later autoscaler of the same name.
-func (e *Engine) stateOf(hpa *snapshot.HPA, now time.Time) *hpaState {
-	state := e.states[hpa.Key]
-	if state == nil || state.identity != hpa.Identity() {
-		options := history.Options{Grace: e.options.Grace, OneShot: e.options.OneShot}
-		state = &hpaState{identity: hpa.Identity(), history: history.New(options, e.controller, now)}
-		e.states[hpa.Key], e.sorted = state, nil
-		e.controller.SetHPAs(len(e.states))
-	}
-	return state
-}
-
 // examine diagnoses one HPA, or forgets it if it is gone, and reports whether its report changed.
 func (e *Engine) examine(key snapshot.Key, now time.Time) bool {
 	evidence := e.cluster.Evidence(key)
@@ -54,8 +29,8 @@ func (e *Engine) examine(key snapshot.Key, now time.Time) bool {
 	for i := range evidence.HPA.Metrics {
 		state.uses[evidence.HPA.Metrics[i].API()] = true
 	}
-	state.due = state.history.Due(now)
-	suspect := slices.ContainsFunc(d.Findings, needsProbes)
+	state.due = state.nextDue(e.options.Grace, now)
+	suspect := slices.ContainsFunc(d.Candidates, needsProbes)
 	if suspect || state.suspect {
 		state.suspect = suspect
 		e.cluster.SetSuspect(key, suspect)
@@ -82,9 +57,12 @@ func (e *Engine) forget(key snapshot.Key) bool {
 
 // diagnose builds an HPA's report, all but for what takes watching: which findings show, and the timeline.
 func (e *Engine) diagnose(state *hpaState, evidence *snapshot.Evidence, now time.Time) diagnose.Diagnosis {
-	evidence.Now, evidence.Grace, evidence.Past = now, e.options.Grace, state.history.Past(now)
-	evidence.Usage = state.usage.Observe(evidence)
-	d := diagnose.Diagnose(evidence, e.options.KubectlFlags)
+	evidence.Now, evidence.Grace, evidence.Past = now, e.options.Grace, state.memory.Past()
+	d := diagnose.Diagnose(evidence, state.trends.Observe, e.options.KubectlFlags)
+	if len(d.Panics) == 0 && len(state.panics) > 0 {
+		d.Panics, d.Candidates = state.panics, append(d.Candidates, diagnose.Failure())
+	}
+	state.panics = nil
 	d.Report.Labels = allowedLabels(evidence, e.options.Labels)
 	if e.options.OneShot && awaitsSamples(evidence) {
 		d.Report.Unchecked = append(d.Report.Unchecked, snapshot.PodSamples.Name())
@@ -108,7 +86,8 @@ func (e *Engine) judge(state *hpaState, evidence *snapshot.Evidence, d *diagnose
 	if slices.ContainsFunc(r.Problems, func(p report.Problem) bool { return history.Stalls(p.Reason) }) {
 		r.DropLeftovers()
 	}
-	state.history.Decided(hpa, r.Decision, evidence.Now)
+	state.memory.Decided(r.Decision, evidence.Now)
+	state.history.Decided(hpa, r.Decision)
 	r.Timeline, r.WatchedSince = state.history.Timeline(e.timelineLimit())
 	return r
 }
@@ -124,7 +103,7 @@ func statusWritten(hpa *snapshot.HPA) time.Time {
 }
 
 // needsProbes leaves out deliberate states, of which a cluster may have thousands.
-func needsProbes(f diagnose.Finding) bool { return f.Severity != reason.Info }
+func needsProbes(f diagnose.Candidate) bool { return f.Severity != reason.Info }
 
 // awaitsSamples reports whether an HPA's pod samples could be read, and have not had their turn.
 func awaitsSamples(e *snapshot.Evidence) bool {

@@ -18,7 +18,7 @@ func Once(cluster *store.Cluster, now time.Time, options Options) *report.Fleet 
 		d := e.diagnose(e.stateOf(hpa, now), cluster.Evidence(hpa.Key), now)
 		r := new(d.Report)
 		r.Problems = []report.Problem{}
-		for _, f := range d.Findings {
+		for _, f := range d.Candidates {
 			if !f.Timing.Since.IsZero() {
 				f.Since = new(f.Timing.Since.UTC())
 			}

@@ -10,7 +10,7 @@ import (
 
 // episode is one reason's time on an HPA, from the first finding until it clears.
 type episode struct {
-	last   diagnose.Finding
+	last   diagnose.Candidate
 	unread snapshot.Source
 	shown  bool
 	span
@@ -74,7 +74,7 @@ func (e *episode) toleratedGap(grace time.Duration) time.Duration {
 	return max(grace/4, min(grace/2, e.longestGap*3/2))
 }
 
-func (e *episode) observe(f diagnose.Finding, at Moment, grace time.Duration) {
+func (e *episode) observe(f diagnose.Candidate, at Moment, grace time.Duration) {
 	e.last, e.unread = f, at.Unread
 	e.holds(at.Now)
 	if !e.shown {

@@ -25,10 +25,10 @@ type Moment struct {
 // Judge takes in a diagnosis, and returns the problems that show and those too young to.
 func (h *History) Judge(d *diagnose.Diagnosis, at Moment) (shown, pending []report.Problem) {
 	isAbsent := func(e *episode) bool {
-		return !slices.ContainsFunc(d.Findings, func(f diagnose.Finding) bool { return f.Reason == e.last.Reason })
+		return !slices.ContainsFunc(d.Candidates, func(f diagnose.Candidate) bool { return f.Reason == e.last.Reason })
 	}
 	blinded := slices.ContainsFunc(h.episodes, func(e *episode) bool { return isAbsent(e) && e.hiddenBy(at.Unread) })
-	for _, f := range d.Findings {
+	for _, f := range d.Candidates {
 		e := h.episodeOf(f.Reason)
 		if e == nil {
 			e = &episode{}
@@ -118,6 +118,7 @@ func (h *History) end(ended *episode, now time.Time) {
 	}
 }
 
-func (h *History) forgetPending() {
+// ForgetPending drops the problems that do not show yet.
+func (h *History) ForgetPending() {
 	h.episodes = slices.DeleteFunc(h.episodes, func(e *episode) bool { return !e.shown })
 }

@@ -14,17 +14,17 @@ import (
 
 func TestAnAlarmHoldsWhileItsCauseRisesFromInfo(t *testing.T) {
 	const grace = 2 * time.Minute
-	finding := func(r reason.Reason, severity reason.Severity) diagnose.Finding {
-		return diagnose.Finding{Problem: report.Problem{Reason: r, Severity: severity}}
+	finding := func(r reason.Reason, severity reason.Severity) diagnose.Candidate {
+		return diagnose.Candidate{Problem: report.Problem{Reason: r, Severity: severity}}
 	}
-	weak := &diagnose.Diagnosis{Findings: []diagnose.Finding{
+	weak := &diagnose.Diagnosis{Candidates: []diagnose.Candidate{
 		finding(reason.MaxedOut, reason.Warning), finding(reason.MemoryHoldsReplicas, reason.Info),
 	}}
 	strong := &diagnose.Diagnosis{
-		Findings: []diagnose.Finding{finding(reason.MemoryHoldsReplicas, reason.Warning)},
-		Symptoms: []diagnose.Symptom{{Reason: reason.MaxedOut, Cause: reason.MemoryHoldsReplicas}},
+		Candidates: []diagnose.Candidate{finding(reason.MemoryHoldsReplicas, reason.Warning)},
+		Symptoms:   []diagnose.Symptom{{Reason: reason.MaxedOut, Cause: reason.MemoryHoldsReplicas}},
 	}
-	h := New(Options{Grace: grace}, NewController(grace), fixture.Epoch)
+	h := New(Options{Grace: grace}, fixture.Epoch)
 	var got []string
 	for minute, d := range []*diagnose.Diagnosis{weak, weak, weak, strong, strong, strong} {
 		shown, _ := h.Judge(d, Moment{Now: fixture.Epoch.Add(time.Duration(minute) * time.Minute)})

@@ -52,8 +52,8 @@ func scaled(at time.Time, from, to int32, text string) report.Event {
 	return report.Event{At: at, Kind: report.EventScaled, From: report.Some(from), To: report.Some(to), Text: text}
 }
 
-func (t *timeline) record(step snapshot.Step, now time.Time) {
-	before, after := step.Before, step.After
+func (t *timeline) record(update snapshot.Update, now time.Time) {
+	before, after := update.Before, update.After
 	t.explain(0, nil)
 	if !t.count.Known && before.Able.True() {
 		t.count = report.Some(countAfter(before))
@@ -62,13 +62,13 @@ func (t *timeline) record(step snapshot.Step, now time.Time) {
 		return
 	}
 	if t.count.Known && t.count.Value != after.Current {
-		t.add(t.unseenStep(step, now))
+		t.add(t.unseenStep(update, now))
 	}
 	t.count, t.writers = report.Some(after.Current), nil
-	if ownRescale(step) {
+	if update.Rescales() {
 		text := fmt.Sprintf("Scaled from %d to %d", after.Current, after.Desired)
-		if after.Current < step.HPA.Min || after.Current > step.HPA.Max {
-			text += fmt.Sprintf(", into its range of %d to %d", step.HPA.Min, step.HPA.Max)
+		if after.Current < update.HPA.Min || after.Current > update.HPA.Max {
+			text += fmt.Sprintf(", into its range of %d to %d", update.HPA.Min, update.HPA.Max)
 		}
 		t.unexplained = new(scaled(after.LastScale.Time(), after.Current, after.Desired, text))
 		t.count = report.Some(after.Desired)
@@ -83,16 +83,16 @@ func countAfter(status *snapshot.Status) int32 {
 }
 
 // unseenStep is a change of the count that a sync found. It is dated no later than that sync's own step.
-func (t *timeline) unseenStep(step snapshot.Step, now time.Time) report.Event {
-	from, to := t.count.Value, step.After.Current
-	if ownRescale(step) {
-		now = step.After.LastScale.Time()
+func (t *timeline) unseenStep(update snapshot.Update, now time.Time) report.Event {
+	from, to := t.count.Value, update.After.Current
+	if update.Rescales() {
+		now = update.After.LastScale.Time()
 	}
 	who := "The count went"
 	switch {
 	case len(t.writers) > 0:
 		who = "Field manager " + strings.Join(t.writers, ", ") + " scaled it"
-	case step.After.LastScale == step.Before.LastScale:
+	case update.After.LastScale == update.Before.LastScale:
 		who = "Another writer scaled it"
 	}
 	return scaled(now, from, to, fmt.Sprintf("%s from %d to %d.", who, from, to))

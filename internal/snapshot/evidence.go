@@ -38,8 +38,7 @@ type Evidence struct {
 	// The events are sorted newest first.
 	HPAEvents, CreateEvents, ScalerEvents []*Event
 
-	Past  Past
-	Usage Usage
+	Past Past
 }
 
 // PodsKnown reports whether Pods is what the selector really matches. In files it may be a part or a prediction.

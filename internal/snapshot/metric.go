@@ -153,3 +153,6 @@ func trimReading(in *autoscalingv2.MetricStatus) Reading {
 	}
 	return reading
 }
+
+// Measures reports whether the metric is that resource, of the pods or of one container.
+func (m *Metric) Measures(resource string) bool { return m.FromSamples() && m.Name == resource }

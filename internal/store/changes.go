@@ -8,8 +8,8 @@ type Changes struct {
 	Everything bool
 	// HPAs lists those whose evidence has changed, or that are gone.
 	HPAs map[snapshot.Key]struct{}
-	// Steps holds, in order, what only a watch can see.
-	Steps []snapshot.Step
+	// Updates holds, in order, what only a watch can see.
+	Updates []snapshot.Update
 }
 
 type targetIn struct {

@@ -54,7 +54,7 @@ func (c *Cluster) putWorkload(w *snapshot.Workload) {
 func (c *Cluster) noteRivals(ns *namespace, w *snapshot.Workload) {
 	for _, a := range ns.byTarget[w.Canonical()] {
 		if rivals := a.hpa.Rivals(w); len(rivals) > 0 {
-			c.changes.Steps = append(c.changes.Steps, snapshot.Step{HPA: a.hpa, Rivals: rivals})
+			c.changes.Updates = append(c.changes.Updates, snapshot.Update{HPA: a.hpa, Rivals: rivals})
 		}
 	}
 }

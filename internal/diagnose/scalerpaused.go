@@ -1,0 +1,38 @@
+package diagnose
+
+import (
+	"fmt"
+
+	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/remedy"
+	"hpa-doctor/internal/snapshot"
+)
+
+func scalerPaused(v *facts) []finding {
+	if !v.ThroughScaler() {
+		return nil
+	}
+	s := v.Scaler
+	var found []finding
+	for _, pause := range s.Pauses {
+		f := finding{reason: reason.ScalerPaused, scope: anyMetric, culprit: s.Name, needs: snapshot.ScaledObjects}
+		f.Since = v.HPA.SpecWritten.Time()
+		holds := "keeps " + v.TargetName() + " at the count that it has, whatever the load"
+		switch pause {
+		case snapshot.PausedReplicas:
+			holds = fmt.Sprintf("holds %s at %s replicas, whatever the load", v.TargetName(), s.PausedAt)
+		case snapshot.PausedScaleOut:
+			holds = "keeps " + v.TargetName() + " from scaling out"
+		case snapshot.PausedScaleIn:
+			holds, f.scope = "keeps "+v.TargetName()+" from scaling in", 0
+		}
+		if s.Stopped() && !v.IsManifest() {
+			f.scope, f.ends = everything, true
+		}
+		f.message = fmt.Sprintf("ScaledObject %s has the annotation %s, which %s.", s.Name, pause, holds)
+		fix := remedy.Advise("Nothing, if that is intended. To resume, take the annotation off ScaledObject %s.", s.Name)
+		f.fix = v.fix.OnScaler(fix, v.fix.Kubectl("annotate", v.fix.ScalerResource(), string(pause)+"-"))
+		found = append(found, f)
+	}
+	return found
+}

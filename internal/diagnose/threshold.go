@@ -1,0 +1,112 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"hpa-doctor/internal/explain"
+	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/remedy"
+	"hpa-doctor/internal/replicas"
+	"hpa-doctor/internal/snapshot"
+)
+
+// slipOf returns the quantity that a metric's target almost surely stands for, or "".
+func slipOf(v *facts, m *explain.Metric) string {
+	if !m.FromSamples() || m.Goal != snapshot.AverageValue {
+		return ""
+	}
+	const mebibyte, manyCores, beyondRequest = 1 << 20, 50, 20
+	units := m.Target / 1000
+	if m.Name == snapshot.Memory && units < mebibyte {
+		switch {
+		case strings.HasSuffix(m.Written, "Ki"):
+			return strings.TrimSuffix(m.Written, "Ki") + "Mi"
+		case units < 16: // 1000m is stored as 1
+			return fmt.Sprintf("%.0fMi", m.Target)
+		}
+		return fmt.Sprintf("%.0fMi", math.Ceil(units))
+	}
+	if m.Name != snapshot.CPU {
+		return ""
+	}
+	var request float64
+	if len(v.Pods) > 0 {
+		request, _ = replicas.Request(v.Pods[0].Pod, m.Metric, v.HonoursPodLevel())
+	}
+	switch {
+	case strings.HasSuffix(m.Written, "Mi"), strings.HasSuffix(m.Written, "M"):
+		return strings.TrimRight(m.Written, "Mi") + "m"
+	case units >= manyCores && m.Target > beyondRequest*request:
+		return fmt.Sprintf("%.0fm", math.Ceil(units))
+	}
+	return ""
+}
+
+func thresholdUnitSuspect(v *facts) []finding {
+	return v.eachMetric(func(m *explain.Metric) []finding {
+		meant := slipOf(v, m)
+		if meant == "" {
+			return nil
+		}
+		means := fmt.Sprintf("%g cores a pod, which load will never reach", m.Target/1000)
+		if m.Name == snapshot.Memory {
+			means = fmt.Sprintf("%g bytes a pod, which holds the HPA at its maximum", m.Target/1000)
+		}
+		return []finding{{
+			reason: reason.ThresholdUnitSuspect, culprit: m.Name, Timing: Timing{Since: v.HPA.SpecWritten.Time()},
+			message: fmt.Sprintf("The %s target %s means %s.", m.Name, m.Written, means),
+			fix: v.fix.SetMetric(remedy.Advise("Write the target with its unit, probably %s.", meant), m, remedy.AverageValueField,
+				meant),
+		}}
+	})
+}
+
+// highestAllowed is the highest value that limits let a resource metric take in any of the pods.
+func highestAllowed(v *facts, m *explain.Metric) (highest float64, bounded bool) {
+	for _, pod := range v.Pods {
+		if !pod.Live() {
+			continue
+		}
+		limit, ok := replicas.Limit(pod.Pod, m.Metric)
+		if ok && m.Goal == snapshot.Utilization {
+			request, requested := replicas.Request(pod.Pod, m.Metric, v.HonoursPodLevel())
+			limit, ok = math.Floor(100*limit/request), requested && request > 0
+		}
+		if !ok {
+			return 0, false
+		}
+		highest, bounded = max(highest, limit), true
+	}
+	return highest, bounded
+}
+
+func thresholdUnreachable(v *facts) []finding {
+	return v.eachMetric(func(m *explain.Metric) []finding {
+		if !m.FromSamples() || m.Goal == snapshot.NoGoal || m.Target <= 0 || !v.RealPods && !v.IsManifest() {
+			return nil
+		}
+		ceiling, bounded := highestAllowed(v, m)
+		needed := m.Target * (1 + replicas.ToleranceOf(v.HPA, 0).Up)
+		// A value past the ceiling shows that the limits are not what the evidence suggests.
+		if !bounded || ceiling > needed || m.Value.Value > needed {
+			return nil
+		}
+		const headroom = 0.8
+		lower := max(1, math.Floor(ceiling*headroom))
+		fix := remedy.Advise("Lower the target to %s, or raise the %s limits of %s.", m.Show(lower), m.Name, v.TargetName())
+		if m.Goal == snapshot.Utilization {
+			fix = v.fix.SetMetric(fix, m, remedy.UtilizationField, lower)
+		} else {
+			fix = v.fix.SetMetric(fix, m, remedy.AverageValueField, m.Show(lower))
+		}
+		return []finding{{
+			reason: reason.ThresholdUnreachable, culprit: m.Name, needs: podsAndScale, fix: fix,
+			Timing: specTiming(v),
+			message: fmt.Sprintf("Limits keep %s at or below %s. With its target of %s and the tolerance, "+
+				"the HPA scales up only above %s.",
+				m.Label(), m.Show(ceiling), m.Show(m.Target), m.Show(math.Floor(needed))),
+		}}
+	})
+}

@@ -1,0 +1,40 @@
+package remedy
+
+import (
+	"hpa-doctor/internal/explain"
+	"hpa-doctor/internal/prose"
+	"hpa-doctor/internal/snapshot"
+)
+
+func (p *Planner) RepairPod(pod *snapshot.Pod) Fix {
+	describe := p.Mention(p.Kubectl("describe", "pod/"+pod.Name))
+	switch unready := pod.Unready; {
+	case prose.Mentions(unready.Reason, "Image"):
+		return p.OnTarget(Advise("Correct the image of container %s, or its pull secret. %s has the registry's answer.",
+			unready.Container, describe))
+	case unready.Restarts > 0:
+		logs := p.Kubectl("logs", "pod/"+pod.Name, "--container="+unready.Container, "--previous")
+		return Advise("Repair the application. %s shows why it last exited.", p.Mention(logs))
+	}
+	return Advise("Find what the pods wait for, such as a failing readiness probe or a volume, with %s.", describe)
+}
+
+func (p *Planner) RepairScrapes(m *explain.Metric) Fix {
+	adapter, _ := p.AdapterOf(m)
+	return Advise("Look for failed kubelet scrapes in the log of the pods behind %s. The usual causes are kubelet "+
+		"certificates that it does not trust, node addresses that it cannot reach, busy nodes that answer only after "+
+		"the scrape's timeout, and a container runtime that reports no statistics.", adapter)
+}
+
+func (p *Planner) RelieveContainer(name string) Fix {
+	const resize = "raise its CPU limit, or lower the other containers' requests to what they use"
+	if !p.Since(27) {
+		return Advise("For container %s, %s. ContainerResource metrics need Kubernetes 1.27.", name, resize)
+	}
+	how := "a ContainerResource metric"
+	if p.HPA.OwnedByKEDA() {
+		how = "containerName in the cpu trigger, which makes it a ContainerResource metric"
+	}
+	advice := Advise("If the CPU of container %s follows load, scale on it with %s. Otherwise %s.", name, how, resize)
+	return p.OnHPA(advice)
+}
