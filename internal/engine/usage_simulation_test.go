@@ -8,16 +8,16 @@ import (
 	"testing"
 	"time"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
 )
 
-// simulation plays a workload under a small model of the HPA controller, with an engine on default flags beside it.
+// simulation plays a workload under the model of the HPA controller, with an engine on default flags beside it.
 // Pods start at once. Metrics are Utilization targets, or the one total of a queue.
 type simulation struct {
 	*fixture.Service
@@ -30,9 +30,9 @@ type simulation struct {
 	// scrapeEvery is how often the metrics API has new samples.
 	scrapeEvery time.Duration
 
-	cluster   *store.Cluster
-	engine    *Engine
-	proposals []int32
+	cluster    *store.Cluster
+	engine     *Engine
+	controller *replicas.Controller
 	// shown lists each change of the warnings, such as "4m0s LoadUneven", or a bare time for none.
 	shown   []string
 	showing string
@@ -54,12 +54,12 @@ func appUses(millicores, mebibytes float64) []snapshot.ContainerSample {
 }
 
 // simulate returns pods that have run for an hour, and an engine that has yet to see them.
-func simulate(replicas int32, metrics ...string) *simulation {
+func simulate(pods int32, metrics ...string) *simulation {
 	s := &simulation{Service: fixture.New(fixture.Namespace, "web"), scrapeEvery: simulatedSync}
 	s.Now = fixture.Epoch.Add(-time.Hour)
 	s.PodSpec(limitedPod)
 	s.Metrics(metrics...)
-	s.HPA.Spec.MinReplicas, s.Deployment.Spec.Replicas = new(int32(2)), &replicas
+	s.HPA.Spec.MinReplicas, s.Deployment.Spec.Replicas = new(int32(2)), &pods
 	s.followReplicas()
 	s.Now = fixture.Epoch
 	s.restartExporter()
@@ -115,63 +115,38 @@ func (s *simulation) samples() *snapshot.Samples {
 	return samples
 }
 
+// sync steps the model of the controller, and writes the status as the real one would.
 func (s *simulation) sync(samples *snapshot.Samples) {
-	current := *s.Deployment.Spec.Replicas
-	var values []string
-	var proposal int32
-	for _, metric := range snapshot.TrimHPA(s.HPA).Metrics {
-		value, text, unchanged := s.read(&metric, samples)
-		asked := int32(math.Ceil(value/metric.Target*s.pods() - 1e-9))
-		if math.Abs(value/metric.Target-1) <= 0.1 {
-			asked = unchanged
+	hpa, flags := snapshot.TrimHPA(s.HPA), replicas.DefaultFlags(0)
+	flags.CPUInitialization = 0 // pods start at once
+	if s.controller == nil {
+		s.controller = replicas.New(hpa, flags)
+	}
+	s.controller.Configure(hpa)
+	pods := make([]snapshot.SelectedPod, len(s.Pods))
+	for i, pod := range s.Pods {
+		pods[i].Pod = snapshot.TrimPod(pod)
+	}
+	scale := snapshot.Scale{Spec: *s.Deployment.Spec.Replicas, Status: int32(len(pods))}
+	loads, values := make([]replicas.Load, len(hpa.Metrics)), make([]string, len(hpa.Metrics))
+	for i := range hpa.Metrics {
+		m := &hpa.Metrics[i]
+		sampleOf := func(pod *snapshot.Pod) replicas.Sample { return replicas.SampleOf(samples, pod, m) }
+		loads[i] = flags.Observe(s.Now, m, pods, sampleOf)
+		format := "%.0f"
+		if !m.PerPod() {
+			loads[i].Total, format = 1000*s.queue(), "%.0fm"
 		}
-		values, proposal = append(values, text), max(proposal, asked)
+		values[i] = fmt.Sprintf(format, loads[i].Value(m, scale))
 	}
-	window := 20
-	if s.HPA.Spec.Behavior != nil {
-		window = 1
-	}
-	if s.proposals == nil {
-		s.proposals = []int32{current}
-	}
-	s.proposals = append(s.proposals, proposal)
-	wanted := slices.Max(s.proposals[max(0, len(s.proposals)-window):])
-	desired := max(*s.HPA.Spec.MinReplicas, min(wanted, s.HPA.Spec.MaxReplicas, max(2*current, 4)))
-	if desired == current {
-		s.Syncs(values...)
-	} else {
-		s.Rescales(desired, values...)
-	}
-	if wanted > desired && desired == s.HPA.Spec.MaxReplicas {
-		s.Condition(autoscalingv2.ScalingLimited, true, "TooManyReplicas", "")
-	}
-}
-
-// read returns a metric's value, its text in the status, and what it proposes within the tolerance.
-func (s *simulation) read(m *snapshot.Metric, samples *snapshot.Samples) (value float64, text string, unchanged int32) {
-	if !m.PerPod() {
-		value = 1000 * s.queue() / s.pods()
-		return value, fmt.Sprintf("%.0fm", math.Ceil(value)), int32(len(s.Pods))
-	}
-	var used, requested float64
-	for _, pod := range s.Pods {
-		usage, _ := samples.Of(pod.Name).Usage(m.Name, m.Container)
-		used += usage
-		for _, container := range pod.Spec.Containers {
-			if m.Container == "" || m.Container == container.Name {
-				request := container.Resources.Requests[corev1.ResourceName(m.Name)]
-				requested += float64(request.MilliValue())
-			}
-		}
-	}
-	value = math.Floor(100*used/requested + 1e-9)
-	return value, fmt.Sprint(value), *s.Deployment.Spec.Replicas
+	outcome := s.controller.Sync(s.Now.Sub(fixture.Epoch), scale, loads)
+	s.Writes(outcome.Replicas, outcome.Window, outcome.Limit, values...)
 }
 
 // followReplicas adds and removes the pods of both revisions.
 func (s *simulation) followReplicas() {
-	replicas := int(*s.Deployment.Spec.Replicas)
-	missing := map[string]int{"5d8f": replicas, "7c9b": (replicas*s.extraPercent + 99) / 100}
+	wanted := int(*s.Deployment.Spec.Replicas)
+	missing := map[string]int{"5d8f": wanted, "7c9b": (wanted*s.extraPercent + 99) / 100}
 	s.Pods = slices.DeleteFunc(s.Pods, func(pod *corev1.Pod) bool {
 		revision := pod.Labels["pod-template-hash"]
 		missing[revision]--

@@ -183,7 +183,7 @@ func (c Calculator) dampen(p *Proposal, m *snapshot.Metric, pods groups) {
 	p.Replicas = roundUp(damped * float64(all.pods))
 	reverses := ratio == 1 || (ratio < 1) != (damped < 1)
 	overshoots := damped < 1 && p.Replicas > current || damped > 1 && p.Replicas < current
-	if c.Tolerance.covers(damped) || reverses || overshoots {
+	if c.Tolerance.Covers(damped) || reverses || overshoots {
 		p.Replicas = current
 	}
 	c.compareWithAllMeasured(p, ratio, all.pods)

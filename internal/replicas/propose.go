@@ -116,7 +116,7 @@ func (c Calculator) multipliedByPods(m *snapshot.Metric, value float64) Proposal
 // roundUnlessTolerated is the plain case, in which a ratio within the tolerance asks for a count that is given.
 func (c Calculator) roundUnlessTolerated(p *Proposal, ratio float64, tolerated int32) {
 	p.Replicas, p.Hold = roundUp(p.Share), report.HeldByLoad
-	if c.Tolerance.covers(ratio) && p.Replicas != tolerated {
+	if c.Tolerance.Covers(ratio) && p.Replicas != tolerated {
 		p.Replicas, p.Hold = tolerated, report.HeldByTolerance
 	}
 	p.IfMeasured = p.Replicas
@@ -162,7 +162,7 @@ func (c Calculator) compareWithAllMeasured(p *Proposal, ratio float64, all int) 
 	switch {
 	case needed == p.Replicas:
 		p.IfMeasured, p.Hold = needed, report.HeldByLoad
-	case c.Tolerance.covers(ratio):
+	case c.Tolerance.Covers(ratio):
 		p.IfMeasured, p.Hold = p.Replicas, report.HeldByTolerance
 	default:
 		p.IfMeasured, p.Hold = needed, report.HeldByUnmeasuredPods

@@ -32,10 +32,18 @@ func ToleranceOf(hpa *snapshot.HPA, margin float64) Tolerance {
 
 func (t Tolerance) edges() (low, high float64) { return 1 - t.Down, 1 + t.Up }
 
-func (t Tolerance) covers(ratio float64) bool {
+// Covers reports whether a ratio of value to target leaves the count alone.
+func (t Tolerance) Covers(ratio float64) bool {
 	if t.ByDistance {
 		return math.Abs(1-ratio) <= t.Up
 	}
 	low, high := t.edges()
 	return low <= ratio && ratio <= high
+}
+
+// ToleranceOf returns an HPA's tolerance under the flags.
+func (f Flags) ToleranceOf(hpa *snapshot.HPA) Tolerance {
+	tolerance := ToleranceOf(hpa, f.Tolerance-defaultTolerance)
+	tolerance.ByDistance = !f.since(33)
+	return tolerance
 }
