@@ -86,16 +86,19 @@ func newApplication(name string) (*kingpin.Application, *globals) {
 func run(ctx context.Context, name string, args []string) (int, error) {
 	app, g := newApplication(name)
 	commands := registerCommands(app, g)
-	if name == pluginName {
+	switch {
+	case isCompleting(args): // with a default command, kingpin would offer no other
+		args = forCompletion(app, args)
+	case name == pluginName:
 		commands["check"].clause.Default()
-	} else {
+	default:
 		commands["serve"].clause.Default()
 	}
 	args = withKingpinBools(app, args)
 	chosen, err := app.Parse(args)
 	switch {
 	case err != nil:
-		return exitFailure, fmt.Errorf("%s%w; see %s --help", blamedFlag(app, args), err, name)
+		return exitFailure, fmt.Errorf("%s%w; %s", blamedFlag(app, args), err, adviceFor(app, args))
 	case g.grace < 0:
 		return exitFailure, errors.New("--grace-period cannot be negative")
 	case g.probeInterval < time.Second:
