@@ -36,7 +36,8 @@ type Evidence struct {
 	Attached []Attachment
 
 	// The events are sorted newest first.
-	HPAEvents, CreateEvents, ScalerEvents []*Event
+	// RescaleEvents are the HPA's own steps, and the others are warnings.
+	HPAEvents, RescaleEvents, CreateEvents, ScalerEvents []*Event
 
 	Past Past
 }

@@ -1,11 +1,16 @@
 package snapshot
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
+	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"hpa-doctor/internal/optional"
 )
 
 // KEDAGroup is the API group of the ScaledObject.
@@ -33,17 +38,28 @@ type ScaledObject struct {
 	Triggers []Trigger
 	// Composite means that scalingModifiers stand between the external triggers and the HPA.
 	Composite bool
+	// MinReplicas is as written, where the HPA's is at least 1. IdleReplicas takes its place while no trigger is active.
+	MinReplicas  int32
+	IdleReplicas optional.Value[int32]
+	HasFallback  bool
+	// PollingInterval is how often KEDA reads the triggers.
+	PollingInterval time.Duration
 
 	// Pauses goes by the annotations alone, since the Paused condition can outlive them.
 	Pauses []Pause
 	// PausedAt is the value of PausedReplicas.
 	PausedAt string
+	// PausedBy names the programs that wrote those annotations, and PausedSince is the last write of one of them.
+	PausedBy    []string
+	PausedSince Stamp
 
 	// KEDA's conditions have no timestamps. StatusWritten is the nearest thing.
-	Ready, Fallback Condition
-	StatusWritten   Stamp
+	Ready, Active, Fallback Condition
+	StatusWritten           Stamp
 	// Failing names the metrics that status.health marks as failing.
 	Failing []string
+	// AllHappy means that it lists metrics, and none of them is failing.
+	AllHappy bool
 
 	// File is set by the file reader alone. Its Metrics are by trigger.
 	File *HPAFile
@@ -61,6 +77,11 @@ func (s *ScaledObject) Has(pause Pause) bool { return slices.Contains(s.Pauses, 
 // Stopped reports whether a pause stops scaling in both directions.
 func (s *ScaledObject) Stopped() bool { return s.Has(Paused) || s.Has(PausedReplicas) }
 
+// MaySleep reports whether KEDA takes the target to zero while no trigger is active.
+func (s *ScaledObject) MaySleep() bool {
+	return s.MinReplicas == 0 || s.IdleReplicas == optional.Some[int32](0)
+}
+
 // KEDAOperator is what can be seen of KEDA's operator. It is zero for one that is up, or out of sight.
 type KEDAOperator struct {
 	Down bool
@@ -74,11 +95,14 @@ type KEDAOperator struct {
 type rawScaledObject struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
-		ScaleTargetRef  autoscalingv2.CrossVersionObjectReference `json:"scaleTargetRef"`
-		MinReplicaCount int32                                     `json:"minReplicaCount"`
-		MaxReplicaCount *int32                                    `json:"maxReplicaCount"`
-		Triggers        []rawTrigger                              `json:"triggers"`
-		Advanced        struct {
+		ScaleTargetRef   autoscalingv2.CrossVersionObjectReference `json:"scaleTargetRef"`
+		MinReplicaCount  int32                                     `json:"minReplicaCount"`
+		MaxReplicaCount  *int32                                    `json:"maxReplicaCount"`
+		IdleReplicaCount *int32                                    `json:"idleReplicaCount"`
+		PollingInterval  *int32                                    `json:"pollingInterval"`
+		Fallback         *struct{}                                 `json:"fallback"`
+		Triggers         []rawTrigger                              `json:"triggers"`
+		Advanced         struct {
 			HPA struct {
 				Name     string                                         `json:"name"`
 				Behavior *autoscalingv2.HorizontalPodAutoscalerBehavior `json:"behavior"`
@@ -99,6 +123,7 @@ type rawScaledObject struct {
 }
 
 func trimScaledObject(in *rawScaledObject) *ScaledObject {
+	const defaultPollingSeconds = 30
 	meta := &in.Metadata
 	scaler := &ScaledObject{
 		Key:       keyOf(meta),
@@ -111,8 +136,17 @@ func trimScaledObject(in *rawScaledObject) *ScaledObject {
 		Pauses:    pausesOf(meta),
 		PausedAt:  clip(meta.Annotations[string(PausedReplicas)]),
 		Ready:     findCondition(in.Status.Conditions, "Ready"),
+		Active:    findCondition(in.Status.Conditions, "Active"),
 		Fallback:  findCondition(in.Status.Conditions, "Fallback"),
+
+		MinReplicas:     in.Spec.MinReplicaCount,
+		HasFallback:     in.Spec.Fallback != nil,
+		PollingInterval: time.Duration(ptr.Deref(in.Spec.PollingInterval, defaultPollingSeconds)) * time.Second,
 	}
+	if idle := in.Spec.IdleReplicaCount; idle != nil {
+		scaler.IdleReplicas = optional.Some(*idle)
+	}
+	scaler.PausedBy, scaler.PausedSince = pauseWriters(meta, scaler.Pauses)
 	_, scaler.StatusWritten = writeTimes(meta)
 	for name, health := range in.Status.Health {
 		if health.Status == "Failing" {
@@ -120,6 +154,7 @@ func trimScaledObject(in *rawScaledObject) *ScaledObject {
 		}
 	}
 	slices.Sort(scaler.Failing)
+	scaler.AllHappy = len(in.Status.Health) > 0 && len(scaler.Failing) == 0
 	scaler.wanted = wantedHPA(in, scaler)
 	return scaler
 }
@@ -135,4 +170,15 @@ func pausesOf(meta *metav1.ObjectMeta) []Pause {
 		}
 	}
 	return pauses
+}
+
+// pauseWriters returns the field managers of the pauses, and when one of them last wrote.
+func pauseWriters(meta *metav1.ObjectMeta, pauses []Pause) (writers []string, last Stamp) {
+	for _, entry := range meta.ManagedFields {
+		owns := func(pause Pause) bool { return bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+pause+`"`)) }
+		if entry.FieldsV1 != nil && slices.ContainsFunc(pauses, owns) {
+			writers, last = append(writers, intern(entry.Manager)), max(last, stampOf(entry.Time))
+		}
+	}
+	return writers, last
 }

@@ -13,10 +13,19 @@ func (c *Cluster) putEvent(e *snapshot.Event) {
 	c.edit(e.Namespace, func(ns *namespace) {
 		ns.events[e.Name] = e
 		ns.eventsAbout.add(e.About, e)
-		if a := ns.autoscalers[e.About.Name]; a != nil {
-			c.touch(a)
-		}
+		c.touchSubject(ns, e.About)
 	})
+}
+
+// touchSubject marks the HPA that an event is about, or that stands for it.
+func (c *Cluster) touchSubject(ns *namespace, about snapshot.Ref) {
+	name := about.Name
+	if made := ns.madeBy[name]; about.Kind == "ScaledObject" && len(made) > 0 {
+		name = made[0].Name
+	}
+	if a := ns.autoscalers[name]; a != nil {
+		c.touch(a)
+	}
 }
 
 func (c *Cluster) deleteEvent(e *snapshot.Event) {
@@ -29,10 +38,16 @@ func (c *Cluster) deleteEvent(e *snapshot.Event) {
 }
 
 func (ns *namespace) addEvents(e *snapshot.Evidence) {
-	if len(ns.events) == 0 { // most namespaces have no Warning events
+	if len(ns.events) == 0 { // most namespaces have none
 		return
 	}
-	e.HPAEvents = ns.eventsOn(e.HPA.UID, snapshot.Ref{Kind: "HorizontalPodAutoscaler", Name: e.HPA.Name})
+	for _, event := range ns.eventsOn(e.HPA.UID, snapshot.Ref{Kind: "HorizontalPodAutoscaler", Name: e.HPA.Name}) {
+		if event.Reason == snapshot.SuccessfulRescale {
+			e.RescaleEvents = append(e.RescaleEvents, event)
+		} else {
+			e.HPAEvents = append(e.HPAEvents, event)
+		}
+	}
 	if e.Scaler != nil {
 		e.ScalerEvents = ns.eventsOn(e.Scaler.UID, snapshot.Ref{Kind: "ScaledObject", Name: e.Scaler.Name})
 	}
