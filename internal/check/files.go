@@ -61,7 +61,7 @@ func markUnread(in *manifest.Input, cluster *store.Cluster, r *report.Report) {
 		return
 	}
 	r.Unchecked = snapshot.TargetScale.Names()
-	hint := manifest.Remark{Message: "to check " + r.Target.Kind + " targets in full, pass their CRD too"}
+	hint := report.Remark{Message: "to check " + r.Target.Kind + " targets in full, pass their CRD too"}
 	if target.Kind == (snapshot.Kind{}) && !slices.Contains(in.Notes, hint) {
 		in.Notes = append(in.Notes, hint)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"hpa-doctor/internal/engine"
 	"hpa-doctor/internal/manifest"
+	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -134,7 +135,7 @@ func verdicts(in *manifest.Input) []string {
 		for _, r := range engine.Once(cluster, in.Newest, engine.Options{}).HPAs {
 			verdict := r.Name + ":"
 			for _, p := range r.Problems {
-				verdict += fmt.Sprintf(" %s@%s", p.Reason, where(manifest.Remark{Position: p.Position}))
+				verdict += fmt.Sprintf(" %s@%s", p.Reason, where(report.Remark{Position: p.Position}))
 				if p.Overlay != "" {
 					verdict += " in " + filepath.ToSlash(p.Overlay)
 				}
@@ -146,8 +147,8 @@ func verdicts(in *manifest.Input) []string {
 	return all
 }
 
-func where(r manifest.Remark) string {
-	return strings.TrimPrefix(fmt.Sprintf("%s:%d", filepath.ToSlash(r.File), r.Line), manifest.StdinName+":")
+func where(r report.Remark) string {
+	return strings.TrimPrefix(fmt.Sprintf("%s:%d", filepath.ToSlash(r.File), r.Line), report.StdinName+":")
 }
 
 func wantVerdicts(t *testing.T, in *manifest.Input, want ...string) {
@@ -158,9 +159,9 @@ func wantVerdicts(t *testing.T, in *manifest.Input, want ...string) {
 }
 
 // wantRemarks takes each remark as its place, a space, and a part of its message.
-func wantRemarks(t *testing.T, got []manifest.Remark, want ...string) {
+func wantRemarks(t *testing.T, got []report.Remark, want ...string) {
 	t.Helper()
-	if !slices.EqualFunc(got, want, func(r manifest.Remark, wanted string) bool {
+	if !slices.EqualFunc(got, want, func(r report.Remark, wanted string) bool {
 		place, words, _ := strings.Cut(wanted, " ")
 		return where(r) == place && strings.Contains(r.Message, words)
 	}) {

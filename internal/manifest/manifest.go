@@ -11,22 +11,13 @@ import (
 	"strings"
 	"time"
 
+	"hpa-doctor/internal/manifest/admission"
+	"hpa-doctor/internal/manifest/application"
+	"hpa-doctor/internal/manifest/document"
+	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
-)
-
-// StdinName stands for standard input in positions.
-const StdinName = report.StdinName
-
-// The limits, which docs/check.md states.
-const (
-	maxFileBytes   = 512 << 20
-	maxObjectBytes = 3 << 20 // the most that an API server takes
-	maxDocuments   = 500_000 // of a file, or items of a List
-	maxParts       = 5000    // objects, patches and bases of one build, a base counting each time that it is included
-	maxVersions    = 64      // of the target with which one autoscaler is checked
-	maxErrors      = 100
 )
 
 // Options says how to read.
@@ -37,20 +28,11 @@ type Options struct {
 	Progress func(noun string, number, total int)
 }
 
-// Remark is something to tell about a place in the input. Line is 0 for a whole file, and File "" for all of them.
-type Remark = report.Remark
-
-func remark(at report.Position, format string, args ...any) Remark {
-	return Remark{at, fmt.Sprintf(format, args...)}
-}
-
-func quote(text string) string { return fmt.Sprintf("%.80q", text) }
-
 // Input is what some files hold.
 type Input struct {
 	Clusters []*store.Cluster         // one for each application: some autoscalers, and what is applied with them
-	Errors   []Remark                 // in a named file, in an autoscaler, or in something that one depends on
-	Notes    []Remark                 // on what was left out, or read in a way that changes an answer
+	Errors   []report.Remark          // in a named file, in an autoscaler, or in something that one depends on
+	Notes    []report.Remark          // on what was left out, or read in a way that changes an answer
 	Objects  int                      // of any kind
 	Dumped   map[report.Position]bool // the autoscalers that are copies of live objects, as opposed to manifests
 	Newest   time.Time                // the latest timestamp of a dumped object, or zero
@@ -59,62 +41,62 @@ type Input struct {
 type reader struct {
 	Input
 	Options
-	sources        map[string]*source
-	files, folders []*source
-	skipped        map[Remark]bool // a note on each part that was not checked: true if it may hold an autoscaler
+	files, folders []*found
+	skipped        map[report.Remark]bool // a note on each part that was not checked: true if it may hold an autoscaler
 }
 
 // Read reads files, folders and standard input. It goes on after an error. Kustomize may warn on os.Stderr.
 func Read(paths []string, options Options) *Input {
-	r := &reader{Options: options, sources: map[string]*source{}, skipped: map[Remark]bool{}}
+	r := &reader{Options: options, skipped: map[report.Remark]bool{}}
 	r.Namespace, r.Dumped = cmp.Or(r.Namespace, "default"), map[report.Position]bool{}
 	if r.Progress == nil {
 		r.Progress = func(string, int, int) {}
 	}
-	for _, path := range paths {
-		r.find(source{path: path, named: true})
-	}
+	tree := source.Find(paths)
+	r.files, r.folders = asFound(tree.Files), asFound(tree.Folders)
 	overlays := r.loadOverlays()
 	r.readFiles()
-	r.sift(len(overlays) > 0)
+	r.reviewFiles(len(overlays) > 0)
 	r.buildOverlays(overlays)
-	for _, app := range r.applications(overlays) {
-		r.Clusters = append(r.Clusters, r.cluster(app))
+	apps, errors, notes := application.Group(parts(r.files), parts(overlays), r.Namespace, len(r.skipped) == 0)
+	r.Errors, r.Notes = append(r.Errors, errors...), append(r.Notes, notes...)
+	for _, app := range apps {
+		r.Clusters = append(r.Clusters, admission.Predict(app, r.applied(app), r.Newest))
 	}
 	r.tellSkipped()
 	r.Errors, r.Notes = sorted(r.Errors), sorted(r.Notes)
-	if count := len(r.Errors); count > maxErrors {
-		r.Errors = r.Errors[:maxErrors+1]
-		r.Errors[maxErrors].Message = fmt.Sprintf("and %d more errors", count-maxErrors)
+	if count := len(r.Errors); count > document.MaxErrors {
+		r.Errors = r.Errors[:document.MaxErrors+1]
+		r.Errors[document.MaxErrors].Message = fmt.Sprintf("and %d more errors", count-document.MaxErrors)
 	}
 	return &r.Input
 }
 
-// sift tells what is wrong in named files, and leaves out the patches that nothing lists.
-func (r *reader) sift(hasOverlays bool) {
+// reviewFiles tells what is wrong in named files, and leaves out the patches that nothing lists.
+func (r *reader) reviewFiles(hasOverlays bool) {
 	whole := map[snapshot.Ref]bool{}
 	for _, s := range r.files {
-		for _, o := range s.objects {
-			whole[o.ref] = whole[o.ref] || !o.rejected
-			r.Objects += min(1, len(o.ref.Kind)) // not what is only guessed
-			if s.named {
-				r.Errors = append(r.Errors, o.errors...)
-			} else if o.key == (key{}) && len(o.notes) > 0 {
-				r.skipped[o.notes[0]] = false
+		for _, o := range s.Objects {
+			whole[o.Ref] = whole[o.Ref] || !o.Rejected
+			r.Objects += min(1, len(o.Ref.Kind)) // not what is only guessed
+			if s.Named {
+				r.Errors = append(r.Errors, o.Errors...)
+			} else if o.Key == (admission.Key{}) && len(o.Notes) > 0 {
+				r.skipped[o.Notes[0]] = false
 			}
-			r.Newest = max(snapshot.StampAt(r.Newest), o.newest).Time()
+			r.Newest = max(snapshot.StampAt(r.Newest), o.Newest).Time()
 		}
 	}
 	for _, s := range r.files {
-		s.objects = slices.DeleteFunc(s.objects, func(o *object) bool {
-			return o.fragment && !s.named && (whole[o.ref] || o.dump || s.aside || hasOverlays && o.scales())
+		s.Objects = slices.DeleteFunc(s.Objects, func(o *admission.Object) bool {
+			return o.Fragment && !s.Named && (whole[o.Ref] || o.Dump || s.SetAside || hasOverlays && o.Scales())
 		})
 	}
 }
 
 // tellSkipped also keeps an input of which nothing could be checked from passing for clean.
 func (r *reader) tellSkipped() {
-	var missed []Remark
+	var missed []report.Remark
 	for note, mayScale := range r.skipped {
 		r.Notes = append(r.Notes, note)
 		if mayScale || r.Objects == 0 {
@@ -123,16 +105,16 @@ func (r *reader) tellSkipped() {
 	}
 	if len(missed) > 0 && len(r.Clusters)+len(r.Errors) == 0 {
 		first := sorted(missed)[0]
-		r.Notes = slices.DeleteFunc(r.Notes, func(note Remark) bool { return note == first })
-		r.Errors = []Remark{remark(first.Position, "nothing could be checked: %s", first.Message)}
+		r.Notes = slices.DeleteFunc(r.Notes, func(note report.Remark) bool { return note == first })
+		r.Errors = []report.Remark{document.Remarkf(first.Position, "nothing could be checked: %s", first.Message)}
 	}
 }
 
 // sorted also says once what several overlays have in common.
-func sorted(remarks []Remark) []Remark {
-	compare := func(a, b Remark) int {
+func sorted(remarks []report.Remark) []report.Remark {
+	compare := func(a, b report.Remark) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Message, b.Message))
 	}
 	slices.SortStableFunc(remarks, compare)
-	return slices.CompactFunc(remarks, func(a, b Remark) bool { return compare(a, b) == 0 })
+	return slices.CompactFunc(remarks, func(a, b report.Remark) bool { return compare(a, b) == 0 })
 }

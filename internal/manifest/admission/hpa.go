@@ -1,4 +1,4 @@
-package manifest
+package admission
 
 import (
 	"cmp"
@@ -10,16 +10,17 @@ import (
 	v2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/snapshot"
 )
 
 // readAutoscaler takes what HPAs and ScaledObjects have in common, and what is known of one that is rejected.
 func (r *objectReader) readAutoscaler() {
 	ref := r.get("spec", "scaleTargetRef")
-	r.target = keyOf(r.namespace, cmp.Or(get[string](ref, "kind"), "Deployment"), get[string](ref, "name"))
-	r.at = r.locate("apiVersion")
-	r.autoscaler = &snapshot.HPAFile{
-		APIVersion: r.raw.GetAPIVersion(), Start: r.at, Target: r.locate("spec.scaleTargetRef"),
+	r.Target = keyOf(r.Namespace, cmp.Or(document.Get[string](ref, "kind"), "Deployment"), document.Get[string](ref, "name"))
+	r.At = r.locate("apiVersion")
+	r.Autoscaler = &snapshot.HPAFile{
+		APIVersion: r.raw.GetAPIVersion(), Start: r.At, Target: r.locate("spec.scaleTargetRef"),
 		StatusOmitted: r.get("status") == nil, // a server always prints one, so it was cut out
 	}
 }
@@ -34,10 +35,10 @@ func readHPA(r *objectReader) {
 	default: // v2beta2 became v2 unchanged
 		in.HorizontalPodAutoscaler = decode[v2.HorizontalPodAutoscaler](r)
 	}
-	if r.rejected {
+	if r.Rejected {
 		return
 	}
-	r.fragment = r.get("spec", "scaleTargetRef") == nil
+	r.Fragment = r.get("spec", "scaleTargetRef") == nil
 	for i := len(in.metricPaths); i < len(in.Spec.Metrics); i++ {
 		in.metricPaths = append(in.metricPaths, fmt.Sprintf("spec.metrics[%d]", i))
 	}
@@ -48,17 +49,17 @@ func readHPA(r *objectReader) {
 		behavior.ScaleDown = withDefaults(behavior.ScaleDown, nil, doubling)
 	}
 	r.validateHPA(in)
-	if r.rejected {
+	if r.Rejected {
 		return
 	}
 	hpa := snapshot.TrimHPA(in.HorizontalPodAutoscaler)
-	hpa.File, r.trimmed = r.autoscaler, hpa
-	if r.autoscaler.APIVersion == "autoscaling/v1" && len(hpa.Status.Readings) > 0 {
+	hpa.File, r.trimmed = r.Autoscaler, hpa
+	if r.Autoscaler.APIVersion == "autoscaling/v1" && len(hpa.Status.Readings) > 0 {
 		hpa.Status.Readings = alignReadings(hpa.Metrics, hpa.Status.Readings)
 	}
-	r.newest = max(hpa.Status.Able.Changed, hpa.Status.Active.Changed, hpa.Status.Limited.Changed)
+	r.Newest = max(hpa.Status.Able.Changed, hpa.Status.Active.Changed, hpa.Status.Limited.Changed)
 	for _, path := range in.metricPaths {
-		r.autoscaler.Metrics = append(r.autoscaler.Metrics, r.locate(path))
+		r.Autoscaler.Metrics = append(r.Autoscaler.Metrics, r.locate(path))
 	}
 }
 
@@ -86,7 +87,7 @@ const annotationPath = "metadata.annotations[autoscaling.alpha.kubernetes.io/%s]
 func fromAnnotation[T any](r *objectReader, name string) T {
 	var value, none T
 	path := fmt.Sprintf(annotationPath, name)
-	text, present := r.get(steps(path)...).(string)
+	text, present := r.get(document.Steps(path)...).(string)
 	// The server reads these without regard to case.
 	if err := json.Unmarshal(hugeNumber.ReplaceAll([]byte(text), []byte(`"x"`)), &value); present && err != nil {
 		r.note(path, "the API server will silently drop %s: %v", path, err)

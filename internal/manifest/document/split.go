@@ -1,4 +1,4 @@
-package manifest
+package document
 
 import (
 	"bufio"
@@ -20,7 +20,7 @@ import (
 
 var errFileTooLarge = fmt.Errorf("it is over the limit of %d MiB; split it, as by namespace", maxFileBytes>>20)
 
-func loadFile(path string) ([]byte, error) {
+func LoadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -29,11 +29,11 @@ func loadFile(path string) ([]byte, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
 		return nil, errFileTooLarge
 	}
-	return load(file)
+	return Load(file)
 }
 
-// load reads in pieces, so that refusing an endless stream costs the limit in memory and not a multiple of it.
-func load(stream io.Reader) ([]byte, error) {
+// Load reads in pieces, so that refusing an endless stream costs the limit in memory and not a multiple of it.
+func Load(stream io.Reader) ([]byte, error) {
 	const pieceBytes = 8 << 20
 	text := transform.NewReader(stream, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 	var pieces [][]byte
@@ -53,35 +53,35 @@ var (
 	blockItems   = regexp.MustCompile(`(?m)^items:\s*(?:#.*\s*)*^( *- )`)
 )
 
-// split cuts a text into its YAML documents and JSON values, without parsing them.
-func split(text []byte, start report.Position) []*document {
-	if contains(text, "\r") { // YAML takes a lone CR for a line end, and kubectl's reader does not
+// Split cuts a text into its YAML documents and JSON values, without parsing them.
+func Split(text []byte, start report.Position) []*Document {
+	if Contains(text, "\r") { // YAML takes a lone CR for a line end, and kubectl's reader does not
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	whole := &document{text: text, start: start}
+	whole := &Document{Text: text, Start: start}
 	reader := yaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
-	var documents []*document
+	var documents []*Document
 	for len(documents) <= maxDocuments {
 		chunk, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return documents
 		}
 		if err != nil {
-			whole.fail(max(1, whole.lineOf(badSeparator)), "only a comment may follow --- on its line")
+			whole.fail(max(1, whole.LineOf(badSeparator)), "only a comment may follow --- on its line")
 			return append(documents, whole)
 		}
-		d, ends := &document{text: chunk, start: start}, []int(nil)
+		d, ends := &Document{Text: chunk, Start: start}, []int(nil)
 		if source := helmSource.FindSubmatch(chunk); source != nil {
-			d.start.Template = string(source[1])
+			d.Start.Template = string(source[1])
 		}
 		if yaml.IsJSONBuffer(chunk) && !json.Valid(chunk) { // values in a row; as in kubectl, the rest is YAML
 			ends = valueEnds(json.NewDecoder(bytes.NewReader(chunk)))
 		}
 		documents = append(documents, d.cut(slices.Concat([]int{0}, ends, []int{len(chunk)}))...)
-		start.Line += countLines(chunk) + 1 // the reader drops the separator
+		start.Line += CountLines(chunk) + 1 // the reader drops the separator
 	}
 	whole.fail(1, "over the limit of %d documents; split the file", maxDocuments)
-	return []*document{whole}
+	return []*Document{whole}
 }
 
 // valueEnds skips the JSON values that come next, and returns the offset after each.
@@ -94,29 +94,29 @@ func valueEnds(decoder *json.Decoder) (ends []int) {
 }
 
 // cut returns the stretches between each offset and the next, less the comma that parts JSON items.
-func (d *document) cut(offsets []int) (parts []*document) {
-	line := 1 + countLines(d.text[:offsets[0]])
+func (d *Document) cut(offsets []int) (parts []*Document) {
+	line := 1 + CountLines(d.Text[:offsets[0]])
 	for i, end := range offsets[1:] {
-		text := bytes.TrimLeft(d.text[offsets[i]:end], ",")
-		parts = append(parts, &document{text: text, start: d.at(line)})
-		line += countLines(text)
+		text := bytes.TrimLeft(d.Text[offsets[i]:end], ",")
+		parts = append(parts, &Document{Text: text, Start: d.At(line)})
+		line += CountLines(text)
 	}
 	return parts
 }
 
-// splitList cuts a List, in JSON or in YAML's block style, into its items and the rest.
-func (d *document) splitList() (list *document, items []*document) {
+// SplitList cuts a List, in JSON or in YAML's block style, into its items and the rest.
+func (d *Document) SplitList() (list *Document, items []*Document) {
 	itemOffsets, noItems := blockItemOffsets, "  []"
-	if yaml.IsJSONBuffer(d.text) {
+	if yaml.IsJSONBuffer(d.Text) {
 		itemOffsets, noItems = jsonItemOffsets, ""
 	}
-	offsets := itemOffsets(d.text)
+	offsets := itemOffsets(d.Text)
 	if len(offsets) < 2 || len(offsets) > maxDocuments {
 		return nil, nil
 	}
 	start, end := offsets[0], offsets[len(offsets)-1]
-	blank := bytes.Repeat([]byte("\n"), countLines(d.text[start:end]))
-	list = &document{text: slices.Concat(d.text[:start], []byte(noItems), blank, d.text[end:]), start: d.start}
+	blank := bytes.Repeat([]byte("\n"), CountLines(d.Text[start:end]))
+	list = &Document{Text: slices.Concat(d.Text[:start], []byte(noItems), blank, d.Text[end:]), Start: d.Start}
 	return list, d.cut(offsets)
 }
 

@@ -1,4 +1,4 @@
-package manifest
+package admission
 
 import (
 	"cmp"
@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
+	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -65,79 +66,79 @@ var (
 
 // chooseReader returns nil for a kind that no check reads, or that no cluster serves.
 func (r *objectReader) chooseReader() func(*objectReader) {
-	apiVersion, group := r.raw.GetAPIVersion(), r.ref.Group
-	kind, known := builtins[r.ref.Kind]
-	addOn, meant := addOns[r.ref.Kind+"."+group], nearest(norm.NFKC.String(r.ref.Kind), builtinNames)
+	apiVersion, group := r.raw.GetAPIVersion(), r.Ref.Group
+	kind, known := builtins[r.Ref.Kind]
+	addOn, meant := addOns[r.Ref.Kind+"."+group], Nearest(norm.NFKC.String(r.Ref.Kind), builtinNames)
 	// Only a group with a dot can be a custom one, and may then reuse a built-in kind's name.
 	custom := strings.Contains(group, ".") && (group != snapshot.VPAGroup || !known)
 	likeHPA := meant == hpaKind || r.get("spec", "scaleTargetRef") != nil
 	if likeHPA && !custom || group == snapshot.KEDAGroup && addOn != nil {
 		r.readAutoscaler()
 	}
-	switch cause := placeholder(apiVersion + r.ref.Kind); {
+	switch cause := placeholder(apiVersion + r.Ref.Kind); {
 	case slices.Contains(kind.served, apiVersion):
 		return kind.read
 	case slices.Contains(kind.removed, apiVersion):
-		r.oldVersion, r.ref.Group = true, path.Dir(kind.served[0])
+		r.oldVersion, r.Ref.Group = true, path.Dir(kind.served[0])
 		r.note("apiVersion", "clusters no longer serve %s; read as %s", apiVersion, kind.served[0])
 		return kind.read
 	case cause != "":
 		r.reject("apiVersion", "%s", cause)
 	case known && !custom:
-		r.reject("apiVersion", "apiVersion %s does not have this kind; use %s", quote(apiVersion), kind.served[0])
-	case r.ref.Kind == "":
+		r.reject("apiVersion", "apiVersion %s does not have this kind; use %s", document.Quote(apiVersion), kind.served[0])
+	case r.Ref.Kind == "":
 		r.reject("apiVersion", "kind is missing")
 	case addOn != nil:
 		return addOn
 	case custom:
 		return readCustom
-	case r.scales() || meant != "": // a slip would otherwise pass for a kind that is of no interest
-		r.key = keyOf(r.namespace, meant, r.name)
+	case r.Scales() || meant != "": // a slip would otherwise pass for a kind that is of no interest
+		r.Key = keyOf(r.Namespace, meant, r.Name)
 		r.reject("kind", "no such kind; did you mean %s?", cmp.Or(meant, hpaKind))
 	}
 	return nil
 }
 
 // served returns what an object bears on, where its kind and name tell.
-func served(k key) key {
-	namespace := key{namespace: k.namespace}
-	return map[string]key{"limitrange": namespace, "resourcequota": namespace, "persistentvolumeclaim": k}[k.kind]
+func served(k Key) Key {
+	namespace := Key{Namespace: k.Namespace}
+	return map[string]Key{"limitrange": namespace, "resourcequota": namespace, "persistentvolumeclaim": k}[k.Kind]
 }
 
 func readPlain[T any](r *objectReader) { r.trim(any(decode[T](r)).(runtime.Object)) }
 
 func readNamespace(r *objectReader) {
 	in := decode[corev1.Namespace](r)
-	if !r.rejected { // an error in one bears on no autoscaler
-		in.Namespace, r.namespace, r.serves = "", "", key{namespace: r.name}
+	if !r.Rejected { // an error in one bears on no autoscaler
+		in.Namespace, r.Namespace, r.Serves = "", "", Key{Namespace: r.Name}
 		r.trim(in)
 	}
 }
 
 func readLimitRange(r *objectReader) {
 	forOthers := func(item corev1.LimitRangeItem) bool { return item.Type != corev1.LimitTypeContainer }
-	r.limits = slices.DeleteFunc(decode[corev1.LimitRange](r).Spec.Limits, forOthers)
+	r.Limits = slices.DeleteFunc(decode[corev1.LimitRange](r).Spec.Limits, forOthers)
 }
 
 func readEvent(r *objectReader) {
-	if fields := r.raw.Object; r.ref.Group != "" { // events.k8s.io has other names for the fields
+	if fields := r.raw.Object; r.Ref.Group != "" { // events.k8s.io has other names for the fields
 		fields["involvedObject"], fields["message"] = fields["regarding"], fields["note"]
 		fields["firstTimestamp"] = fields["deprecatedFirstTimestamp"]
 		fields["lastTimestamp"] = fields["deprecatedLastTimestamp"]
 	}
-	r.dump = true // nobody applies one
+	r.Dump = true // nobody applies one
 	readPlain[corev1.Event](r)
 	r.seeTimes(r.get("lastTimestamp"), r.get("eventTime"), r.get("series", "lastObservedTime"))
 }
 
 func readSample(r *objectReader) {
-	r.dump = true
+	r.Dump = true
 	r.sample = decode[metricsv1beta1.PodMetrics](r)
 }
 
 func readVPA(r *objectReader) {
 	target := r.get("spec", "targetRef")
-	r.serves = keyOf(r.namespace, get[string](target, "kind"), get[string](target, "name"))
+	r.Serves = keyOf(r.Namespace, document.Get[string](target, "kind"), document.Get[string](target, "name"))
 	_, isBoolean := r.get("spec", "updatePolicy", "updateMode").(bool)
 	if r.require(!isBoolean, "spec.updatePolicy.updateMode", `YAML reads this as a boolean; write "Off" in quotes`) {
 		r.trim(&r.raw)
@@ -163,11 +164,11 @@ type scaledObject struct {
 
 func readScaledObject(r *objectReader) {
 	spec := decode[scaledObject](r).Spec
-	if r.rejected {
+	if r.Rejected {
 		return
 	}
-	r.fragment = r.get("spec", "scaleTargetRef") == nil
-	if !r.dump { // there, KEDA's status says what is wrong
+	r.Fragment = r.get("spec", "scaleTargetRef") == nil
+	if !r.Dump { // there, KEDA's status says what is wrong
 		r.validateSegment("spec.scaleTargetRef.name", spec.Target.Name)
 		r.validateBounds("spec.minReplicaCount", "spec.maxReplicaCount", spec.Min, *cmp.Or(spec.Max, new(int32(100))))
 		r.require(spec.Idle == nil || *spec.Idle < spec.Min, "spec.idleReplicaCount", "has to be below minReplicaCount")
@@ -176,10 +177,10 @@ func readScaledObject(r *objectReader) {
 	for i, trigger := range spec.Triggers {
 		path := fmt.Sprintf("spec.triggers[%d]", i)
 		r.requireValid(path+".type", trigger.Type)
-		r.autoscaler.Metrics = append(r.autoscaler.Metrics, r.locate(path))
+		r.Autoscaler.Metrics = append(r.Autoscaler.Metrics, r.locate(path))
 	}
 	r.trim(&r.raw)
 	if scaler, kept := r.trimmed.(*snapshot.ScaledObject); kept {
-		scaler.File = r.autoscaler
+		scaler.File = r.Autoscaler
 	}
 }

@@ -1,4 +1,4 @@
-package manifest
+package admission
 
 import (
 	"cmp"
@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/component-helpers/resource"
 
+	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
@@ -38,12 +39,12 @@ var templateKeys = map[string][]string{"Pod": {}, "CronJob": {"spec", "jobTempla
 
 // readPods reads the template and the selector, which all workloads write alike.
 func (r *objectReader) readPods() (specPath string) {
-	keys, unusual := templateKeys[r.ref.Kind]
+	keys, unusual := templateKeys[r.Ref.Kind]
 	if !unusual {
 		keys = []string{"spec", "template"}
 	}
 	w := &workload{template: new(corev1.PodTemplateSpec), selector: new(metav1.LabelSelector)}
-	w.Workload = snapshot.TrimMetadata(r.ref.Group, r.ref.Kind, new(recast[metav1.ObjectMeta](r.get("metadata"))))
+	w.Workload = snapshot.TrimMetadata(r.Ref.Group, r.Ref.Kind, new(recast[metav1.ObjectMeta](r.get("metadata"))))
 	if _, err := unmarshal(r.get(keys...), w.template); err != nil {
 		w.template.Spec = corev1.PodSpec{}
 	}
@@ -51,7 +52,7 @@ func (r *objectReader) readPods() (specPath string) {
 	written := r.get("spec", "selector")
 	if unknown, _ := unmarshal(written, w.selector); len(unknown) > 0 {
 		w.selector.MatchLabels = recast[map[string]string](written)
-	} else if written == nil && (r.oldVersion || r.ref.Group == "" || r.ref.Group == deploymentConfigs.Group) {
+	} else if written == nil && (r.oldVersion || r.Ref.Group == "" || r.Ref.Group == deploymentConfigs.Group) {
 		w.selector.MatchLabels = w.template.Labels
 	}
 	text, _ := json.Marshal(r.get("spec"))
@@ -62,47 +63,47 @@ func (r *objectReader) readPods() (specPath string) {
 // keepWorkload adds the lines of the object and its containers.
 func (r *objectReader) keepWorkload(specPath string) {
 	w := r.workload
-	r.at = r.locate("apiVersion")
-	w.File = &snapshot.WorkloadFile{Start: r.at, Containers: map[string]report.Position{}}
+	r.At = r.locate("apiVersion")
+	w.File = &snapshot.WorkloadFile{Start: r.At, Containers: map[string]report.Position{}}
 	eachContainer(specPath, &w.template.Spec, func(path string, c *corev1.Container) {
 		w.File.Containers[c.Name] = r.locate(path)
 	})
 	for _, volume := range w.template.Spec.Volumes {
 		if claim := volume.PersistentVolumeClaim; claim != nil {
-			r.claims = append(r.claims, keyOf(r.namespace, "PersistentVolumeClaim", claim.ClaimName))
+			r.claims = append(r.claims, keyOf(r.Namespace, "PersistentVolumeClaim", claim.ClaimName))
 		}
 	}
 	said := r.raw.GetAnnotations()
 	hooks := said["helm.sh/hook"] + said["helm.sh/hook-delete-policy"] + said["argocd.argoproj.io/hook-delete-policy"]
 	// A dumped Job or CronJob may have no pods at all, and a ReplicaSet's are its owner's.
-	w.idle = fleetingHook.MatchString(hooks) || r.get("spec", "suspend") == true || r.dump && r.ref.Group == "batch" ||
-		w.Scale != nil && w.Scale.Spec == 0 || r.ref.Kind == "ReplicaSet" && len(r.raw.GetOwnerReferences()) > 0
+	w.idle = fleetingHook.MatchString(hooks) || r.get("spec", "suspend") == true || r.Dump && r.Ref.Group == "batch" ||
+		w.Scale != nil && w.Scale.Spec == 0 || r.Ref.Kind == "ReplicaSet" && len(r.raw.GetOwnerReferences()) > 0
 }
 
 // fleetingHook matches a test or hook whose pod an ordinary release does not leave behind.
 var fleetingHook = regexp.MustCompile(`test|delete|hook-succeeded|HookSucceeded`)
 
 func readWorkload[T any](r *objectReader) {
-	if r.ref.Kind == "Pod" && hasContent(r.get("status", "phase")) { // a real one
+	if r.Ref.Kind == "Pod" && hasContent(r.get("status", "phase")) { // a real one
 		readPlain[T](r)
 		return
 	}
 	in, specPath := decode[T](r), r.readPods()
-	r.at = r.locate("apiVersion")
-	if !r.rejected {
+	r.At = r.locate("apiVersion")
+	if !r.Rejected {
 		r.validateWorkload(specPath)
 	}
-	if r.rejected {
+	if r.Rejected {
 		return
 	}
 	w := r.workload
-	if r.ref.IsBuiltin() {
+	if r.Ref.IsBuiltin() {
 		trimmed, _ := snapshot.Trim(any(in).(runtime.Object)) // each built-in kind that scales is watched
 		w.Workload = trimmed.(*snapshot.Workload)
 		w.Scale.Selector = metav1.FormatLabelSelector(w.selector)
 	}
 	r.keepWorkload(specPath)
-	if w.Scale != nil && r.get("spec", "replicas") != nil && !r.dump {
+	if w.Scale != nil && r.get("spec", "replicas") != nil && !r.Dump {
 		w.File.PinnedReplicas = r.locate("spec.replicas")
 	}
 	if w.Scale != nil && !hasContent(r.get("status")) {
@@ -128,17 +129,17 @@ func (w *workload) selects() bool {
 // validateWorkload applies the API server's rules for the parts that an HPA depends on.
 func (r *objectReader) validateWorkload(specPath string) {
 	w, spec := r.workload, &r.workload.template.Spec
-	needsSelector, hasSelector := r.ref.IsBuiltin() || r.ref.Kind == "DaemonSet", w.selector.Size() > 0
-	r.fragment = needsSelector && !hasSelector
-	r.require(!r.fragment, "spec.selector", "is required")
+	needsSelector, hasSelector := r.Ref.IsBuiltin() || r.Ref.Kind == "DaemonSet", w.selector.Size() > 0
+	r.Fragment = needsSelector && !hasSelector
+	r.require(!r.Fragment, "spec.selector", "is required")
 	r.require(len(spec.Containers) > 0, specPath+".containers", "is required")
-	r.require(get[int64](r.get("spec", "replicas")) >= 0, "spec.replicas", "cannot be negative")
-	if r.dump {
+	r.require(document.Get[int64](r.get("spec", "replicas")) >= 0, "spec.replicas", "cannot be negative")
+	if r.Dump {
 		return
 	}
 	labelsPath := field.NewPath(strings.TrimSuffix(specPath, "spec") + "metadata.labels")
 	r.requireNone(metavalidation.ValidateLabels(w.template.Labels, labelsPath))
-	if needsSelector && !r.rejected {
+	if needsSelector && !r.Rejected {
 		r.require(w.selects(), "spec.selector", "is not valid, or does not match the template's labels")
 	}
 	eachContainer(specPath, spec, func(path string, c *corev1.Container) {

@@ -1,4 +1,4 @@
-package manifest
+package admission
 
 import (
 	"cmp"
@@ -16,6 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	kjson "sigs.k8s.io/json"
+
+	"hpa-doctor/internal/manifest/document"
 )
 
 // scalingField matches the fields of a workload that can change an answer.
@@ -26,7 +28,7 @@ func decode[T any](r *objectReader) *T {
 	in := new(T)
 	unknown, err := unmarshal(r.raw.Object, in)
 	if err != nil {
-		path, cause := findMisfit(r.raw.Object, func(part any) bool {
+		path, cause := findBadValue(r.raw.Object, func(part any) bool {
 			_, err := unmarshal(part, new(T))
 			return err == nil
 		})
@@ -37,8 +39,8 @@ func decode[T any](r *objectReader) *T {
 			r.unknownField(field.FieldPath(), reflect.TypeFor[T]())
 		}
 	}
-	if !r.rejected && (!r.dump || r.name == "") { // people redact a dump's names, and the server took the rest
-		meta := &metav1.ObjectMeta{Name: r.name, Namespace: r.namespace}
+	if !r.Rejected && (!r.Dump || r.Name == "") { // people redact a dump's names, and the server took the rest
+		meta := &metav1.ObjectMeta{Name: r.Name, Namespace: r.Namespace}
 		meta.Labels, meta.Annotations = r.raw.GetLabels(), r.raw.GetAnnotations()
 		path := field.NewPath("metadata")
 		r.requireNone(apivalidation.ValidateObjectMeta(meta, true, apivalidation.NameIsDNSSubdomain, path))
@@ -68,24 +70,24 @@ func recast[T any](from any) (to T) {
 	return to
 }
 
-// findMisfit finds a value that fails to decode by trying each part alone: the decoder's error has no exact path.
-func findMisfit(value any, fits func(any) bool) (path, cause string) {
-	fields, items := get[map[string]any](value), get[[]any](value)
+// findBadValue finds a value that fails to decode by trying each part alone: the decoder's error has no exact path.
+func findBadValue(value any, fits func(any) bool) (path, cause string) {
+	fields, items := document.Get[map[string]any](value), document.Get[[]any](value)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		partFits := func(part any) bool { return fits(map[string]any{key: part}) }
 		if !partFits(fields[key]) && fits(map[string]any{}) {
-			path, cause = findMisfit(fields[key], partFits)
+			path, cause = findBadValue(fields[key], partFits)
 			return "." + key + path, cause
 		}
 	}
 	for i, item := range items {
 		partFits := func(part any) bool { return fits([]any{part}) }
 		if !partFits(item) && fits([]any{}) {
-			path, cause = findMisfit(item, partFits)
+			path, cause = findBadValue(item, partFits)
 			return fmt.Sprintf("[%d]%s", i, path), cause
 		}
 	}
-	switch text := get[string](value); {
+	switch text := document.Get[string](value); {
 	case placeholder(text) != "":
 		return "", placeholder(text)
 	case fits("text"):
@@ -105,29 +107,29 @@ var variable = regexp.MustCompile(`\$\{\w+[^}]*\}|^\$[A-Z_]\w*$`)
 // placeholder returns the cause for a value that a template engine should have replaced, or "".
 func placeholder(text string) string {
 	if strings.Contains(text, "{{") {
-		return unrendered
+		return document.Unrendered
 	}
 	if name := variable.FindString(text); name != "" {
-		return "unsubstituted variable " + quote(name) + "; substitute it first"
+		return "unsubstituted variable " + document.Quote(name) + "; substitute it first"
 	}
 	return ""
 }
 
 // unknownField is strict with HPAs alone. A dump may come from a newer server, and other kinds gain fields often.
 func (r *objectReader) unknownField(path string, root reflect.Type) {
-	keys := append([]string{""}, steps(path)...)
+	keys := append([]string{""}, document.Steps(path)...)
 	known := fieldsAt(root, keys[1:max(1, len(keys)-1)])
-	meant := nearest(keys[len(keys)-1], known)
+	meant := Nearest(keys[len(keys)-1], known)
 	hint := fmt.Sprintf("in %s the fields here are %s", r.raw.GetAPIVersion(), strings.Join(known, ", "))
 	if meant != "" {
 		hint = "did you mean " + meant + "?"
 	}
 	switch {
 	case strings.HasPrefix(path, "status."):
-	case r.scales() && (meant != "" || r.ref.Kind == hpaKind && !r.dump):
-		r.reject(path, "unknown field %s; %s", quote(path), hint)
-	case !r.dump && scalingField.MatchString(cmp.Or(meant, path)):
-		r.note(path, "unknown field %s, which kubectl rejects and Helm drops; %.120s", quote(path), hint)
+	case r.Scales() && (meant != "" || r.Ref.Kind == hpaKind && !r.Dump):
+		r.reject(path, "unknown field %s; %s", document.Quote(path), hint)
+	case !r.Dump && scalingField.MatchString(cmp.Or(meant, path)):
+		r.note(path, "unknown field %s, which kubectl rejects and Helm drops; %.120s", document.Quote(path), hint)
 	}
 }
 
@@ -154,8 +156,8 @@ func fieldsAt(t reflect.Type, keys []string) (names []string) {
 	return names
 }
 
-// nearest returns the candidate of which a word is a misspelling, or "".
-func nearest(word string, candidates []string) (best string) {
+// Nearest returns the candidate of which a word is a misspelling, or "".
+func Nearest(word string, candidates []string) (best string) {
 	least := min(2, len(word)/4) + 1
 	word = strings.ToLower(word[:min(len(word), 300)])
 	for _, candidate := range candidates {

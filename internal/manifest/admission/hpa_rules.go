@@ -1,4 +1,4 @@
-package manifest
+package admission
 
 import (
 	"fmt"
@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
+
+	"hpa-doctor/internal/manifest/document"
 )
 
 // These are the API server's rules for an HPA, which no library exports. An
@@ -33,10 +35,10 @@ func (r *objectReader) validateHPA(in *writtenHPA) {
 	}
 	// This does not reject the HPA: older clusters take it, and the checks say what the reference should be.
 	ref := spec.ScaleTargetRef
-	if !r.rejected && !r.dump && strings.Count(ref.APIVersion, "/") != 1 && ref.Kind != "ReplicationController" {
+	if !r.Rejected && !r.Dump && strings.Count(ref.APIVersion, "/") != 1 && ref.Kind != "ReplicationController" {
 		const path = "spec.scaleTargetRef.apiVersion"
 		const rule = "%s: has to be GROUP/VERSION, such as apps/v1; from Kubernetes 1.34 the API server rejects %s"
-		r.errors = append(r.errors, r.remark(path, rule, path, quote(ref.APIVersion)))
+		r.Errors = append(r.Errors, r.remark(path, rule, path, document.Quote(ref.APIVersion)))
 	}
 }
 
@@ -57,7 +59,7 @@ func (r *objectReader) validateReference(path string, ref v2.CrossVersionObjectR
 
 // validateSegment checks a name that ends up in a URL.
 func (r *objectReader) validateSegment(path, name string) {
-	if cause := placeholder(name); r.require(cause == "" || r.dump, path, "%s", cause) {
+	if cause := placeholder(name); r.require(cause == "" || r.Dump, path, "%s", cause) {
 		r.requireValid(path, name, content.IsPathSegmentName(name)...)
 	}
 }
@@ -74,7 +76,7 @@ func (r *objectReader) validateMetric(path string, m *v2.MetricSpec) {
 		r.require(wanted || !present[i], source, "is not allowed for type %s", m.Type)
 	}
 	switch {
-	case r.rejected:
+	case r.Rejected:
 	case m.Resource != nil:
 		r.validateResourceMetric(path+".resource", string(m.Resource.Name), m.Resource.Target)
 	case m.ContainerResource != nil:

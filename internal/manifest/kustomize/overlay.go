@@ -1,4 +1,4 @@
-package manifest
+package kustomize
 
 import (
 	"bytes"
@@ -22,6 +22,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"hpa-doctor/internal/manifest/admission"
+	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/report"
 )
 
@@ -45,12 +47,12 @@ type markedFile struct {
 
 type mark struct {
 	*listedFile
-	tree
+	document.Tree
 }
 
-// matters reports whether an autoscaler can depend on the object in a text.
-func matters(text []byte) bool {
-	return mayScale(text) || contains(text, "containers") || contains(text, "LimitRange")
+// Matters reports whether an autoscaler can depend on the object in a text.
+func Matters(text []byte) bool {
+	return admission.MayScale(text) || document.Contains(text, "containers") || document.Contains(text, "LimitRange")
 }
 
 func (f *listedFile) mark() markedFile {
@@ -58,21 +60,21 @@ func (f *listedFile) mark() markedFile {
 		return markedFile{text: f.text}
 	}
 	marked := markedFile{marks: map[string]mark{}}
-	for _, d := range split(f.text, f.start) {
+	for _, d := range document.Split(f.text, f.start) {
 		var nodes []*yaml.RNode
 		var err error
-		d.checkLimits()
-		if d.fault == nil {
-			nodes, err = provider.NewDefaultDepProvider().GetResourceFactory().RNodesFromBytes(d.text)
+		d.CheckLimits()
+		if d.Fault == nil {
+			nodes, err = provider.NewDefaultDepProvider().GetResourceFactory().RNodesFromBytes(d.Text)
 		}
 		switch {
-		case d.fault == nil && f.role == patchFile && err != nil:
+		case d.Fault == nil && f.role == patchFile && err != nil:
 			marked.text = f.text // a JSON patch, settings, or an error that kustomize will tell
-		case d.fault != nil || err != nil:
-			d.parse()
-			found := gap{*cmp.Or(d.fault, &Remark{d.start, brief(err)}), broken}
-			if f.role == resourceFile && !matters(d.text) {
-				found.Message, found.severity = "left out: "+found.Message, omitted
+		case d.Fault != nil || err != nil:
+			d.Parse()
+			found := gap{*cmp.Or(d.Fault, &report.Remark{d.Start, brief(err)}), Broken}
+			if f.role == resourceFile && !Matters(d.Text) {
+				found.Message, found.Severity = "left out: "+found.Message, Omitted
 			}
 			marked.gaps = append(marked.gaps, found)
 		}
@@ -80,15 +82,15 @@ func (f *listedFile) mark() markedFile {
 			// A JSON patch cannot remove an annotation with this prefix.
 			name := fmt.Sprint("internal.config.kubernetes.io/hpa-doctor-", f.id, "-", len(marked.marks))
 			_ = node.PipeE(yaml.SetAnnotation(name, "x")) // without it, lines are less exact
-			marked.marks[name] = mark{f, tree{root: node.YNode(), start: d.start}}
+			marked.marks[name] = mark{f, document.Tree{Root: node.YNode(), Start: d.Start}}
 			marked.text = fmt.Appendf(marked.text, "---\n%s", node.MustString())
 		}
 	}
 	return marked
 }
 
-// survey tells, without a build, whether the text of any resource passes a test, and what the gaps are.
-func (k *kustomization) survey(test func(text []byte) bool) (passes bool, gaps []gap) {
+// Survey tells, without a build, whether the text of any resource passes a test, and what the gaps are.
+func (k *Kustomization) Survey(test func(text []byte) bool) (passes bool, gaps []gap) {
 	for each := range k.closure {
 		gaps = append(gaps, each.gaps...)
 		for _, f := range each.listed {
@@ -98,19 +100,19 @@ func (k *kustomization) survey(test func(text []byte) bool) (passes bool, gaps [
 	return passes, gaps
 }
 
-func reaches(gaps []gap, severity severity) bool {
-	return slices.ContainsFunc(gaps, func(g gap) bool { return g.severity >= severity })
+func HasGap(gaps []gap, severity Severity) bool {
+	return slices.ContainsFunc(gaps, func(g gap) bool { return g.Severity >= severity })
 }
 
-// builtObject has the marks of its resource, and then of its patches.
-type builtObject struct {
-	value   map[string]any
-	overlay *kustomization
+// Object has the marks of its resource, and then of its patches.
+type Object struct {
+	Value   map[string]any
+	overlay *Kustomization
 	marks   []mark
 }
 
-// build builds as much as can be had.
-func (k *kustomization) build() (objects []builtObject, gaps []gap) {
+// Build builds as much as can be had.
+func (k *Kustomization) Build() (objects []Object, gaps []gap) {
 	disk, marks := sandbox{filesys.MakeFsOnDisk(), map[string][]byte{}}, map[string]mark{}
 	for each := range k.closure {
 		gaps = append(gaps, each.gaps...)
@@ -120,22 +122,22 @@ func (k *kustomization) build() (objects []builtObject, gaps []gap) {
 		}
 	}
 	if k.spec.Kind == types.ComponentKind {
-		gaps = append(gaps, gap{remark(k.start, "a component that no kustomization includes; checked alone"), omitted})
+		gaps = append(gaps, gap{document.Remarkf(k.Start, "a component that no kustomization includes; checked alone"), Omitted})
 	}
-	if reaches(gaps, broken) {
+	if HasGap(gaps, Broken) {
 		return nil, gaps
 	}
-	built, err := k.run(disk, func(each *kustomization) types.Kustomization { return each.spec })
-	failure := broken
+	built, err := k.run(disk, func(each *Kustomization) types.Kustomization { return each.spec })
+	failure := Broken
 	if err != nil && len(gaps) > 0 {
-		built, err = k.run(disk, (*kustomization).lenientSpec)
-		failure = unapplied // it may be for what is left out
+		built, err = k.run(disk, (*Kustomization).lenientSpec)
+		failure = Unapplied // it may be for what is left out
 	}
 	if err != nil {
-		return nil, append(gaps, gap{remark(k.start, "kustomize cannot build it: %s", brief(err)), failure})
+		return nil, append(gaps, gap{document.Remarkf(k.Start, "kustomize cannot build it: %s", brief(err)), failure})
 	}
 	for _, resource := range built.Resources() {
-		object := builtObject{overlay: k}
+		object := Object{overlay: k}
 		for name := range resource.GetAnnotations() {
 			if found, ours := marks[name]; ours {
 				object.marks = append(object.marks, found)
@@ -144,10 +146,10 @@ func (k *kustomization) build() (objects []builtObject, gaps []gap) {
 		}
 		slices.SortFunc(object.marks, func(a, b mark) int { return cmp.Or(cmp.Compare(a.role, b.role), a.id-b.id) })
 		text, err := resource.MarshalJSON()
-		if err == nil && utiljson.Unmarshal(text, &object.value) == nil {
+		if err == nil && utiljson.Unmarshal(text, &object.Value) == nil {
 			objects = append(objects, object)
-		} else if matters([]byte(resource.MustString())) {
-			gaps = append(gaps, gap{remark(object.locate("kind"), "kustomize cannot build it: %s", brief(err)), broken})
+		} else if Matters([]byte(resource.MustString())) {
+			gaps = append(gaps, gap{document.Remarkf(object.Locate("kind"), "kustomize cannot build it: %s", brief(err)), Broken})
 		}
 	}
 	return objects, gaps
@@ -169,7 +171,7 @@ func (s sandbox) ReadFile(path string) ([]byte, error) {
 // schemaLock guards kustomize's OpenAPI schema, which is global, and which a kustomization may replace.
 var schemaLock sync.RWMutex
 
-func (k *kustomization) run(disk sandbox, spec func(*kustomization) types.Kustomization) (_ resmap.ResMap, err error) {
+func (k *Kustomization) run(disk sandbox, spec func(*Kustomization) types.Kustomization) (_ resmap.ResMap, err error) {
 	ownSchema := false
 	for each := range k.closure {
 		disk.files[filepath.Join(each.realDir, "kustomization.yaml")], _ = json.Marshal(spec(each))
@@ -196,7 +198,7 @@ func (k *kustomization) run(disk sandbox, spec func(*kustomization) types.Kustom
 }
 
 // lenientSpec does without whatever fails when the object that it names is missing.
-func (k *kustomization) lenientSpec() types.Kustomization {
+func (k *Kustomization) lenientSpec() types.Kustomization {
 	spec := k.spec
 	spec.ConfigMapGenerator, spec.SecretGenerator, spec.Replacements = nil, nil, nil
 	spec.Patches, spec.Replicas, spec.Vars = nil, nil, nil //nolint:staticcheck // deprecated, and still in use
@@ -228,25 +230,25 @@ func brief(err error) string {
 // identifying matches what a patch writes only in order to find its place.
 var identifying = regexp.MustCompile(`^\.?(apiVersion|kind)$|ontainers\[\d+\]$`)
 
-// locate returns where the value at a path was written: in the last patch that has it, or else in the resource.
-func (o builtObject) locate(path string) report.Position {
-	at, found := o.overlay.start, false
+// Locate returns where the value at a path was written: in the last patch that has it, or else in the resource.
+func (o Object) Locate(path string) report.Position {
+	at, found := o.overlay.Start, false
 	for i, mark := range o.marks {
-		if written, exact := mark.find(path, o.value); i == 0 || exact && (!found || !identifying.MatchString(path)) {
+		if written, exact := mark.Find(path, o.Value); i == 0 || exact && (!found || !identifying.MatchString(path)) {
 			at, found = written, exact
 		}
 	}
 	// The overlay's replicas field and its JSON patches leave no mark.
-	pointer := "/" + strings.Join(steps(path), "/")
+	pointer := "/" + strings.Join(document.Steps(path), "/")
 	if !found && pointer == "/spec/replicas" && len(o.overlay.spec.Replicas) > 0 {
-		at = o.overlay.at(max(1, o.overlay.lineOf(regexp.MustCompile(`\breplicas\b`))))
+		at = o.overlay.At(max(1, o.overlay.LineOf(regexp.MustCompile(`\breplicas\b`))))
 	}
 	for _, f := range o.overlay.listed {
 		if offset := bytes.Index(f.text, []byte(pointer)); !found && f.role == patchFile && offset >= 0 {
 			at = f.start
-			at.Line += countLines(f.text[:offset])
+			at.Line += document.CountLines(f.text[:offset])
 		}
 	}
-	at.Overlay = filepath.Dir(o.overlay.start.File)
+	at.Overlay = filepath.Dir(o.overlay.Start.File)
 	return at
 }

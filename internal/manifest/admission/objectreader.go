@@ -1,4 +1,4 @@
-package manifest
+package admission
 
 import (
 	"cmp"
@@ -13,44 +13,45 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
 // objectReader fills in one object.
 type objectReader struct {
-	*object
-	in         origin
+	*Object
+	in         Origin
 	path       string
 	raw        unstructured.Unstructured
 	oldVersion bool // its apiVersion is gone, and had other fields and defaults
 }
 
-func (in origin) readObject(fields map[string]any, path, apiVersion, kind string) *object {
-	r := &objectReader{object: &object{source: in.source}, in: in, path: path}
+func (in Origin) readObject(fields map[string]any, path, apiVersion, kind string) *Object {
+	r := &objectReader{Object: &Object{Source: in.Source}, in: in, path: path}
 	r.raw.Object, fields["apiVersion"], fields["kind"] = fields, apiVersion, kind
 	if namespace := r.get("metadata", "namespace"); namespace == nil || namespace == "" {
-		r.raw.SetNamespace(in.namespace)
+		r.raw.SetNamespace(in.Namespace)
 	}
 	if prefix := r.raw.GetGenerateName(); prefix != "" && r.raw.GetName() == "" {
 		r.raw.SetName(prefix + strconv.Itoa(r.locate("apiVersion").Line))
 	}
-	r.key = keyOf(cmp.Or(r.raw.GetNamespace(), in.namespace), kind, r.raw.GetName())
-	r.ref, r.serves = snapshot.Ref{Group: r.raw.GroupVersionKind().Group, Kind: kind, Name: r.name}, served(r.key)
-	meta := get[map[string]any](fields, "metadata")
+	r.Key = keyOf(cmp.Or(r.raw.GetNamespace(), in.Namespace), kind, r.raw.GetName())
+	r.Ref, r.Serves = snapshot.Ref{Group: r.raw.GroupVersionKind().Group, Kind: kind, Name: r.Name}, served(r.Key)
+	meta := document.Get[map[string]any](fields, "metadata")
 	// Generators leave a null creationTimestamp and a status of zeros in a manifest.
-	r.dump = hasContent([]any{meta["uid"], meta["resourceVersion"], meta["creationTimestamp"], fields["status"]})
+	r.Dump = hasContent([]any{meta["uid"], meta["resourceVersion"], meta["creationTimestamp"], fields["status"]})
 	if read := r.chooseReader(); read != nil {
 		read(r)
 		r.seeTimes(meta, fields["status"], fields["timestamp"])
 		r.judgeRepeats()
 	}
-	return r.object
+	return r.Object
 }
 
-func (r *objectReader) get(keys ...string) any { return get[any](r.raw.Object, keys...) }
+func (r *objectReader) get(keys ...string) any { return document.Get[any](r.raw.Object, keys...) }
 
-func (r *objectReader) locate(path string) report.Position { return r.in.locate(r.path + "." + path) }
+func (r *objectReader) locate(path string) report.Position { return r.in.Locate(r.path + "." + path) }
 
 // hasContent reports whether a value holds more than nulls, zeros and empty values.
 func hasContent(value any) bool {
@@ -69,7 +70,7 @@ func (r *objectReader) seeTimes(values ...any) {
 		switch value := value.(type) {
 		case string:
 			if moment, err := time.Parse(time.RFC3339, value); err == nil {
-				r.newest = max(r.newest, snapshot.StampAt(moment))
+				r.Newest = max(r.Newest, snapshot.StampAt(moment))
 			}
 		case []any:
 			r.seeTimes(value...)
@@ -83,13 +84,13 @@ func (r *objectReader) seeTimes(values ...any) {
 // judgeRepeats is strict with an HPA's own fields. Charts often repeat a label, and apply well enough.
 func (r *objectReader) judgeRepeats() {
 	for _, key := range r.in.repeats {
-		told := remark(key.at, "%s is set twice; kubectl takes this one", quote(key.name))
+		told := document.Remarkf(key.At, "%s is set twice; kubectl takes this one", document.Quote(key.Name))
 		switch {
-		case r.get("metadata", "labels", key.name) != nil || r.get("metadata", "annotations", key.name) != nil:
-		case r.ref.Kind == hpaKind && r.path == "":
-			r.errors, r.rejected = append(r.errors, told), true
-		case scalingField.MatchString(key.name):
-			r.notes = append(r.notes, told)
+		case r.get("metadata", "labels", key.Name) != nil || r.get("metadata", "annotations", key.Name) != nil:
+		case r.Ref.Kind == hpaKind && r.path == "":
+			r.Errors, r.Rejected = append(r.Errors, told), true
+		case scalingField.MatchString(key.Name):
+			r.Notes = append(r.Notes, told)
 		}
 	}
 }
@@ -102,19 +103,19 @@ func (r *objectReader) trim(in runtime.Object) {
 	}
 }
 
-func (r *objectReader) remark(path, format string, args ...any) Remark {
-	title := strings.TrimSpace(fmt.Sprintf("%.80s %.253s", r.ref.Kind, r.name))
-	return remark(r.locate(path), "%s: %s", title, fmt.Sprintf(format, args...))
+func (r *objectReader) remark(path, format string, args ...any) report.Remark {
+	title := strings.TrimSpace(fmt.Sprintf("%.80s %.253s", r.Ref.Kind, r.Name))
+	return document.Remarkf(r.locate(path), "%s: %s", title, fmt.Sprintf(format, args...))
 }
 
 func (r *objectReader) note(path, format string, args ...any) {
-	r.notes = append(r.notes, r.remark(path, format, args...))
+	r.Notes = append(r.Notes, r.remark(path, format, args...))
 }
 
 // reject records why the API server would refuse the object.
 func (r *objectReader) reject(path, format string, args ...any) {
-	if len(r.errors) <= maxErrors {
-		r.errors, r.rejected = append(r.errors, r.remark(path, format, args...)), true
+	if len(r.Errors) <= document.MaxErrors {
+		r.Errors, r.Rejected = append(r.Errors, r.remark(path, format, args...)), true
 	}
 }
 
@@ -130,17 +131,17 @@ func (r *objectReader) require(holds bool, path, format string, args ...any) boo
 func (r *objectReader) requireValid(path, text string, faults ...string) {
 	if r.require(text != "", path, "is required") && len(faults) > 0 {
 		rule, _, _ := strings.Cut(faults[0], " (e.g. ") // the regular expression that follows helps nobody
-		r.require(false, path, "%s", cmp.Or(placeholder(text), quote(text)+" is not valid: "+rule))
+		r.require(false, path, "%s", cmp.Or(placeholder(text), document.Quote(text)+" is not valid: "+rule))
 	}
 }
 
 func (r *objectReader) requireNone(errs field.ErrorList) {
 	for _, err := range errs {
-		r.requireValid(err.Field, get[string](err.BadValue), cmp.Or(err.Detail, err.Type.String()))
+		r.requireValid(err.Field, document.Get[string](err.BadValue), cmp.Or(err.Detail, err.Type.String()))
 	}
 }
 
 func requireOneOf[T ~string](r *objectReader, path string, value T, allowed ...string) bool {
-	cause := cmp.Or(placeholder(string(value)), quote(string(value))+" is not one of "+strings.Join(allowed, ", "))
+	cause := cmp.Or(placeholder(string(value)), document.Quote(string(value))+" is not one of "+strings.Join(allowed, ", "))
 	return r.require(slices.Contains(allowed, string(value)), path, "%s", cause)
 }

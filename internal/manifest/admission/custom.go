@@ -1,4 +1,4 @@
-package manifest
+package admission
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -32,14 +33,14 @@ func wellKnown(group, version, name, statusPath string) *definition {
 func (d *definition) groupKind() snapshot.Ref { return snapshot.Ref{Group: d.Group, Kind: d.Kind.Kind} }
 
 func readDefinition(r *objectReader) {
-	spec, text := r.get("spec"), get[string]
+	spec, text := r.get("spec"), document.Get[string]
 	d := &definition{Kind: snapshot.Kind{
 		Group: text(spec, "group"), Version: text(spec, "version"), ClusterScoped: text(spec, "scope") == "Cluster",
 		Kind: text(spec, "names", "kind"), Resource: text(spec, "names", "plural"),
 	}}
 	d.takeScale(spec, "validation") // v1beta1 could say it once for all versions
-	for _, version := range get[[]any](spec, "versions") {
-		if get[any](version, "served") == false || d.Scalable && d.Version != "" {
+	for _, version := range document.Get[[]any](spec, "versions") {
+		if document.Get[any](version, "served") == false || d.Scalable && d.Version != "" {
 			continue
 		}
 		d.takeScale(version, "schema")
@@ -47,20 +48,20 @@ func readDefinition(r *objectReader) {
 			d.Version = text(version, "name")
 		}
 	}
-	r.namespace, r.definition, r.serves = "", d, keyOf("", d.Kind.Kind, "")
+	r.Namespace, r.definition, r.Serves = "", d, keyOf("", d.Kind.Kind, "")
 }
 
 func (d *definition) takeScale(version any, schemaKey string) {
-	scale, text := get[any](version, "subresources", "scale"), get[string]
+	scale, text := document.Get[any](version, "subresources", "scale"), document.Get[string]
 	if scale == nil {
 		return
 	}
 	d.Scalable, d.selectorPath = true, text(scale, "labelSelectorPath")
 	d.specPath, d.statusPath = text(scale, "specReplicasPath"), text(scale, "statusReplicasPath")
-	schema, keys := get[any](version, schemaKey, "openAPIV3Schema"), pathKeys(d.specPath)
+	schema, keys := document.Get[any](version, schemaKey, "openAPIV3Schema"), pathKeys(d.specPath)
 	for i, key := range keys {
-		schema = get[any](schema, "properties", key) // the default of an enclosing object counts too
-		if count, set := get[any](get[any](schema, "default"), keys[i+1:]...).(int64); set {
+		schema = document.Get[any](schema, "properties", key) // the default of an enclosing object counts too
+		if count, set := document.Get[any](document.Get[any](schema, "default"), keys[i+1:]...).(int64); set {
 			d.defaultReplicas = count
 		}
 	}
@@ -75,8 +76,8 @@ func readCustom(r *objectReader) {
 	if len(r.workload.template.Spec.Containers) > 0 {
 		r.keepWorkload(specPath)
 	}
-	if ref := r.get("spec", "workloadRef"); ref != nil && r.ref.Group == rollouts.Group {
-		r.target = keyOf(r.namespace, get[string](ref, "kind"), get[string](ref, "name"))
+	if ref := r.get("spec", "workloadRef"); ref != nil && r.Ref.Group == rollouts.Group {
+		r.Target = keyOf(r.Namespace, document.Get[string](ref, "kind"), document.Get[string](ref, "name"))
 	}
 }
 
@@ -99,7 +100,7 @@ func (w workload) resolved(d *definition, templateFrom *workload) (*workload, *s
 	if !d.Scalable {
 		return &w, nil
 	}
-	read := &snapshot.ScaleRead{Namespace: r.namespace, Target: r.ref, Outcome: snapshot.ScaleAnswered}
+	read := &snapshot.ScaleRead{Namespace: r.Namespace, Target: r.Ref, Outcome: snapshot.ScaleAnswered}
 	replicas, written := r.get(pathKeys(d.specPath)...).(int64)
 	if !written && d.defaultReplicas == nil {
 		read.Outcome = snapshot.ScaleReplicasUnset
@@ -108,7 +109,7 @@ func (w workload) resolved(d *definition, templateFrom *workload) (*workload, *s
 	}
 	if !written {
 		replicas = d.defaultReplicas.(int64)
-	} else if d.defaultReplicas != nil && !r.dump { // without a default, taking the count out would break the scale
+	} else if d.defaultReplicas != nil && !r.Dump { // without a default, taking the count out would break the scale
 		w.File.PinnedReplicas, w.Scale = r.locate(strings.TrimPrefix(d.specPath, ".")), &read.Scale
 	}
 	current, _ := r.get(pathKeys(d.statusPath)...).(int64)
@@ -118,7 +119,7 @@ func (w workload) resolved(d *definition, templateFrom *workload) (*workload, *s
 	clamp := func(count int64) int32 { return int32(min(max(count, 0), math.MaxInt32)) }
 	read.Scale = snapshot.Scale{Spec: clamp(replicas), Status: clamp(current)}
 	read.Scale.Selector, _ = r.get(pathKeys(d.selectorPath)...).(string)
-	if d == deploymentConfigs || read.Scale.Selector == "" && strings.HasPrefix(d.selectorPath, ".status.") && !r.dump {
+	if d == deploymentConfigs || read.Scale.Selector == "" && strings.HasPrefix(d.selectorPath, ".status.") && !r.Dump {
 		read.Scale.Selector = selector // its operator will fill it in
 	}
 	w.idle = w.idle || replicas == 0
