@@ -28,7 +28,7 @@ var checks = []check{
 	missingRequests, containerNotFound, noReadyPods,
 
 	metricsAPIDown, metricsAPIForbidden, metricNotFound, metricQueryFailed,
-	scalerPaused, scalerFailing, scalerOperatorDown, wrongAdapter, scalerOutOfSync,
+	scalerPaused, scalerNameTaken, scalerFailing, scalerOperatorDown, wrongAdapter, scalerOutOfSync,
 	podMetricsMissing, metricStale, metricValueInvalid,
 
 	scaleUpdateRejected, replicasOverwritten, flapping,

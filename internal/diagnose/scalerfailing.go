@@ -23,7 +23,7 @@ const (
 
 func scalerFailing(v *facts) []finding {
 	s := v.Scaler
-	if s == nil {
+	if s == nil || v.NameTakenBy != nil {
 		return nil
 	}
 	f := finding{

@@ -32,6 +32,8 @@ type Evidence struct {
 	// Operator and Scaler are set only for KEDA's HPAs.
 	Operator KEDAOperator
 	Scaler   *ScaledObject
+	// NameTakenBy is the HPA, made or only asked for, that has the name which Scaler wants for its own.
+	NameTakenBy *HPA
 	// Attached holds what is about the namespace, the target or its volumes. All picks out one kind.
 	Attached []Attachment
 

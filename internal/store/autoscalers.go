@@ -30,8 +30,14 @@ func (c *Cluster) replaceHPA(key snapshot.Key, h *snapshot.HPA) {
 			ns.hpas[key.Name] = h
 		}
 		c.noteMade(ns, old, h)
-		c.settle(ns, key.Name)
+		c.settleName(ns, key.Name)
 	})
+}
+
+// settleName settles an HPA name, and the reports of the ScaledObjects that ask for it in vain.
+func (c *Cluster) settleName(ns *namespace, name string) {
+	c.settle(ns, name)
+	c.settleSpares(ns, name)
 }
 
 // settle brings the autoscaler of one name in line with the HPA, or else the ScaledObject, behind it.
@@ -40,6 +46,9 @@ func (c *Cluster) settle(ns *namespace, name string) {
 	waiting := ns.scalerWaitingFor(name)
 	if h == nil && waiting != nil {
 		h = waiting.wanted
+	}
+	if h == nil {
+		h = c.standInAt(ns, name)
 	}
 	if a != nil && (h == nil || !continues(a.hpa, h)) {
 		c.forget(ns, a)

@@ -42,7 +42,7 @@ func (c *Cluster) Evidence(key snapshot.Key) *snapshot.Evidence {
 	}
 	e.Attached = ns.attachedTo(subjectsOf(e), unread)
 	if unread&snapshot.ScaledObjects == 0 {
-		e.Scaler = ns.scalerOf(hpa)
+		e.Scaler, e.NameTakenBy = ns.scalerOf(hpa), c.nameTakenBy(ns, hpa)
 	}
 	if hpa.OwnedByKEDA() {
 		e.Operator = c.kedaOperator()

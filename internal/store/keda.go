@@ -12,10 +12,15 @@ import (
 type scaler struct {
 	*snapshot.ScaledObject
 	wanted *snapshot.HPA
+	// spareName is that of its report while another autoscaler has the name that it wants.
+	spareName string
+	// contested means that the HPA was seen to belong to another ScaledObject, which still asks for it.
+	contested bool
 }
 
 func (c *Cluster) putScaledObject(s *snapshot.ScaledObject) {
-	c.replaceScaler(s.Key, &scaler{s, s.HPA()})
+	wanted := s.HPA()
+	c.replaceScaler(s.Key, &scaler{ScaledObject: s, wanted: wanted, spareName: spareName(s, wanted.Name)})
 }
 
 func (c *Cluster) deleteScaledObject(s *snapshot.ScaledObject) { c.replaceScaler(s.Key, nil) }
@@ -26,14 +31,18 @@ func (c *Cluster) replaceScaler(key snapshot.Key, s *scaler) {
 		if old != nil {
 			delete(ns.scalers, key.Name)
 			ns.scalersFor.remove(old.wanted.Name, old)
+			ns.scalersFor.remove(old.spareName, old)
 		}
 		if s != nil {
 			ns.scalers[key.Name] = s
 			ns.scalersFor.add(s.wanted.Name, s)
-			c.settle(ns, s.wanted.Name)
+			ns.scalersFor.add(s.spareName, s)
+			s.contested = old != nil && old.contested && old.wanted.Name == s.wanted.Name
+			c.settleName(ns, s.wanted.Name)
 		}
 		if old != nil {
-			c.settle(ns, old.wanted.Name)
+			c.settleName(ns, old.wanted.Name)
+			c.settle(ns, old.spareName)
 		}
 		for _, hpa := range ns.madeBy[key.Name] {
 			c.touch(ns.autoscalers[hpa.Name])
@@ -54,7 +63,7 @@ func (c *Cluster) noteMade(ns *namespace, old, hpa *snapshot.HPA) {
 			continue
 		}
 		if s := ns.scalers[h.Owner.Name]; s != nil && s.wanted.Name != h.Name {
-			c.settle(ns, s.wanted.Name)
+			c.settleName(ns, s.wanted.Name)
 		}
 	}
 }
@@ -63,7 +72,7 @@ func (c *Cluster) noteMade(ns *namespace, old, hpa *snapshot.HPA) {
 func (ns *namespace) scalerWaitingFor(name string) *scaler {
 	var first *scaler
 	for _, s := range ns.scalersFor[name] {
-		waiting := !s.Deleting && len(ns.madeBy[s.Name]) == 0
+		waiting := s.wanted.Name == name && !s.Deleting && len(ns.madeBy[s.Name]) == 0
 		if waiting && (first == nil || s.Name < first.Name) {
 			first = s
 		}
@@ -71,13 +80,10 @@ func (ns *namespace) scalerWaitingFor(name string) *scaler {
 	return first
 }
 
-// scalerOf returns an HPA's ScaledObject, or one that needs the HPA's name for its own.
+// scalerOf returns an HPA's ScaledObject, or nil.
 func (ns *namespace) scalerOf(hpa *snapshot.HPA) *snapshot.ScaledObject {
 	s := ns.scalers[hpa.Owner.Name]
-	if !hpa.OwnedByKEDA() {
-		s = ns.scalerWaitingFor(hpa.Name)
-	}
-	if s == nil {
+	if s == nil || !hpa.OwnedByKEDA() {
 		return nil
 	}
 	return s.ScaledObject

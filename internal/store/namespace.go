@@ -21,7 +21,7 @@ type namespace struct {
 	events      map[string]*snapshot.Event
 	eventsAbout multimap[snapshot.Ref, *snapshot.Event]
 	scalers     map[string]*scaler
-	// scalersFor is by the name of the HPA that each asks for. madeBy is by the name of the ScaledObject.
+	// scalersFor has each under the HPA name that it asks for, and under its spare name. madeBy is by the ScaledObject's.
 	scalersFor  multimap[string, *scaler]
 	madeBy      multimap[string, *snapshot.HPA]
 	attachments map[attachmentKey]snapshot.Attachment
