@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/safetext"
 )
 
 // listing is the form of the JSON API's /api/v1/hpas, with whatever the check did not look at.
@@ -74,7 +75,7 @@ func marshal(value any, escape string) ([]byte, error) {
 	}
 	escaped := make([]byte, 0, text.Len())
 	for _, r := range text.String() {
-		if r < 0x7f || !isControl(r) {
+		if r < 0x7f || safetext.Printable(string(r)) {
 			escaped = utf8.AppendRune(escaped, r)
 			continue
 		}

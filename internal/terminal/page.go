@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/safetext"
 )
 
 // Style is the parameters of an escape sequence.
@@ -34,6 +35,9 @@ type Span struct {
 // In returns text in this style.
 func (s Style) In(text string) Span { return Span{s, text} }
 
+// blank takes up as much room as the span.
+func (s Span) blank() Span { return Span{text: strings.Repeat(" ", utf8.RuneCountInString(s.text))} }
+
 // Label names a paragraph below a heading.
 func Label(name string) Span { return Faint.In(fmt.Sprintf("  %-10s", name)) }
 
@@ -50,12 +54,20 @@ func NewPage(screen Screen) *Page { return &Page{Screen: screen, out: bufio.NewW
 
 // Line prints spans on one line, which is never wrapped.
 func (p *Page) Line(spans ...Span) {
+	cleaned := make([]Span, len(spans))
+	for i, s := range spans {
+		cleaned[i] = s.In(safetext.Line(s.text, safetext.MaxText))
+	}
+	p.write(cleaned...)
+}
+
+// write is for spans that are known to be printable.
+func (p *Page) write(spans ...Span) {
 	text := ""
 	if p.gap && p.started {
 		text = "\n"
 	}
 	for _, s := range spans {
-		s.text = Clean(s.text)
 		if p.Colour && s.Style != Plain && strings.TrimSpace(s.text) != "" {
 			s.text = "\x1b[" + string(s.Style) + "m" + s.text + "\x1b[0m"
 		}
@@ -73,7 +85,7 @@ func (p *Page) Paragraph(heading Span, text string) {
 		size := utf8.RuneCountInString(word)
 		if p.Width > 0 && row != "" && used+size >= p.Width {
 			p.Line(heading, Span{text: row})
-			heading, row, used = Span{text: strings.Repeat(" ", indent)}, "", indent
+			heading, row, used = heading.blank(), "", indent
 		}
 		row, used = row+word+" ", used+size+1
 	}
@@ -86,7 +98,7 @@ func (p *Page) Table(header []string, rows [][]Span) {
 	widths := make([]int, len(header))
 	for _, row := range rows {
 		for i := range row {
-			row[i].text = Clean(row[i].text)
+			row[i].text = safetext.Line(Clean(row[i].text), safetext.MaxName)
 			if size := utf8.RuneCountInString(row[i].text); size > 0 {
 				widths[i] = max(widths[i], size, len(header[i]))
 			}
@@ -108,8 +120,13 @@ func (p *Page) Table(header []string, rows [][]Span) {
 	}
 }
 
-// Command prints a line for the shell. It is never wrapped, so that it can be pasted.
-func (p *Page) Command(command string) { p.Line(Label(""), Cyan.In(cleanCommand(command))) }
+// Command prints a line for the shell. It is never wrapped or cut, so that it can be pasted.
+// One with a control character is left out: without that character it could name another object.
+func (p *Page) Command(command string) {
+	if safetext.Printable(command) {
+		p.write(Label(""), Cyan.In(command))
+	}
+}
 
 // Gap asks for an empty line before the next one.
 func (p *Page) Gap() { p.gap = true }

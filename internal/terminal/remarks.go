@@ -52,7 +52,7 @@ func remarks(screen Screen, severity Span, list []report.Remark) error {
 		if place != "" {
 			place += ": "
 		}
-		p.Line(Span{Bold, place}, severity, Span{text: remark.Message})
+		p.Line(Span{Bold, place}, severity, Span{text: Clean(remark.Message)})
 	}
 	return p.Flush()
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -82,5 +83,22 @@ func TestATemplateIsFoundInTheRepository(t *testing.T) {
 		if got := findTemplate("shop/templates/hpa.yaml"); got != want {
 			t.Errorf("found %s, want %s", got, want)
 		}
+	}
+}
+
+func TestFingerprintsSurviveAnEdit(t *testing.T) {
+	fingerprints := func(line int, message string) []string {
+		r := files()
+		pinned := &r.HPAs[slices.IndexFunc(r.HPAs, isPinned)].Problems[0]
+		pinned.Message = message
+		pinned.Position = report.Position{File: "web.yaml", Line: line, Release: fmt.Sprint("east, from east.yaml:", line)}
+		pinned.Copies = []report.Position{{File: "web.yaml", Line: line, Release: "west"}, {File: "web.yaml", Line: line + 9, Release: "west"}}
+		r.Errors[0].Line, r.Errors[0].Message = line, fmt.Sprint("the [ of line ", line, " is open")
+		text := printed(t, func(w io.Writer) error { return SARIF(w, r, "") })
+		return regexp.MustCompile(`"hpaDoctor/v1": ".+"`).FindAllString(text, -1)
+	}
+	before, after := fingerprints(4, "It sets 3."), fingerprints(40, "It sets 5.")
+	if !slices.Equal(before, after) || len(slices.Compact(slices.Sorted(slices.Values(before)))) != 5 {
+		t.Errorf("want five that differ and stay:\n%q\n%q", before, after)
 	}
 }

@@ -44,7 +44,7 @@ func placeOf(at report.Position) string {
 	if at.Overlay != "" {
 		place += " (overlay " + at.Overlay + ")"
 	}
-	return place
+	return Clean(place)
 }
 
 func nameOf(hpa *report.Report) string { return hpa.Namespace + "/" + hpa.Name }

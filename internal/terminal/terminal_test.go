@@ -18,6 +18,7 @@ import (
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/safetext"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -180,21 +181,8 @@ func TestNoHPA(t *testing.T) {
 
 const hostile = "a\x1b[2J\x1b]0;title\a\u009b31m\u202e\u2066\r\n\x7f\U000e0041b"
 
-func TestClean(t *testing.T) {
-	for text, want := range map[string]string{
-		hostile:           "a  b",
-		"naïve “日本語”":     "naïve “日本語”",
-		"cut \x1b]8;;off": "cut ]8;;off",
-		"bad \x9b":        "bad \ufffd",
-	} {
-		if got := Clean(text); got != want {
-			t.Errorf("Clean(%q) = %q, want %q", text, got, want)
-		}
-	}
-}
-
 func TestTextFromOutsideStaysText(t *testing.T) {
-	p := withCommand(problem(reason.MissingRequests, hostile, hostile, hostile, 0), "kubectl get 'x\x1b[' 'y; z'")
+	p := withCommand(problem(reason.MissingRequests, hostile, hostile, hostile, 0), "kubectl delete 'x\x1b[' 'y; z'")
 	p.File, p.Overlay, p.Template = hostile, hostile, hostile
 	one := hpa(hostile, hostile, p)
 	one.Pending, one.Target.Name, one.Metrics[0].Name = one.Problems, hostile, hostile
@@ -208,16 +196,100 @@ func TestTextFromOutsideStaysText(t *testing.T) {
 			Text(screen, r, Detail{Explain: true}), Text(screen, r, Detail{Wide: true}),
 			Notes(screen, r, Detail{ForPrograms: true}), Errors(screen, r), JSON(w, r), YAML(w, r), SARIF(w, r, ""))
 	})
-	if i := strings.IndexFunc(out, func(r rune) bool { return r != '\n' && isControl(r) }); i >= 0 {
+	if i := strings.IndexFunc(out, func(r rune) bool { return r != '\n' && !safetext.Printable(string(r)) }); i >= 0 {
 		t.Errorf("it prints %q", out[i:])
 	}
-	if !strings.Contains(out, "kubectl get 'x\ufffd[' 'y; z'\n") {
-		t.Errorf("the command lost its quotes:\n%s", out)
+	if text := printed(t, asText(r, Detail{})); strings.Contains(text, "kubectl delete") {
+		t.Errorf("it prints a command that names another object:\n%s", text)
 	}
 	var back listing
 	err := json.Unmarshal([]byte(printed(t, func(w io.Writer) error { return JSON(w, r) })), &back)
 	if err != nil || back.HPAs[0].Name != hostile {
 		t.Errorf("JSON changed the text: %v", err)
+	}
+}
+
+func TestNoLineIsForgedOrEndless(t *testing.T) {
+	for _, gap := range []string{"\n", "\r\n", "\u2028", "\v", strings.Repeat(" ", 80)} {
+		forged := "web" + gap + "  Fix       run this" + strings.Repeat("x", 1<<16)
+		p := problem(reason.TargetNotFound, forged, forged, "Correct the name.", 0)
+		p.File = forged
+		one := hpa("shop", "web", p)
+		one.Target.Name = forged
+		remarks := []report.Remark{{Position: p.Position, Message: forged}}
+		r := &report.Outcome{HPAs: []*report.Report{one}, Errors: remarks, Notes: remarks}
+		out := printed(t, func(w io.Writer) error {
+			screen := Screen{Writer: w}
+			return errors.Join(
+				Text(screen, r, Detail{}), Text(screen, r, Detail{Wide: true}), Notes(screen, r, Detail{}), Errors(screen, r))
+		})
+		if n := strings.Count(out, "  Fix   "); n != 2 || len(out) > 12*safetext.MaxText {
+			t.Errorf("with %q, two texts have %d fixes in %d bytes", gap, n, len(out))
+		}
+	}
+}
+
+func TestALongCommandIsWhole(t *testing.T) {
+	command := "kubectl patch -p '" + strings.Repeat("{  }", safetext.MaxText) + "'"
+	p := withCommand(problem(reason.MissingRequests, "app", "No request.", "Set it.", 0), command)
+	r := &report.Outcome{HPAs: []*report.Report{hpa("shop", "web", p)}}
+	if !strings.Contains(printed(t, asText(r, Detail{})), command+"\n") {
+		t.Error("the command was changed")
+	}
+}
+
+func TestWideListsEveryMemberOfALargeGroup(t *testing.T) {
+	r := &report.Outcome{}
+	for i := range 1000 {
+		r.HPAs = append(r.HPAs, hpa("shop", fmt.Sprint("web-", i), problem(reason.ScaledToZero, "web", "At zero.", "", 0)))
+	}
+	if out := printed(t, asText(r, Detail{Wide: true})); !strings.Contains(out, "shop/web-999") {
+		t.Error("the last one is missing")
+	}
+}
+
+func TestWhatWasNotCheckedIsCounted(t *testing.T) {
+	r := &report.Outcome{Scope: "the input", FromFiles: true, MinorNotes: []report.Remark{{Message: "a bystander"}}}
+	for i := range 13 {
+		remark := report.Remark{Position: report.Position{File: fmt.Sprint(i, ".yaml")}, Message: "its chart is elsewhere"}
+		r.Skipped = append(r.Skipped, report.Skipped{Kind: "HelmRelease", Remark: remark})
+	}
+	r.Skipped[0].Kind = "chart"
+	notes := func(detail Detail) func(io.Writer) error {
+		return func(w io.Writer) error { return Notes(Screen{Writer: w}, r, detail) }
+	}
+	for _, test := range []struct {
+		write func(io.Writer) error
+		ends  string
+		lines int
+	}{
+		{asText(r, Detail{}), "No HPA was checked in the input; 12 HelmReleases and 1 chart not checked.\n", 1},
+		{notes(Detail{}), "note: 1 note on files with no autoscaler, which -o wide lists\n", 12},
+		{notes(Detail{Wide: true}), "12.yaml: note: its chart is elsewhere\nnote: a bystander\n", 14},
+		{notes(Detail{ForPrograms: true}), "note: also not checked: 3 HelmReleases, which -o wide lists\n", 11},
+	} {
+		if got := printed(t, test.write); !strings.HasSuffix(got, test.ends) || strings.Count(got, "\n") != test.lines {
+			t.Errorf("want %d lines that end in %q:\n%s", test.lines, test.ends, got)
+		}
+	}
+	var back listing
+	err := json.Unmarshal([]byte(printed(t, func(w io.Writer) error { return JSON(w, r) })), &back)
+	if err != nil || !reflect.DeepEqual(back.Skipped, r.Skipped) {
+		t.Errorf("JSON has %+v: %v", back.Skipped, err)
+	}
+	if got := printed(t, func(w io.Writer) error { return SARIF(w, r, "") }); strings.Count(got, `"ruleId": "NotChecked"`) != 13 {
+		t.Errorf("SARIF:\n%s", got)
+	}
+}
+
+func TestAnIgnoredProblemIsNotHealth(t *testing.T) {
+	r := &report.Outcome{
+		Scope: "namespace a", HPAs: []*report.Report{hpa("a", "accepted"), hpa("a", "fine")},
+		Ignored: []report.Ignored{{Namespace: "a", Name: "accepted"}},
+	}
+	const want = "2 HPAs in namespace a: 1 healthy, 1 with only ignored problems; 1 problem ignored.\n"
+	if got := printed(t, asText(r, Detail{})); got != want {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/safetext"
 )
 
 // mostListed is how long a list may be without -o wide.
@@ -119,7 +120,7 @@ func (t *text) problem(g group) {
 	t.Line(severity, Span{text: " "}, Span{Bold, g.subject() + ": " + string(first.Reason)})
 	switch {
 	case len(g) > 1:
-		t.Paragraph(Label("HPAs"), t.members(g))
+		t.members(Label("HPAs"), g)
 	case first.hpa.HPAMissing && first.File == "":
 		t.Paragraph(Label("Owner"), "ScaledObject "+first.hpa.OwnerName+", which has no HPA at present.")
 	}
@@ -139,12 +140,13 @@ func (t *text) problem(g group) {
 		t.Command(first.Command)
 	}
 	if g.varies(func(f finding) string { return f.Fix }) {
-		t.Paragraph(Label(""), "The fix differs for the others. To see one, name it: check "+nameOf(g[1].hpa))
+		t.Paragraph(Label(""), "Each has a fix of its own. To see one, name it, as in: check "+
+			safetext.ShellWord(nameOf(g[1].hpa)))
 	}
 }
 
 // members lists the HPAs of a group, with what sets each apart.
-func (t *text) members(g group) string {
+func (t *text) members(heading Span, g group) {
 	shown := min(len(g), mostListed)
 	if t.Wide {
 		shown = len(g)
@@ -170,9 +172,12 @@ func (t *text) members(g group) string {
 		}
 	}
 	if shown < len(g) {
-		return fmt.Sprintf("%s and %d more, which -o wide lists", strings.Join(names, ", "), len(g)-shown)
+		names[shown-1] += fmt.Sprintf(" and %d more, which -o wide lists", len(g)-shown)
 	}
-	return strings.Join(names, ", ")
+	for some := range slices.Chunk(names, mostListed) { // a paragraph's length is bounded
+		t.Paragraph(heading, strings.Join(some, ", "))
+		heading = heading.blank()
+	}
 }
 
 // briefly gives each finding a line, or each reason when it has many.
@@ -181,17 +186,18 @@ func (t *text) briefly(heading Span, findings []finding) {
 	for _, g := range byReason(findings) {
 		if len(g) >= many {
 			spec := g[0].Reason.Spec()
-			t.Paragraph(heading, fmt.Sprintf("%s: %s. %s %s.", g.subject(), spec.Reason, spec.Meaning, t.members(g)))
+			t.Paragraph(heading, fmt.Sprintf("%s: %s. %s", g.subject(), spec.Reason, spec.Meaning))
+			t.members(heading.blank(), g)
 			continue
 		}
 		for i, f := range g {
-			aside := ""
+			where := ""
 			if f.File != "" {
-				aside = " at " + placeOf(f.Position)
+				where = " at " + placeOf(f.Position)
 			} else if age := t.age(g[i : i+1]); age != "" && f.Severity != reason.Info {
-				aside = ", for " + age
+				where = ", for " + age
 			}
-			t.Paragraph(heading, fmt.Sprintf("%s: %s%s. %s", nameOf(f.hpa), f.Reason, aside, f.Message))
+			t.Paragraph(heading, fmt.Sprintf("%s: %s%s. %s", nameOf(f.hpa), f.Reason, where, f.Message))
 		}
 	}
 }
