@@ -106,7 +106,7 @@ var resources = [...]Resource{
 		Kind: namespaced("", "v1", "Event", "events"),
 		// A field selector has no "or", and all events would be far too many.
 		Slices: []Slice{
-			{Fields: "type=Warning,involvedObject.kind=HorizontalPodAutoscaler"},
+			{Fields: "involvedObject.kind=HorizontalPodAutoscaler"}, // its failures, and its rescales
 			{Fields: "type=Warning,reason=FailedCreate,involvedObject.kind!=HorizontalPodAutoscaler"},
 			{Fields: "type=Warning,involvedObject.kind=ScaledObject", With: ScaledObjects},
 		},
