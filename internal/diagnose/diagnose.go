@@ -88,6 +88,7 @@ func Diagnose(e *snapshot.Evidence, observe func(*explain.View) trend.Trends, ku
 		v := &facts{View: view, fix: remedy.Planner{View: view, KubectlFlags: kubectlFlags}}
 		d.guard(view.Decide)
 		d.guard(func() { v.trend = observe(view) })
+		v.fix.Trends = v.trend
 		var found []finding
 		for _, run := range checks {
 			d.guard(func() { found = append(found, run(v)...) })

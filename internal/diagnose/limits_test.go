@@ -31,7 +31,7 @@ func TestMaxedOutAdvice(t *testing.T) {
 			at(3, tenEach, "16667m")(s)
 		}, maxed, []string{"maxReplicaCount to 5", "!maxReplicas"}},
 		{"many pods that each do little", at(6, fixture.CPUTarget, "78"), maxed,
-			[]string{"request is too small", "78m each", "160m", noCommand}},
+			[]string{`"maxReplicas":10`, "Once the load has passed", "78m of CPU each", "160m", "!too small"}},
 		{"as many that work hard", func(s service) {
 			s.PodSpec(`containers: [{name: app, resources: {requests: {cpu: 500m}}}]`)
 			at(6, fixture.CPUTarget, "78")(s)

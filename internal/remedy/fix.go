@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hpa-doctor/internal/explain"
+	"hpa-doctor/internal/trend"
 )
 
 // Fix is advice that stands on its own, and the commands that carry it out, if any can.
@@ -26,6 +27,8 @@ func (f Fix) Run(commands ...Command) Fix {
 // Planner writes the fixes for one autoscaler.
 type Planner struct {
 	*explain.View
+	// Trends is what watching the HPA has shown. It is zero in a one-shot check.
+	Trends trend.Trends
 	// KubectlFlags make a printed command reach the cluster that the evidence is from.
 	KubectlFlags []string
 }
