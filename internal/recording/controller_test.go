@@ -52,7 +52,7 @@ func isPlain(e *snapshot.Evidence) bool {
 }
 
 // overflows is true of an infinite value or a division by zero, whose result depends on the controller's processor.
-func overflows(r snapshot.Reading) bool { return math.Abs(r.Average.Value) > 1e18 }
+func overflows(r snapshot.Reading) bool { return math.Abs(r.Average.Value+r.Value.Value) > 1e18 }
 
 // TestTheModelFollowsTheRealController steps the model at each status that the real controller wrote.
 func TestTheModelFollowsTheRealController(t *testing.T) {
@@ -78,18 +78,18 @@ func TestTheModelFollowsTheRealController(t *testing.T) {
 					s.found[e.Target.Scale.Spec] = e
 				}
 			}
-			for _, step := range changes.Steps {
-				s, status := shadows[step.HPA.UID], step.After
+			for _, update := range changes.Updates {
+				s, status := shadows[update.HPA.UID], update.After
 				if s == nil || status == nil || !status.Able.True() || !status.Active.True() {
 					continue
 				}
 				e := s.found[status.Current]
 				if e == nil || !isPlain(e) || slices.ContainsFunc(status.Readings, overflows) {
-					delete(shadows, step.HPA.UID)
+					delete(shadows, update.HPA.UID)
 					continue
 				}
-				s.Configure(step.HPA)
-				got := s.Sync(entry.At.Sub(s.origin), e.Target.Scale, s.loads(e, step.HPA, entry.At))
+				s.Configure(update.HPA)
+				got := s.Sync(entry.At.Sub(s.origin), e.Target.Scale, s.loads(e, update.HPA, entry.At))
 				want := replicas.Outcome{Proposal: got.Proposal, Metric: got.Metric, Replicas: status.Desired}
 				switch status.Able.Reason {
 				case replicas.ScaleUpStabilized, replicas.ScaleDownStabilized:
@@ -103,8 +103,8 @@ func TestTheModelFollowsTheRealController(t *testing.T) {
 					held++
 				}
 				if syncs++; got != want {
-					t.Errorf("%s at %s: got %+v, want %+v", step.HPA.Key, entry.At.Sub(s.origin), got, want)
-					delete(shadows, step.HPA.UID)
+					t.Errorf("%s at %s: got %+v, want %+v", update.HPA.Key, entry.At.Sub(s.origin), got, want)
+					delete(shadows, update.HPA.UID)
 				}
 			}
 		}
