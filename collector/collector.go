@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/safetext"
 )
 
 // Collector is a prometheus.Collector of the diagnoses.
@@ -56,8 +56,8 @@ func (c *Collector) Describe(descs chan<- *prometheus.Desc) {
 func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
 	fleet := c.fleet()
 	send := func(m prometheus.Metric) { metrics <- m }
-	for _, f := range c.families {
-		for _, r := range fleet.HPAs {
+	for _, r := range subjects(fleet.HPAs) {
+		for _, f := range c.families {
 			if f.held || !fleet.Stale {
 				f.collect(r, send)
 			}
@@ -77,11 +77,10 @@ func (c *Collector) collectCluster(fleet *report.Fleet, send func(prometheus.Met
 	}
 }
 
-// gauge cannot fail: it mends the one thing that the cluster could get wrong, and bounds a label's length.
+// gauge makes each label one bounded line of valid UTF-8, so it cannot fail.
 func gauge(desc *prometheus.Desc, value float64, labels ...string) prometheus.Metric {
-	const longestLabel = 512
 	for i, label := range labels {
-		labels[i] = strings.ToValidUTF8(label[:min(len(label), longestLabel)], "\uFFFD")
+		labels[i] = safetext.Line(label, safetext.MaxName)
 	}
 	return prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 }

@@ -3,6 +3,7 @@ package collector
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -19,10 +20,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
+	dto "github.com/prometheus/client_model/go"
 
 	"hpa-doctor/internal/engine"
 	"hpa-doctor/internal/fixture"
+	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/safetext"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
 )
@@ -50,6 +54,12 @@ func diagnosed() *report.Fleet {
 	sources := []report.Source{{Name: "events"}, {Name: "pods", Up: true}}
 	doctor.Step(snapshot.SyncStatus{Current: true, AsOf: fixture.Epoch, Sources: sources})
 	return doctor.Fleet()
+}
+
+// withoutMetric is the report of an HPA with a shared reason. It sorts after those of diagnosed.
+func withoutMetric(name string) *report.Report {
+	problem := report.Problem{Reason: reason.MetricNotFound, Severity: reason.Critical, Since: &fixture.Epoch}
+	return &report.Report{Namespace: "zoo", Name: name, Problems: []report.Problem{problem}}
 }
 
 var allowlist = []string{"app.kubernetes.io/part-of"}
@@ -102,7 +112,9 @@ func TestEveryMetricIsDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range familyNames(t, diagnosed()) {
+	fleet := diagnosed()
+	fleet.HPAs = append(fleet.HPAs, withoutMetric("first"))
+	for _, name := range familyNames(t, fleet) {
 		if !bytes.Contains(page, []byte("`hpa_doctor_"+name+"`")) {
 			t.Errorf("docs/metrics.md lacks %s", name)
 		}
@@ -121,6 +133,9 @@ func TestHandlerServesWhatARegistryWould(t *testing.T) {
 		func() { fleet.HPAs[1] = new(*fleet.HPAs[1]); fleet.HPAs[1].Replicas.Max = 99 },
 		func() { fleet.HPAs[1] = new(*fleet.HPAs[1]); fleet.HPAs[1].Target.Name = "other" },
 		func() { fleet.HPAs[1] = new(*fleet.HPAs[1]); fleet.HPAs[1].Problems = nil },
+		// The first one's report stays the same when the second makes its fault part of a burst.
+		func() { fleet.HPAs = append(fleet.HPAs, withoutMetric("first")) },
+		func() { fleet.HPAs = append(fleet.HPAs, withoutMetric("second")) },
 		func() { fleet.HPAs = fleet.HPAs[1:] },
 		func() { fleet.HPAs = append([]*report.Report{{Namespace: "a", Name: "first"}}, fleet.HPAs...) },
 		func() { fleet.Stale = true },
@@ -135,10 +150,38 @@ func TestHandlerServesWhatARegistryWould(t *testing.T) {
 
 func TestWhileBlindOnlyTheDiagnosisHolds(t *testing.T) {
 	fleet := diagnosed()
-	fleet.Stale = true
-	want := []string{"broken", "problem", "problem_since_timestamp_seconds", "info", "source_up"}
+	fleet.Stale, fleet.HPAs = true, append(fleet.HPAs, withoutMetric("first"))
+	want := []string{"broken", "problem", "problem_since_timestamp_seconds", "incident_member", "info", "source_up"}
 	if got := familyNames(t, fleet); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAFailingGathererFailsTheScrape(t *testing.T) {
+	failing := prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) { return nil, errors.New("out of files") })
+	answer := scrape(collectorOf(t, diagnosed()).Handler(failing), "gzip")
+	if answer.Code != http.StatusInternalServerError || !strings.Contains(answer.Body.String(), "out of files") {
+		t.Errorf("got status %d and %.200q", answer.Code, answer.Body)
+	}
+}
+
+func TestLabelsAreOneBoundedLine(t *testing.T) {
+	text := "web\nFix: forged\r\x1b[2J\x00\u2028\xff" + strings.Repeat("x", 5000)
+	r := withoutMetric(text)
+	r.Problems[0].Culprit, r.Target.Name, r.Metrics = text, text, []report.Metric{{Name: text}}
+	r.Labels = map[string]string{allowlist[0]: text}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectorOf(t, &report.Fleet{HPAs: []*report.Report{r}, Sources: []report.Source{{Name: text}}}))
+	families, err := registry.Gather()
+	if err != nil || len(families) == 0 {
+		t.Fatalf("gathered %d families: %v", len(families), err)
+	}
+	for _, family := range families {
+		for _, label := range family.GetMetric()[0].GetLabel() {
+			if value := label.GetValue(); !safetext.Printable(value) || len(value) > safetext.MaxName {
+				t.Errorf("%s has %s=%.60q, of %d bytes", family.GetName(), label.GetName(), value, len(value))
+			}
+		}
 	}
 }
 

@@ -1,12 +1,8 @@
 package collector
 
-import (
-	"slices"
+import "slices"
 
-	"hpa-doctor/internal/report"
-)
-
-// comparer tells whether two reports give the same series. It keeps its buffers between calls.
+// comparer tells whether two subjects give the same series. It keeps its buffers between calls.
 type comparer struct{ first, second emitted }
 
 // emitted is the values and labels of one family's series.
@@ -16,13 +12,13 @@ type emitted struct {
 	emit   emitter
 }
 
-func (c *comparer) sameSeries(f *family, first, second *report.Report) bool {
+func (c *comparer) sameSeries(f *family, first, second subject) bool {
 	c.first.collect(f, first)
 	c.second.collect(f, second)
 	return slices.Equal(c.first.values, c.second.values) && slices.Equal(c.first.labels, c.second.labels)
 }
 
-func (e *emitted) collect(f *family, r *report.Report) {
+func (e *emitted) collect(f *family, r subject) {
 	if e.emit == nil {
 		e.emit = func(value float64, labels ...string) {
 			e.values, e.labels = append(e.values, value), append(e.labels, labels...)

@@ -17,13 +17,13 @@ type family struct {
 	// held means that it keeps its last value while the API server is out of reach.
 	held bool
 	// series calls emit with each value and its labels.
-	series func(r *report.Report, emit emitter)
+	series func(r subject, emit emitter)
 	desc   *prometheus.Desc
 }
 
 type emitter = func(value float64, labels ...string)
 
-func (f *family) collect(r *report.Report, send func(prometheus.Metric)) {
+func (f *family) collect(r subject, send func(prometheus.Metric)) {
 	f.series(r, func(value float64, labels ...string) {
 		send(gauge(f.desc, value, append([]string{r.Namespace, r.Name}, labels...)...))
 	})
@@ -44,6 +44,10 @@ func families(infoLabels, allowlist []string) []family {
 			name: "problem_since_timestamp_seconds", held: true, series: problemStarts,
 			labels: []string{"reason", "severity", "culprit"},
 			help:   "When a problem began, and the one name to look at.",
+		},
+		{
+			name: "incident_member", held: true, series: incidentMembers, labels: []string{"reason", "incident_id"},
+			help: "1 for each warning or critical problem whose cause many HPAs may share. One cause has one incident_id.",
 		},
 		{
 			name: "info", held: true, series: info(allowlist), labels: infoLabels,
@@ -85,15 +89,15 @@ func families(infoLabels, allowlist []string) []family {
 	return all
 }
 
-func broken(r *report.Report, emit emitter) { emit(oneIf(r.Worst() == reason.Critical)) }
+func broken(r subject, emit emitter) { emit(oneIf(r.Worst() == reason.Critical)) }
 
-func problems(r *report.Report, emit emitter) {
+func problems(r subject, emit emitter) {
 	for _, p := range r.Problems {
 		emit(1, string(p.Reason), string(p.Severity))
 	}
 }
 
-func problemStarts(r *report.Report, emit emitter) {
+func problemStarts(r subject, emit emitter) {
 	for _, p := range r.Problems {
 		if p.Since != nil {
 			emit(float64(p.Since.Unix()), string(p.Reason), string(p.Severity), p.Culprit)
@@ -101,8 +105,14 @@ func problemStarts(r *report.Report, emit emitter) {
 	}
 }
 
-func info(allowlist []string) func(*report.Report, emitter) {
-	return func(r *report.Report, emit emitter) {
+func incidentMembers(r subject, emit emitter) {
+	for _, member := range r.incidents {
+		emit(1, string(member.reason), member.incidentID)
+	}
+}
+
+func info(allowlist []string) func(subject, emitter) {
+	return func(r subject, emit emitter) {
 		labels := []string{r.Target.Kind, r.Target.Name, r.OwnerKind}
 		for _, key := range allowlist {
 			labels = append(labels, r.Labels[key])
@@ -111,13 +121,13 @@ func info(allowlist []string) func(*report.Report, emitter) {
 	}
 }
 
-func unknownMetrics(r *report.Report, emit emitter) {
+func unknownMetrics(r subject, emit emitter) {
 	for i, m := range r.Metrics {
 		emit(oneIf(m.Current == ""), strconv.Itoa(i), m.Type, m.Name)
 	}
 }
 
-func targetRatios(r *report.Report, emit emitter) {
+func targetRatios(r subject, emit emitter) {
 	for i, m := range r.Metrics {
 		if m.Ratio.Known {
 			emit(m.Ratio.Value, strconv.Itoa(i), m.Type, m.Name)
@@ -125,31 +135,31 @@ func targetRatios(r *report.Report, emit emitter) {
 	}
 }
 
-func scaleError(r *report.Report, emit emitter) {
+func scaleError(r subject, emit emitter) {
 	if r.ScaleError.Known {
 		emit(oneIf(r.ScaleError.Value))
 	}
 }
 
-func missingRequests(r *report.Report, emit emitter) {
+func missingRequests(r subject, emit emitter) {
 	for _, missing := range r.MissingRequests {
 		emit(float64(missing.Pods), missing.Container, missing.Resource)
 	}
 }
 
-func drift(r *report.Report, emit emitter) {
+func drift(r subject, emit emitter) {
 	if n := r.Replicas; n.Desired.Known && n.Current.Known {
 		emit(float64(n.Desired.Value - n.Current.Value))
 	}
 }
 
-func minReplicas(r *report.Report, emit emitter) { emit(float64(r.Replicas.Min)) }
-func maxReplicas(r *report.Report, emit emitter) { emit(float64(r.Replicas.Max)) }
-func desired(r *report.Report, emit emitter)     { emitKnown(r.Replicas.Desired, emit) }
-func current(r *report.Report, emit emitter)     { emitKnown(r.Replicas.Current, emit) }
-func ready(r *report.Report, emit emitter)       { emitKnown(r.Replicas.Ready, emit) }
+func minReplicas(r subject, emit emitter) { emit(float64(r.Replicas.Min)) }
+func maxReplicas(r subject, emit emitter) { emit(float64(r.Replicas.Max)) }
+func desired(r subject, emit emitter)     { emitKnown(r.Replicas.Desired, emit) }
+func current(r subject, emit emitter)     { emitKnown(r.Replicas.Current, emit) }
+func ready(r subject, emit emitter)       { emitKnown(r.Replicas.Ready, emit) }
 
-func proposed(r *report.Report, emit emitter) {
+func proposed(r subject, emit emitter) {
 	if r.Decision != nil {
 		emit(float64(r.Decision.Proposal), string(r.Decision.HeldBy))
 	}

@@ -3,6 +3,7 @@ package collector
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -38,19 +39,17 @@ func (c *Collector) Handler(own prometheus.Gatherer) http.Handler {
 			return
 		}
 		fleet := c.fleet()
-		cluster := prometheus.NewRegistry()
-		cluster.MustRegister(clusterSeries{c, fleet})
-		others, _ := prometheus.Gatherers{cluster, own}.Gather() // what could be gathered is still served
+		rest, err := c.otherSeries(fleet, own)
+		if err != nil { // the rules could not trust a page that lacks the exporter's own state
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
 		rendered, err := hpas.refresh(fleet.HPAs)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
-		var rest bytes.Buffer
-		for _, family := range others {
-			_, _ = expfmt.MetricFamilyToText(&rest, family) // what was gathered is valid
-		}
-		text := hpas.body(rendered, fleet.Stale, rest.Bytes())
+		text := hpas.body(rendered, fleet.Stale, rest)
 		w.Header().Set("Content-Type", string(expfmt.NewFormat(expfmt.TypeTextPlain)))
 		var out io.Writer = &deadlineWriter{w, time.Now().Add(scrapeTimeout)}
 		if acceptsGzip(r) {
@@ -63,6 +62,23 @@ func (c *Collector) Handler(own prometheus.Gatherer) http.Handler {
 		}
 		text.writeTo(out)
 	})
+}
+
+// otherSeries renders the series that are not an HPA's.
+func (c *Collector) otherSeries(fleet *report.Fleet, own prometheus.Gatherer) ([]byte, error) {
+	cluster := prometheus.NewRegistry()
+	cluster.MustRegister(clusterSeries{c, fleet})
+	families, err := prometheus.Gatherers{cluster, own}.Gather()
+	if err != nil {
+		return nil, fmt.Errorf("gathering metrics: %w", err)
+	}
+	var text bytes.Buffer
+	for _, family := range families {
+		if _, err := expfmt.MetricFamilyToText(&text, family); err != nil {
+			return nil, fmt.Errorf("writing %s: %w", family.GetName(), err)
+		}
+	}
+	return text.Bytes(), nil
 }
 
 func acceptsGzip(r *http.Request) bool {

@@ -29,7 +29,7 @@ type page struct {
 
 // lines is one HPA's series. Those of family i end at ends[i].
 type lines struct {
-	of *report.Report
+	of subject
 	// labels names the HPA. Most families have no others, and of those text has only the value.
 	labels []byte
 	text   []byte
@@ -48,12 +48,12 @@ func (p *page) refresh(reports []*report.Report) (fresh []*lines, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	old, fresh := p.rendered, make([]*lines, len(reports))
-	for i, r := range reports {
-		for len(old) > 0 && report.ByName(old[0].of, r) < 0 {
+	for i, r := range subjects(reports) {
+		for len(old) > 0 && report.ByName(old[0].of.Report, r.Report) < 0 {
 			old = old[1:]
 		}
 		var earlier *lines
-		if len(old) > 0 && report.ByName(old[0].of, r) == 0 {
+		if len(old) > 0 && report.ByName(old[0].of.Report, r.Report) == 0 {
 			earlier = old[0]
 		}
 		fresh[i], err = p.render(r, earlier)
@@ -66,8 +66,8 @@ func (p *page) refresh(reports []*report.Report) (fresh []*lines, err error) {
 }
 
 // render takes what it can from the same HPA's earlier lines, which may be nil. At most syncs only a ratio changes.
-func (p *page) render(r *report.Report, earlier *lines) (*lines, error) {
-	if earlier != nil && earlier.of == r {
+func (p *page) render(r subject, earlier *lines) (*lines, error) {
+	if earlier != nil && earlier.of.same(r) {
 		return earlier, nil
 	}
 	p.scratch.Reset()

@@ -50,6 +50,7 @@ type finding struct {
 	severity reason.Severity
 	scope    scope
 	culprit  string
+	cause    report.Cause
 	message  string
 	fix      remedy.Fix
 	position snapshot.Position
@@ -129,7 +130,7 @@ func causeOf(f finding, found []finding) (reason.Reason, bool) {
 func merge(v *facts, same []finding) Candidate {
 	first := same[0]
 	merged := Candidate{Timing: first.Timing, Problem: report.Problem{
-		Reason: first.reason, Severity: first.severity, Culprit: first.culprit,
+		Reason: first.reason, Severity: first.severity, Culprit: first.culprit, Cause: first.cause,
 		Position: cmp.Or(first.position, v.hpaPosition()),
 	}}
 	var messages, advice, commands []string

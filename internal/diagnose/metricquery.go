@@ -2,11 +2,13 @@ package diagnose
 
 import (
 	"fmt"
+	"strings"
 
 	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/remedy"
+	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -21,7 +23,8 @@ func metricNotFound(v *facts) []finding {
 				m.Name))
 			f.Since = v.HPA.SpecWritten.Time()
 		case !m.FromSamples() && (said == explain.NoValues || said == explain.BareNotFound || said == explain.NoUsableValues):
-			adapter, _ := v.AdapterOf(m)
+			adapter, service := v.AdapterOf(m)
+			f.cause.Key = service
 			f.message = fmt.Sprintf("There is no value for %s from %s: %s.", m.Label(), adapter, prose.Quoted(m.Message))
 			f.fix = remedy.Advise("Check that this is the adapter you mean, since each API has only one. "+
 				"Then check the name and selector of %s against its rules, and that the series exists at the source.",
@@ -41,11 +44,13 @@ func metricQueryFailed(v *facts) []finding {
 		if said != explain.QueryFailed && (!up || !soundsDown) {
 			return nil
 		}
-		adapter, culprit := v.AdapterOf(m)
+		adapter, service := v.AdapterOf(m)
+		culprit := service
 		if !m.FromSamples() {
 			culprit = m.Name
 		}
 		f := finding{reason: reason.MetricQueryFailed, severity: byMetric, culprit: culprit, needs: snapshot.Events}
+		f.cause = adapterCause(v, m, service)
 		f.message = fmt.Sprintf("The query for %s fails at %s: %s.", m.Label(), adapter, prose.Quoted(m.Message))
 		f.fix = remedy.Advise("Read the log of the pods behind %s, and repair the query for %s or its source.",
 			adapter, m.Name)
@@ -57,4 +62,17 @@ func metricQueryFailed(v *facts) []finding {
 		f.Timing = sinceAPIUp(v, m)
 		return []finding{f}
 	})
+}
+
+// adapterCause leaves out the controller's own words before the adapter's, which differ with the type of metric.
+func adapterCause(v *facts, m *explain.Metric, service string) report.Cause {
+	_, answer, found := strings.Cut(m.Message, "metrics API: ")
+	if !found {
+		answer = m.Message
+	}
+	cause := report.CauseOfError(answer, v.HPA.Namespace, v.HPA.Name, v.HPA.Target.Name, m.Name)
+	if !cause.Certain {
+		cause.Key = service + " " + cause.Key
+	}
+	return cause
 }

@@ -58,6 +58,9 @@ func metricsAPIDown(v *facts) []finding {
 				m.API().Group(), m.API().Versions()[0], m.Label())
 		case api.Known && !api.Available():
 			f.reason, f.culprit = reason.MetricsAPIUnavailable, api.Service.Name
+			if service := api.Service.Service; service.Name != "" { // one adapter may serve two APIs
+				f.cause.Key = service.String()
+			}
 			f.message, f.fix = describeOutage(v, api.Service)
 			if changed := api.Service.Available.Changed; changed != 0 {
 				f.Since = max(changed, v.HPA.Created).Time()

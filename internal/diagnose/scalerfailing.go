@@ -10,6 +10,7 @@ import (
 	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/remedy"
+	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -63,6 +64,7 @@ func scalerFailing(v *facts) []finding {
 		return scalerUnattended(v, f)
 	}
 	cause, since := scalerCause(v)
+	f.cause = report.CauseOfError(cause, v.HPA.Namespace, s.Name, v.HPA.Target.Name)
 	if cause != "" {
 		f.message += " KEDA says: " + prose.Quoted(cause) + "."
 	}

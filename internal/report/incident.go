@@ -2,6 +2,8 @@ package report
 
 import (
 	"cmp"
+	"fmt"
+	"hash/fnv"
 	"maps"
 	"slices"
 	"time"
@@ -9,12 +11,13 @@ import (
 	"hpa-doctor/internal/reason"
 )
 
-// The alert rules tell incidents apart by the same two numbers.
 const (
-	// WidespreadFrom is how many HPAs make an incident widespread.
+	// WidespreadFrom is how many HPAs make an incident widespread. It is also the alert's default threshold.
 	WidespreadFrom = 10
-	// IncidentGap is the pause after which the same reason is a new incident.
+	// IncidentGap is the pause after which a cause that merely looks the same is a new incident.
 	IncidentGap = 5 * time.Minute
+	// controllerIncident is the id of a stopped controller, which gives old and new HPAs different reasons.
+	controllerIncident = "controller"
 )
 
 // Finding is one problem of one HPA.
@@ -31,122 +34,135 @@ func (f Finding) began() time.Time {
 	return *f.Since
 }
 
-// Incident is one cause that hits many HPAs.
+// Incident is one cause and the problems that it gives. The status page, check and the alerts all go by it.
 type Incident struct {
-	// Reason is the most common one among the findings, and Severity the worst.
-	Reason   reason.Reason
+	// ID is made from the cause, so replicas, shards and a restarted exporter arrive at the same one.
+	ID     string
+	Reason reason.Reason
+	// Severity is the worst among the findings.
 	Severity reason.Severity
 	Began    time.Time
-	// Findings is sorted ByName.
+	// Findings is in the order of the reports.
 	Findings []Finding
 }
 
-// WidespreadIncidents returns the incidents that hit WidespreadFrom HPAs or more, the worst and largest first.
-// Problems of one shared reason are an incident when they began together, or blame the same part of the cluster.
-func WidespreadIncidents(reports []*Report) []*Incident {
-	byReason := map[reason.Reason][]Finding{}
-	var controllerDown []Finding
+// Incidents puts each warning and critical problem with a shared reason into one incident, sorted by ID.
+func Incidents(reports []*Report) []*Incident {
+	bySuspect := map[suspect][]Finding{}
 	for _, r := range reports {
 		for i := range r.Problems {
 			finding := Finding{r, &r.Problems[i]}
-			spec := finding.Reason.Spec()
-			switch {
-			case !spec.Shared || finding.Severity == reason.Info:
-			case spec.Stage == reason.Controller && spec.Severity == reason.Critical:
-				// A stopped controller gives old and new HPAs different reasons.
-				controllerDown = append(controllerDown, finding)
-			default:
-				byReason[spec.Reason] = append(byReason[spec.Reason], finding)
+			if finding.Severity != reason.Info && finding.Reason.Spec().Shared {
+				s := suspectOf(finding.Problem)
+				bySuspect[s] = append(bySuspect[s], finding)
 			}
 		}
 	}
-	groups := [][]Finding{controllerDown}
-	for _, shared := range slices.Sorted(maps.Keys(byReason)) {
-		groups = append(groups, splitByCause(byReason[shared])...)
-	}
-	var incidents []*Incident
-	for _, findings := range groups {
-		if len(findings) >= WidespreadFrom {
-			incidents = append(incidents, newIncident(findings))
+	byID := map[string]*Incident{}
+	for s, findings := range bySuspect {
+		for id, members := range s.divide(findings) {
+			byID[id] = newIncident(id, members)
 		}
 	}
+	return slices.SortedFunc(maps.Values(byID), func(a, b *Incident) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// WidespreadIncidents returns the incidents that hit WidespreadFrom HPAs or more, the worst and largest first.
+func WidespreadIncidents(reports []*Report) []*Incident {
+	incidents := slices.DeleteFunc(Incidents(reports), func(i *Incident) bool { return len(i.Findings) < WidespreadFrom })
 	slices.SortStableFunc(incidents, func(a, b *Incident) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), len(b.Findings)-len(a.Findings))
 	})
 	return incidents
 }
 
-// splitByCause divides the findings of one reason into incidents, and keeps their order.
-func splitByCause(findings []Finding) [][]Finding {
-	starts := burstStarts(findings)
-	burstOf := func(f Finding) int {
-		i, isStart := slices.BinarySearchFunc(starts, f.began(), time.Time.Compare)
-		if isStart {
+// suspect is what the problems of one incident have in common.
+type suspect struct {
+	// reason is empty for a stopped controller.
+	reason reason.Reason
+	Cause
+}
+
+func suspectOf(p *Problem) suspect {
+	spec := p.Reason.Spec()
+	switch {
+	case spec.Stage == reason.Controller && spec.Severity == reason.Critical:
+		return suspect{Cause: Cause{Certain: true}}
+	case spec.SharedCulprit:
+		return suspect{p.Reason, Cause{Key: cmp.Or(p.Cause.Key, p.Culprit), Certain: true}}
+	}
+	return suspect{p.Reason, p.Cause}
+}
+
+// id holds a hash, since a cause is free text and an id is a label.
+func (s suspect) id(more ...string) string {
+	if s.reason == "" {
+		return controllerIncident
+	}
+	hash := fnv.New64a()
+	fmt.Fprintf(hash, "%q %t %q", s.Key, s.Certain, more)
+	return fmt.Sprintf("%s-%012x", s.reason, hash.Sum64()>>16)
+}
+
+// divide gives a suspect's findings their incidents' ids. An uncertain cause is one incident for each burst.
+// No two processes see quite the same times, so the main burst has none in its id.
+func (s suspect) divide(findings []Finding) map[string][]Finding {
+	if s.Certain {
+		return map[string][]Finding{s.id(): findings}
+	}
+	bursts := splitIntoBursts(findings)
+	main, byID := mainBurst(bursts), map[string][]Finding{}
+	for i, burst := range bursts {
+		switch first := slices.MinFunc(burst, byBeginning); {
+		case len(burst) == 1: // a lone fault must not join the main burst of another shard
+			byID[s.id(first.HPA.Namespace, first.HPA.Name)] = burst
+		case i == main:
+			byID[s.id()] = burst
+		default:
+			byID[fmt.Sprint(s.id(), "-", first.began().Truncate(IncidentGap).Unix())] = burst
+		}
+	}
+	return byID
+}
+
+func byBeginning(a, b Finding) int { return a.began().Compare(b.began()) }
+
+// splitIntoBursts starts a new burst after each pause of IncidentGap. The oldest comes first, and each keeps its order.
+func splitIntoBursts(findings []Finding) [][]Finding {
+	sorted := slices.SortedFunc(slices.Values(findings), byBeginning)
+	burstOf, last := make(map[*Problem]int, len(findings)), 0
+	for i, f := range sorted {
+		if i > 0 && f.began().Sub(sorted[i-1].began()) >= IncidentGap {
+			last++
+		}
+		burstOf[f.Problem] = last
+	}
+	bursts := make([][]Finding, last+1)
+	for _, f := range findings {
+		i := burstOf[f.Problem]
+		bursts[i] = append(bursts[i], f)
+	}
+	return bursts
+}
+
+// mainBurst is the oldest widespread one, which may be alerting already, or else the largest.
+func mainBurst(bursts [][]Finding) int {
+	largest := 0
+	for i, burst := range bursts {
+		if len(burst) >= WidespreadFrom {
 			return i
 		}
-		return i - 1
-	}
-	incidents := newDisjointSets(len(starts))
-	if findings[0].Reason.Spec().SharedCulprit {
-		lastBurst := map[string]int{}
-		for _, f := range findings {
-			if other, seen := lastBurst[f.Culprit]; seen {
-				incidents.join(burstOf(f), other)
-			}
-			lastBurst[f.Culprit] = burstOf(f)
+		if len(burst) > len(bursts[largest]) {
+			largest = i
 		}
 	}
-	groups := make([][]Finding, len(starts))
+	return largest
+}
+
+func newIncident(id string, findings []Finding) *Incident {
+	incident := &Incident{ID: id, Reason: findings[0].Reason, Began: findings[0].began(), Findings: findings}
 	for _, f := range findings {
-		i := incidents.find(burstOf(f))
-		groups[i] = append(groups[i], f)
-	}
-	return groups
-}
-
-// burstStarts returns, in order, each time at which a finding began after a pause of IncidentGap.
-func burstStarts(findings []Finding) []time.Time {
-	times := make([]time.Time, len(findings))
-	for i, f := range findings {
-		times[i] = f.began()
-	}
-	slices.SortFunc(times, time.Time.Compare)
-	var starts []time.Time
-	for i, began := range times {
-		if i == 0 || began.Sub(times[i-1]) >= IncidentGap {
-			starts = append(starts, began)
-		}
-	}
-	return starts
-}
-
-// disjointSets holds for each index another of its set, or itself if it stands for the set.
-type disjointSets []int
-
-func newDisjointSets(n int) disjointSets {
-	sets := make(disjointSets, n)
-	for i := range sets {
-		sets[i] = i
-	}
-	return sets
-}
-
-func (s disjointSets) find(i int) int {
-	for s[i] != i {
-		s[i] = s[s[i]]
-		i = s[i]
-	}
-	return i
-}
-
-func (s disjointSets) join(a, b int) { s[s.find(a)] = s.find(b) }
-
-func newIncident(findings []Finding) *Incident {
-	incident := &Incident{Findings: findings, Began: findings[0].began()}
-	counts := map[reason.Reason]int{}
-	for _, f := range findings {
-		counts[f.Reason]++
-		if counts[f.Reason] > counts[incident.Reason] {
+		if f.Reason == reason.ControllerStalled { // it once ran, so "never" would mislead
 			incident.Reason = f.Reason
 		}
 		if f.Severity.Rank() > incident.Severity.Rank() {

@@ -17,6 +17,8 @@ type Problem struct {
 	Severity reason.Severity `json:"severity"`
 	// Culprit is the one name to look at. It does not change with each rollout.
 	Culprit string `json:"culprit"`
+	// Cause says which incident a problem with a shared reason belongs to.
+	Cause Cause `json:"-"`
 	// Message is the evidence.
 	Message string `json:"message"`
 	// Fix is the advice, followed by a newline and Command when there is one.
