@@ -21,6 +21,8 @@ import (
 	"github.com/prometheus/common/version"
 	"k8s.io/klog/v2"
 
+	"hpa-doctor/internal/redact"
+
 	"hpa-doctor/internal/kubeconfig"
 	"hpa-doctor/internal/terminal"
 )
@@ -104,7 +106,7 @@ func run(ctx context.Context, name string, args []string) (int, error) {
 	case g.probeInterval < time.Second:
 		return exitFailure, errors.New("--probe-interval has to be 1s or more")
 	}
-	g.logger = promslog.New(&g.logging)
+	g.logger = redact.Logger(promslog.New(&g.logging))
 	setClientLog.Do(func() { klog.SetSlogLogger(clientLogger(ctx, g.logger)) })
 	return commands[chosen].run(ctx)
 }
