@@ -89,6 +89,7 @@ func (e *Engine) judge(state *hpaState, evidence *snapshot.Evidence, d *diagnose
 	state.memory.Decided(r.Decision, evidence.Now)
 	state.history.Decided(hpa, r.Decision)
 	r.Timeline, r.WatchedSince = state.history.Timeline(e.timelineLimit())
+	r.Sanitize()
 	return r
 }
 

@@ -25,6 +25,7 @@ func Once(cluster *store.Cluster, now time.Time, options Options) *report.Fleet 
 			r.Problems = append(r.Problems, f.Problem)
 		}
 		report.SortProblems(r.Problems)
+		r.Sanitize()
 		fleet.HPAs = append(fleet.HPAs, r)
 	}
 	slices.SortFunc(fleet.HPAs, report.ByName)
