@@ -21,9 +21,8 @@ import (
 	"github.com/prometheus/common/version"
 	"k8s.io/klog/v2"
 
-	"hpa-doctor/internal/redact"
-
 	"hpa-doctor/internal/kubeconfig"
+	"hpa-doctor/internal/redact"
 	"hpa-doctor/internal/terminal"
 )
 
