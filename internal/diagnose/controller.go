@@ -14,15 +14,15 @@ const controllerName = "kube-controller-manager"
 
 // controllerIsQuick reports whether the controller has lately been seen to get round all HPAs in good time.
 func controllerIsQuick(v *facts) bool {
-	return v.Now.Sub(v.trend.Controller.LastQuickRound) < v.Grace
+	return v.Now.Sub(v.trend.Controller.LastQuickRound) < v.trend.Controller.RoundLimit
 }
 
 // controllerIsWriting reports whether any HPA's status shows the controller at work just now.
 func controllerIsWriting(v *facts) bool {
 	const aboutASync = 20 * time.Second
-	lately := min(v.Grace/2, aboutASync)
+	lately := min(v.trend.Controller.RoundLimit/2, aboutASync)
 	if v.trend.Controller.SlowRound > 0 { // workers that wait on a metrics API write in bursts
-		lately = v.Grace
+		lately = v.trend.Controller.RoundLimit
 	}
 	return v.Now.Sub(v.trend.Controller.LastWrite) < lately
 }
@@ -80,6 +80,23 @@ func controllerLags(v *facts) []finding {
 		fix: unlessPassedOver(v, remedy.Advise("Restart %s, and read its log for a lost leader lease, refused status writes "+
 			"or a metrics API that hangs its workers. On a managed cluster, take it to the provider.", controllerName)),
 		Timing: Timing{NotBefore: times.Latest(waitingSince, lastSignOfLife(v)), ProbedAt: behind.probedAt},
+	}}
+}
+
+// controllerFellSilent is for an HPA whose own status gives no sign either way.
+func controllerFellSilent(v *facts) []finding {
+	silence := v.trend.Controller.Silence
+	if silence == nil || !v.Status.Written() || v.AtZero() {
+		return nil
+	}
+	return []finding{{
+		reason: reason.ControllerStalled, scope: everything, culprit: controllerName,
+		message: fmt.Sprintf("The values of %s changed at every sync until %s, and no HPA's status has changed since.",
+			prose.Count(silence.HPAs, "HPA"), prose.ClockTime(silence.Since)),
+		fix: remedy.Advise("Check that %s runs and holds its leader lease, and restart it if not. If it is well, "+
+			"look for a metrics source that keeps serving its last values. "+
+			"On a managed cluster, take it to the provider.", controllerName),
+		Timing: Timing{Since: silence.Since, Witnessed: true},
 	}}
 }
 

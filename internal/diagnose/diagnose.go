@@ -20,20 +20,22 @@ type check func(*facts) []finding
 
 // checks follows the chain from load to new pods.
 var checks = []check{
-	neverReconciled, controllerLags,
+	neverReconciled, controllerLags, controllerFellSilent,
 
-	targetKindUnknown, targetNotScalable, targetNotFound, scaleReplicasUnset, scaledToZero, scaleSelectorInvalid,
+	targetKindUnknown, targetNotScalable, targetNotFound, scaleReplicasUnset, scaleSelectorInvalid,
+	kedaDoesNotWake, leftAtZero, primaryBornPaused, scaledToZero,
 	duplicateHPA, selectorOverlap, foreignPods,
 
 	missingRequests, containerNotFound, noReadyPods,
 
 	metricsAPIDown, metricsAPIForbidden, metricNotFound, metricQueryFailed,
-	scalerPaused, scalerNameTaken, scalerFailing, scalerOperatorDown, wrongAdapter, scalerOutOfSync,
-	podMetricsMissing, metricStale, metricValueInvalid,
+	scalerPaused, scalerNameTaken, scalerFailing, scalerOperatorDown, wrongAdapter, scalerOutOfSync, pauseNotApplied,
+	podMetricsMissing, unsampledPodsCancel, podsLackCustomMetric, metricStale, metricValueInvalid,
 
 	scaleUpdateRejected, replicasOverwritten, flapping,
-	maxedOut, scaleUpDisabled, cannotLeaveZero, scaleUpThrottled, fixedReplicas, unsampledPodsCancel, unreadyPodsCancel,
-	samplesOvercounted, memoryHoldsReplicas, loadUneven, containerSaturated, rolloutInflatesCount,
+	maxedOut, scaleUpDisabled, cannotLeaveZero, scaleUpThrottled, fixedReplicas, unreadyPodsCancel,
+	samplesOvercounted, memoryHoldsReplicas, finishedPodsHoldReplicas,
+	loadUneven, containerSaturated, rolloutInflatesCount,
 	thresholdUnitSuspect, thresholdUnreachable, vpaConflict,
 
 	podsRefused, podsUnschedulable, podsNotReady, replicasNotFollowing, quotaBelowMax, volumeNotShareable,

@@ -12,6 +12,7 @@ import (
 
 	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/fixture"
+	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/remedy"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/trend"
@@ -142,6 +143,15 @@ func TestAPanickingCheckCostsOnlyItself(t *testing.T) {
 	checks = append([]check{func(*facts) []finding { panic("boom") }}, all...)
 	table(t, []row{{"the rest go on", func(s service) { s.HPA.Spec.MinReplicas, s.HPA.Spec.MaxReplicas = new(int32(2)), 2 },
 		"FixedReplicas/info web; DiagnosisFailed/info hpa-doctor", []string{"boom"}}})
+}
+
+func TestAPanickingTrendSkipsNoCheck(t *testing.T) {
+	s := fixture.New(fixture.Namespace, "web")
+	s.PodSpec(`containers: [{name: app}]`)
+	d := Diagnose(s.Cluster().Evidence(s.Key()), func(*explain.View) trend.Trends { panic("boom") }, nil)
+	if len(d.Candidates) != 2 || d.Candidates[0].Reason != reason.MissingRequests || len(d.Panics) != 1 {
+		t.Errorf("found %+v, with the panics %q", d.Candidates, d.Panics)
+	}
 }
 
 func TestNamesStayTextInAShell(t *testing.T) {

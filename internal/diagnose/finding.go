@@ -28,14 +28,16 @@ const (
 	schedulingPods
 	// waking is KEDA's step from zero. A sleeping target hides every problem but one that stands in its way.
 	waking
+	// pausing is the pause itself. A pause hides everything else, but not that it has gone wrong.
+	pausing
 	firstMetric
 
-	everything = ^scope(0)
+	everything = ^pausing
 	anyMetric  = everything &^ (firstMetric - 1)
 )
 
 // metricScope is the scope of spec.metrics[i]. Metrics past the last bit share it.
-func metricScope(i int) scope { return firstMetric << min(i, 57) }
+func metricScope(i int) scope { return firstMetric << min(i, 56) }
 
 // podsAndScale is what a finding about the target's pods needs.
 const podsAndScale = snapshot.Pods | snapshot.TargetScale
@@ -106,7 +108,9 @@ func anotherMetricWorks(v *facts, found []finding) bool {
 			broken |= f.scope
 		}
 	}
-	return slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool { return !m.Failing && broken&metricScope(m.Index) == 0 })
+	return slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool {
+		return !m.Failing && broken&metricScope(m.Index) == 0 && !v.RestsWithoutPods(&m)
+	})
 }
 
 // causeOf finds what f is a symptom of. A symptom still supersedes its own symptoms.

@@ -25,13 +25,13 @@ const (
 )
 
 // scaledObject holds YAML for the parts of a ScaledObject that a test changes.
-type scaledObject struct{ annotations, target, triggers, conditions string }
+type scaledObject struct{ annotations, spec, target, triggers, conditions string }
 
 // owns makes the service's HPA the one that KEDA keeps for the ScaledObject.
 func (o scaledObject) owns(s service) {
 	ownedByKEDA(s, fmt.Sprintf(`metadata: {name: worker, creationTimestamp: "2026-03-01T11:00:00Z", annotations: {%s}},
-		spec: {scaleTargetRef: {name: %s}, maxReplicaCount: 10, triggers: [%s]}, status: {conditions: [%s]}`,
-		o.annotations, cmp.Or(o.target, "web"), cmp.Or(o.triggers, queueTrigger), cmp.Or(o.conditions, scalerReady)))
+		spec: {%sscaleTargetRef: {name: %s}, maxReplicaCount: 10, triggers: [%s]}, status: {conditions: [%s]}`,
+		o.annotations, o.spec, cmp.Or(o.target, "web"), cmp.Or(o.triggers, queueTrigger), cmp.Or(o.conditions, scalerReady)))
 	s.HPA.Name = "keda-hpa-worker"
 	s.Metrics(kedaQueue)
 	s.Syncs("5")

@@ -107,6 +107,37 @@ func unsampledPodsCancel(v *facts) []finding {
 	})
 }
 
+// podsLackCustomMetric infers what hpa-doctor may not ask the adapter: a Pods metric is far above its target,
+// every pod is ready, and the controller says that nothing holds back a step which it does not take.
+func podsLackCustomMetric(v *facts) []finding {
+	const anyTolerance = 1.3 // past what a cluster's own flag is likely to allow
+	running := v.Status.Current
+	unhindered := v.Status.Able.Reason == "ReadyForNewScale" && v.Status.Active.True() && v.Status.Limited.False()
+	atRest := v.Status.Desired == running && v.Wanted == running && v.Ready == running && v.Live == running
+	hasOthers := slices.ContainsFunc(v.Pods, func(pod snapshot.SelectedPod) bool { return !pod.Own || !pod.Live() })
+	if !v.RealPods || !unhindered || !atRest || hasOthers || running >= v.HPA.Max {
+		return nil
+	}
+	return v.eachMetric(func(m *explain.Metric) []finding {
+		if m.Type != snapshot.PodsMetric || !v.IsUsable(m) {
+			return nil
+		}
+		ratio := m.Value.Value / m.Target
+		// With only one pod measured, the others at zero bring the mean this low.
+		canBeCancelled := !v.IsHigh(m, m.Value.Value/float64(running))
+		if ratio <= anyTolerance || !v.IsHigh(m, m.Value.Value) || !canBeCancelled {
+			return nil
+		}
+		return []finding{{
+			reason: reason.PodMetricsMissing, severity: reason.Warning, culprit: m.Name, needs: podsAndScale,
+			message: fmt.Sprintf("With %s, the HPA should add pods, and stays at %d. All of them are ready, "+
+				"so some must lack the metric: the controller counts those as idle.", v.DescribeLoad(m), running),
+			fix:    v.fix.ServeMetricForEveryPod(m),
+			Timing: Timing{Since: v.PodsChanged(), NotBefore: v.PodsChanged()},
+		}}
+	})
+}
+
 // sharedNodes is a sentence, after a space, that names the pods' nodes if they are few.
 func sharedNodes(pods []*snapshot.Pod) string {
 	const few = 3

@@ -12,15 +12,18 @@ func replicasOverwritten(v *facts) []finding {
 	if fight == nil {
 		return nil
 	}
-	rival, culprit := "Another writer", v.HPA.Target.Name
+	rival, culprit := "Something else", v.HPA.Target.Name
 	if len(fight.Rivals) > 0 {
-		rival, culprit = "Field manager "+prose.List(fight.Rivals), fight.Rivals[0]
+		rival, culprit = "The program "+prose.List(fight.Rivals), fight.Rivals[0]
+	}
+	message := fmt.Sprintf("%s has undone the HPA's count for %s %d times, last from %d back to %d.",
+		rival, v.TargetName(), fight.Turns, fight.From, fight.To)
+	if fight.FromEvents {
+		message = fmt.Sprintf("%s keeps undoing the HPA's count for %s: the HPA's events show %d rescales to %d.",
+			rival, v.TargetName(), fight.Turns, fight.From)
 	}
 	return []finding{{
 		reason: reason.ReplicasOverwritten, scope: writingScale | creatingPods, culprit: culprit,
-		fix: v.fix.StopRivals(fight.Rivals),
-		message: fmt.Sprintf("%s has undone the HPA's count for %s %d times, last from %d back to %d.",
-			rival, v.TargetName(), fight.Turns, fight.From, fight.To),
-		Timing: Timing{Since: fight.Began, Witnessed: true},
+		message: message, fix: v.fix.StopRivals(fight.Rivals), Timing: Timing{Since: fight.Began, Witnessed: true},
 	}}
 }

@@ -27,9 +27,10 @@ func scaledToZero(v *facts) []finding {
 		return nil // KEDA wakes it, and then the other predictions come true
 	case v.HPA.OwnedByKEDA():
 		f.scope &^= waking
+		f.message = v.TargetName() + " is at zero replicas. From there only KEDA starts it, not the HPA."
 		f.fix = remedy.Advise("Nothing: KEDA wakes it when a trigger of ScaledObject %s becomes active.", v.HPA.Owner.Name)
 	case parker != "":
-		f.message += " Field manager " + parker + " took it there."
+		f.message += " The program " + parker + " took it there."
 		f.fix = remedy.Advise("Nothing, if that is intended: a canary between releases, or the template of a Rollout, "+
 			"belongs at zero. To resume, go through %s.", parker)
 	default:

@@ -44,7 +44,15 @@ func scalerFailing(v *facts) []finding {
 	case notReady && v.AtZero():
 		f.message = fmt.Sprintf("ScaledObject %s is not ready. %s is at zero and nothing will wake it.",
 			s.Name, v.TargetName())
-	case s.Fallback.True():
+	case failsBehindFallback(v):
+		f.needs |= snapshot.Events
+		f.message = fmt.Sprintf("%s of ScaledObject %s fails at every poll. %s is at zero, "+
+			"where a fallback starts nothing.", failing, s.Name, v.TargetName())
+		if anotherTriggerMayWake(v) {
+			f.severity = reason.Warning
+			f.message += " Only another trigger can wake it."
+		}
+	case s.Fallback.True() && !s.AllHappy && !v.AtZero():
 		f.severity = reason.Warning
 		f.message = fmt.Sprintf("%s fails, so ScaledObject %s runs on its fallback replica count, not on load.",
 			failing, s.Name)
@@ -52,6 +60,11 @@ func scalerFailing(v *facts) []finding {
 		f.severity = reason.Warning
 		f.message = fmt.Sprintf("%s of ScaledObject %s fails. The others can scale up, and nothing scales down.",
 			failing, s.Name)
+		if v.AtZero() && whyAwake(s) != "" {
+			f.severity = reason.Critical
+			f.message = fmt.Sprintf("%s of ScaledObject %s fails, and %s stays at zero though %s.",
+				failing, s.Name, v.TargetName(), whyAwake(s))
+		}
 	case triggerFails:
 		f.message = fmt.Sprintf("%s of ScaledObject %s fails.", failing, s.Name)
 	case notReady:
@@ -72,6 +85,28 @@ func scalerFailing(v *facts) []finding {
 	f.fix = v.fix.OnScaler(remedy.Advise("Repair what KEDA names: the settings or credentials of a trigger of ScaledObject %s, "+
 		"or its source. %s shows its events.", s.Name, describeScaler(v)))
 	return []finding{f}
+}
+
+// failsBehindFallback finds what only events show. With a fallback KEDA may leave Ready true at zero,
+// and its Fallback condition may be left over from before the target went to sleep.
+func failsBehindFallback(v *facts) bool {
+	const repeatedly = 3
+	if !v.AtZero() || !v.Scaler.HasFallback && !v.Scaler.Fallback.True() {
+		return false
+	}
+	return recentFailures(v, triggerFailures...).count >= repeatedly
+}
+
+// anotherTriggerMayWake needs KEDA's word on which triggers fail. CPU and memory wake nothing.
+func anotherTriggerMayWake(v *facts) bool {
+	external := 0
+	for _, trigger := range v.Scaler.Triggers {
+		if isExternal(&trigger.Metric) {
+			external++
+		}
+	}
+	failing := len(v.Scaler.Failing)
+	return !v.Scaler.Composite && failing > 0 && failing < external && whyAwake(v.Scaler) == ""
 }
 
 // scalerUnattended finds a ScaledObject that has neither an HPA nor a complaint. A dump may simply lack the HPA.
@@ -129,18 +164,9 @@ func failingTriggers(v *facts) string {
 
 // scalerCause returns KEDA's own words. For a failing trigger the condition has a fixed message, and only events tell.
 func scalerCause(v *facts) (cause string, since snapshot.Stamp) {
-	const longestGap = 6 * time.Minute
 	ready := v.Scaler.Ready
-	for _, event := range v.ScalerEvents {
-		if !slices.Contains([]string{"KEDAScalerFailed", "KEDAMetricSourceFailed", ready.Reason}, event.Reason) {
-			continue
-		}
-		// KEDA repeats a failure as new events. After a long gap, older ones are of another outage.
-		if cause != "" && since.Time().Sub(event.Last.Time()) > longestGap {
-			break
-		}
-		cause, since = cmp.Or(cause, event.Message), min(cmp.Or(since, event.First), event.First)
-	}
+	run := latestFailures(v, append([]string{ready.Reason}, triggerFailures...))
+	cause, since = run.message, run.since
 	switch {
 	case ready.False() && ready.Reason != triggerError && ready.Message != "":
 		return ready.Message, since

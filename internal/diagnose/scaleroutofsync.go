@@ -1,9 +1,12 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/prose"
@@ -47,6 +50,37 @@ func scalerOutOfSync(v *facts) []finding {
 		"If the operator is well, delete the HPA, and KEDA makes it anew. "+
 		"If something else keeps editing the HPA, stop that.", v.HPA.Name)
 	return []finding{f}
+}
+
+// pauseNotApplied finds a pause for which KEDA stopped scaling, and never set the count.
+func pauseNotApplied(v *facts) []finding {
+	const timeToAct = 2 * time.Minute
+	asked, differs := unappliedPause(v)
+	if !differs {
+		return nil
+	}
+	s := v.Scaler
+	since := cmp.Or(s.PausedSince, s.HPA().SpecWritten).Time()
+	if v.Offline && v.Now.Sub(since) < timeToAct { // a dump has no grace period
+		return nil
+	}
+	return []finding{{
+		reason: reason.ScalerOutOfSync, scope: pausing, culprit: s.Name,
+		needs: snapshot.ScaledObjects | snapshot.TargetScale,
+		message: fmt.Sprintf("ScaledObject %s is paused at %s, and %s is set to %d. Nothing scales it during the pause.",
+			s.Name, prose.Count(asked, "replica"), v.TargetName(), v.Target.Scale.Spec),
+		fix:    v.fix.ApplyPause(asked),
+		Timing: Timing{Since: since, NotBefore: since, ProbedAt: v.Target.ReadAt},
+	}}
+}
+
+// unappliedPause returns the count of a pause, and whether the target is known to have another.
+func unappliedPause(v *facts) (asked int32, differs bool) {
+	if !v.ThroughScaler() || v.IsManifest() || v.TargetState != snapshot.TargetReadable {
+		return 0, false
+	}
+	count, err := strconv.ParseInt(v.Scaler.PausedAt, 10, 32)
+	return int32(count), err == nil && int32(count) != v.Target.Scale.Spec
 }
 
 // sameTriggers compares resource metrics in full. Only KEDA knows an external

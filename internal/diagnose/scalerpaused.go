@@ -21,6 +21,9 @@ func scalerPaused(v *facts) []finding {
 		switch pause {
 		case snapshot.PausedReplicas:
 			holds = fmt.Sprintf("holds %s at %s replicas, whatever the load", v.TargetName(), s.PausedAt)
+			if _, differs := unappliedPause(v); differs {
+				holds = fmt.Sprintf("stops all scaling and asks for %s replicas", s.PausedAt)
+			}
 		case snapshot.PausedScaleOut:
 			holds = "keeps " + v.TargetName() + " from scaling out"
 		case snapshot.PausedScaleIn:

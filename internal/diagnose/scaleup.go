@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -65,11 +64,8 @@ func cannotLeaveZero(v *facts) []finding {
 	}}
 }
 
-// acceptablePace is 15 grace periods. A grace period of next to nothing must not condemn the default policies.
-func acceptablePace(v *facts) time.Duration {
-	const gracePeriods, defaultGrace, least = 15, 2 * time.Minute, 2 * time.Minute
-	return max(gracePeriods*cmp.Or(v.Grace, defaultGrace), least)
-}
+// acceptablePace is how long a scale-up may take.
+const acceptablePace = 30 * time.Minute
 
 // scaleUpThrottled prints no command: someone chose the pace, and it may protect what the pods depend on.
 func scaleUpThrottled(v *facts) []finding {
@@ -83,7 +79,7 @@ func scaleUpThrottled(v *facts) []finding {
 		return nil
 	}
 	takes := rules.TimeToReach(present, goal, day)
-	if takes <= acceptablePace(v) {
+	if takes <= acceptablePace {
 		return nil
 	}
 	estimate := "about " + prose.Duration(takes)

@@ -118,6 +118,9 @@ func (e *Engine) Step(status snapshot.SyncStatus) {
 	if !before.Ready || before.Stale {
 		e.catchUp(&changes, before, now)
 	}
+	if e.controller.Listen(now) {
+		changes.Everything = true
+	}
 	for key, state := range e.states {
 		if changes.Everything || !state.due.After(now) {
 			changes.HPAs[key] = struct{}{}

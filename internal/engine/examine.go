@@ -49,6 +49,7 @@ func (e *Engine) forget(key snapshot.Key) bool {
 	if e.states[key] == nil {
 		return false
 	}
+	e.states[key].trends.Close()
 	delete(e.states, key)
 	e.sorted = nil
 	e.controller.SetHPAs(len(e.states))

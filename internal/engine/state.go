@@ -33,6 +33,9 @@ type hpaState struct {
 func (e *Engine) stateOf(hpa *snapshot.HPA, now time.Time) *hpaState {
 	state := e.states[hpa.Key]
 	if state == nil || state.identity != hpa.Identity() {
+		if state != nil {
+			state.trends.Close()
+		}
 		state = &hpaState{
 			identity: hpa.Identity(),
 			memory:   explain.NewMemory(now),
@@ -62,6 +65,7 @@ func (s *hpaState) add(update snapshot.Update, now time.Time) {
 func (s *hpaState) resume(blind time.Duration, now time.Time) {
 	const short = 10 * time.Minute
 	s.history.Pause(blind)
+	s.trends.Interrupt()
 	if blind > short {
 		s.history.ForgetPending()
 		s.trends.Forget()
@@ -72,7 +76,8 @@ func (s *hpaState) resume(blind time.Duration, now time.Time) {
 // nextDue returns when to diagnose the HPA again even if nothing changes: as a timer
 // runs out, and now and then for what ages without an event, such as an overdue step.
 func (s *hpaState) nextDue(grace time.Duration, now time.Time) time.Time {
-	due := now.Add(max(2*grace, time.Second))
+	const soonest, latest = time.Second, 4 * time.Minute
+	due := now.Add(min(max(2*grace, soonest), latest))
 	for _, timer := range slices.Concat(s.history.Timers(now), s.trends.Timers(), []time.Time{s.memory.Due()}) {
 		if timer.After(now) && timer.Before(due) {
 			due = timer

@@ -34,7 +34,7 @@ func (v *View) Calculator(toleranceMargin float64) replicas.Calculator {
 // them may have changed since, so it takes the likeliest state of the pods that gives the controller's answer.
 func (v *View) Decide() {
 	v.Decision.Count = replicas.Count(v.Status)
-	if !slices.ContainsFunc(v.Metrics, func(m Metric) bool { return v.isUsable(&m) }) {
+	if !slices.ContainsFunc(v.Metrics, func(m Metric) bool { return v.IsUsable(&m) }) {
 		return
 	}
 	candidates := v.appendLastSyncStates(make([]replicas.Calculator, 0, 4))
@@ -55,7 +55,7 @@ func (v *View) proposeWith(c replicas.Calculator) (complete bool) {
 	for i := range v.Metrics {
 		m := &v.Metrics[i]
 		m.Proposal = nil
-		if !v.isUsable(m) {
+		if !v.IsUsable(m) {
 			continue
 		}
 		proposal, ok := c.FromStatus(m.Metric, m.Value.Value)

@@ -31,7 +31,7 @@ func (v *View) reportMetric(m *Metric) report.Metric {
 	if m.Value.Known {
 		measured.Current = m.Show(m.Value.Value)
 	}
-	if v.isUsable(m) {
+	if v.IsUsable(m) {
 		measured.Ratio = report.Some(m.Value.Value / m.Target)
 	}
 	if m.Proposal != nil {

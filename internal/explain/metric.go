@@ -141,7 +141,7 @@ func (m *Metric) isSubjectOf(failure, message string) bool {
 	return !hasName || strings.HasPrefix(named, m.Name+":")
 }
 
-func (v *View) isUsable(m *Metric) bool {
+func (v *View) IsUsable(m *Metric) bool {
 	return m.Value.Known && m.Target > 0 && !v.AverageIsGarbage(m)
 }
 

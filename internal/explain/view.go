@@ -53,6 +53,7 @@ func Read(e *snapshot.Evidence) *View {
 	if v.ProbedBefore(v.Status.LastScale.Time()) {
 		v.Wanted = v.Status.Desired
 	}
+	v.excuseMetricsAtZero()
 	v.QuotaCeiling = v.lowestCeiling()
 	return v
 }

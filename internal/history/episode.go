@@ -6,6 +6,7 @@ import (
 	"hpa-doctor/internal/diagnose"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/trend"
 )
 
 // episode is one reason's time on an HPA, from the first finding until it clears.
@@ -121,7 +122,9 @@ func (e *episode) stillShowsAsInfo(now time.Time, grace time.Duration) bool {
 }
 
 // OneShotConfirm is how long a one-shot run watches a status that lags: in two syncs, a living controller reacts.
-func OneShotConfirm(grace time.Duration) time.Duration { return min(grace, 35*time.Second) }
+func OneShotConfirm(grace time.Duration) time.Duration {
+	return min(trend.RoundLimit(grace), 35*time.Second)
+}
 
 // graceFor is how long a reason has to last.
 func (o Options) graceFor(r reason.Reason) time.Duration {
@@ -132,6 +135,8 @@ func (o Options) graceFor(r reason.Reason) time.Duration {
 		return 0
 	case o.OneShot && Stalls(r):
 		return OneShotConfirm(o.Grace)
+	case spec.StatusLags || r == reason.NeverReconciled: // a wait for the next sync is no problem
+		return trend.RoundLimit(o.Grace)
 	}
 	return o.Grace
 }

@@ -2,60 +2,62 @@ package reason
 
 // The reasons. The catalogue below says what each means.
 const (
-	NeverReconciled         Reason = "NeverReconciled"
-	ControllerStalled       Reason = "ControllerStalled"
-	ControllerSlow          Reason = "ControllerSlow"
-	ScalerPaused            Reason = "ScalerPaused"
-	TargetKindUnknown       Reason = "TargetKindUnknown"
-	TargetNotScalable       Reason = "TargetNotScalable"
-	TargetNotFound          Reason = "TargetNotFound"
-	TargetNotInInput        Reason = "TargetNotInInput"
-	ScaleReplicasUnset      Reason = "ScaleReplicasUnset"
-	ScaledToZero            Reason = "ScaledToZero"
-	ScaleSelectorInvalid    Reason = "ScaleSelectorInvalid"
-	DuplicateHPA            Reason = "DuplicateHPA"
-	ReplicasPinned          Reason = "ReplicasPinned"
-	APIVersionRemoved       Reason = "APIVersionRemoved"
-	SelectorOverlap         Reason = "SelectorOverlap"
-	MissingRequests         Reason = "MissingRequests"
-	ContainerNotFound       Reason = "ContainerNotFound"
-	NoReadyPods             Reason = "NoReadyPods"
-	MetricsAPINotRegistered Reason = "MetricsAPINotRegistered"
-	MetricsAPIUnavailable   Reason = "MetricsAPIUnavailable"
-	MetricsAPIForbidden     Reason = "MetricsAPIForbidden"
-	PodMetricsMissing       Reason = "PodMetricsMissing"
-	MetricNotFound          Reason = "MetricNotFound"
-	MetricQueryFailed       Reason = "MetricQueryFailed"
-	MetricStale             Reason = "MetricStale"
-	SamplesOvercounted      Reason = "SamplesOvercounted"
-	MetricValueInvalid      Reason = "MetricValueInvalid"
-	ScalerFailing           Reason = "ScalerFailing"
-	ScalerOperatorDown      Reason = "ScalerOperatorDown"
-	WrongAdapter            Reason = "WrongAdapter"
-	ScalerOutOfSync         Reason = "ScalerOutOfSync"
-	ScaleUpdateRejected     Reason = "ScaleUpdateRejected"
-	ReplicasOverwritten     Reason = "ReplicasOverwritten"
-	MaxedOut                Reason = "MaxedOut"
-	ScaleUpDisabled         Reason = "ScaleUpDisabled"
-	ScaleUpThrottled        Reason = "ScaleUpThrottled"
-	MemoryHoldsReplicas     Reason = "MemoryHoldsReplicas"
-	LoadUneven              Reason = "LoadUneven"
-	ContainerSaturated      Reason = "ContainerSaturated"
-	RolloutInflatesCount    Reason = "RolloutInflatesCount"
-	Flapping                Reason = "Flapping"
-	ThresholdUnitSuspect    Reason = "ThresholdUnitSuspect"
-	ThresholdUnreachable    Reason = "ThresholdUnreachable"
-	VPAConflict             Reason = "VPAConflict"
-	FixedReplicas           Reason = "FixedReplicas"
-	QuotaExceeded           Reason = "QuotaExceeded"
-	PodCreationDenied       Reason = "PodCreationDenied"
-	PodsUnschedulable       Reason = "PodsUnschedulable"
-	PodsNotReady            Reason = "PodsNotReady"
-	ReplicasNotFollowing    Reason = "ReplicasNotFollowing"
-	QuotaBelowMax           Reason = "QuotaBelowMax"
-	VolumeNotShareable      Reason = "VolumeNotShareable"
-	Unrecognized            Reason = "Unrecognized"
-	DiagnosisFailed         Reason = "DiagnosisFailed"
+	NeverReconciled          Reason = "NeverReconciled"
+	ControllerStalled        Reason = "ControllerStalled"
+	ControllerSlow           Reason = "ControllerSlow"
+	ScalerPaused             Reason = "ScalerPaused"
+	TargetKindUnknown        Reason = "TargetKindUnknown"
+	TargetNotScalable        Reason = "TargetNotScalable"
+	TargetNotFound           Reason = "TargetNotFound"
+	TargetNotInInput         Reason = "TargetNotInInput"
+	ScaleReplicasUnset       Reason = "ScaleReplicasUnset"
+	TargetStuckAtZero        Reason = "TargetStuckAtZero"
+	ScaledToZero             Reason = "ScaledToZero"
+	ScaleSelectorInvalid     Reason = "ScaleSelectorInvalid"
+	DuplicateHPA             Reason = "DuplicateHPA"
+	ReplicasPinned           Reason = "ReplicasPinned"
+	APIVersionRemoved        Reason = "APIVersionRemoved"
+	SelectorOverlap          Reason = "SelectorOverlap"
+	MissingRequests          Reason = "MissingRequests"
+	ContainerNotFound        Reason = "ContainerNotFound"
+	NoReadyPods              Reason = "NoReadyPods"
+	MetricsAPINotRegistered  Reason = "MetricsAPINotRegistered"
+	MetricsAPIUnavailable    Reason = "MetricsAPIUnavailable"
+	MetricsAPIForbidden      Reason = "MetricsAPIForbidden"
+	PodMetricsMissing        Reason = "PodMetricsMissing"
+	MetricNotFound           Reason = "MetricNotFound"
+	MetricQueryFailed        Reason = "MetricQueryFailed"
+	MetricStale              Reason = "MetricStale"
+	SamplesOvercounted       Reason = "SamplesOvercounted"
+	MetricValueInvalid       Reason = "MetricValueInvalid"
+	ScalerFailing            Reason = "ScalerFailing"
+	ScalerOperatorDown       Reason = "ScalerOperatorDown"
+	WrongAdapter             Reason = "WrongAdapter"
+	ScalerOutOfSync          Reason = "ScalerOutOfSync"
+	ScaleUpdateRejected      Reason = "ScaleUpdateRejected"
+	ReplicasOverwritten      Reason = "ReplicasOverwritten"
+	MaxedOut                 Reason = "MaxedOut"
+	ScaleUpDisabled          Reason = "ScaleUpDisabled"
+	ScaleUpThrottled         Reason = "ScaleUpThrottled"
+	MemoryHoldsReplicas      Reason = "MemoryHoldsReplicas"
+	FinishedPodsHoldReplicas Reason = "FinishedPodsHoldReplicas"
+	LoadUneven               Reason = "LoadUneven"
+	ContainerSaturated       Reason = "ContainerSaturated"
+	RolloutInflatesCount     Reason = "RolloutInflatesCount"
+	Flapping                 Reason = "Flapping"
+	ThresholdUnitSuspect     Reason = "ThresholdUnitSuspect"
+	ThresholdUnreachable     Reason = "ThresholdUnreachable"
+	VPAConflict              Reason = "VPAConflict"
+	FixedReplicas            Reason = "FixedReplicas"
+	QuotaExceeded            Reason = "QuotaExceeded"
+	PodCreationDenied        Reason = "PodCreationDenied"
+	PodsUnschedulable        Reason = "PodsUnschedulable"
+	PodsNotReady             Reason = "PodsNotReady"
+	ReplicasNotFollowing     Reason = "ReplicasNotFollowing"
+	QuotaBelowMax            Reason = "QuotaBelowMax"
+	VolumeNotShareable       Reason = "VolumeNotShareable"
+	Unrecognized             Reason = "Unrecognized"
+	DiagnosisFailed          Reason = "DiagnosisFailed"
 )
 
 var catalogue = []Spec{
@@ -114,6 +116,12 @@ var catalogue = []Spec{
 		Ends: true, BreaksScale: true,
 		Meaning: "The workload has no replica count yet, and the HPA cannot start without one.",
 		Remedy:  "Set the workload's replicas once, with kubectl scale.",
+	},
+	{
+		Reason: TargetStuckAtZero, Stage: Target, Severity: Critical,
+		Meaning:    "The workload is at zero replicas, and what should start it is gone or does not act.",
+		Remedy:     "Give the workload a replica, or lift what keeps KEDA from doing so.",
+		Supersedes: []Reason{ScaledToZero, ScalerPaused},
 	},
 	{
 		Reason: ScaledToZero, Stage: Target, Severity: Info,
@@ -236,10 +244,12 @@ var catalogue = []Spec{
 	},
 	{
 		Reason: ScalerFailing, Stage: Metrics, Severity: Critical, MayWarn: true,
-		Shared:     true,
-		Meaning:    "KEDA cannot read a trigger of the ScaledObject, or rejects its settings.",
-		Remedy:     "Repair the trigger's source, address or credentials.",
-		Supersedes: []Reason{ScaledToZero, ScalerOutOfSync, MetricNotFound, MetricQueryFailed, Unrecognized},
+		Shared:  true,
+		Meaning: "KEDA cannot read a trigger of the ScaledObject, or rejects its settings.",
+		Remedy:  "Repair the trigger's source, address or credentials.",
+		Supersedes: []Reason{
+			TargetStuckAtZero, ScaledToZero, ScalerOutOfSync, MetricNotFound, MetricQueryFailed, Unrecognized,
+		},
 	},
 	{
 		Reason: ScalerOperatorDown, Stage: Metrics, Severity: Critical, MayWarn: true,
@@ -247,7 +257,7 @@ var catalogue = []Spec{
 		Meaning: "KEDA's operator is down, so no trigger is read and nothing starts from zero replicas.",
 		Remedy:  "Repair the pods of KEDA's operator.",
 		Supersedes: []Reason{
-			ControllerStalled, ScaledToZero, ScalerFailing, ScalerOutOfSync,
+			ControllerStalled, TargetStuckAtZero, ScaledToZero, ScalerFailing, ScalerOutOfSync,
 			MetricNotFound, MetricQueryFailed, Unrecognized,
 		},
 	},
@@ -278,7 +288,7 @@ var catalogue = []Spec{
 		Supersedes: []Reason{Flapping, ReplicasNotFollowing},
 	},
 	{
-		Reason: MaxedOut, Stage: Decision, Severity: Warning,
+		Reason: MaxedOut, Stage: Decision, Severity: Critical, MayWarn: true,
 		Meaning: "The load needs more pods than maxReplicas allows.",
 		Remedy:  "Raise maxReplicas, or lower the load.",
 	},
@@ -297,6 +307,12 @@ var catalogue = []Spec{
 		Meaning:    "Memory use stays the same however many pods run, which keeps the count high.",
 		Remedy:     "Scale on another metric, or raise the memory request or target above idle use.",
 		Supersedes: []Reason{MaxedOut, ScaleUpThrottled, ScaleUpDisabled},
+	},
+	{
+		Reason: FinishedPodsHoldReplicas, Stage: Decision, Severity: Warning,
+		Meaning:    "Pods that have finished count as fully used, which keeps the HPA from scaling down.",
+		Remedy:     "Delete the pods whose phase is Succeeded.",
+		Supersedes: []Reason{MemoryHoldsReplicas},
 	},
 	{
 		Reason: LoadUneven, Stage: Decision, Severity: Warning,

@@ -38,3 +38,23 @@ func (p *Planner) RelieveContainer(name string) Fix {
 	advice := Advise("If the CPU of container %s follows load, scale on it with %s. Otherwise %s.", name, how, resize)
 	return p.OnHPA(advice)
 }
+
+// DeleteFinishedPods has a command only for the target's own pods. Another workload would leave more.
+func (p *Planner) DeleteFinishedPods(onlyOwn bool) Fix {
+	if !onlyOwn {
+		return Advise("Give the other workload's pods labels that %s does not match, and delete those that have "+
+			"finished, which also takes their logs. For a Job, ttlSecondsAfterFinished does that.",
+			p.Target.Scale.Selector)
+	}
+	fix := Advise("Delete the finished pods, which also takes their logs. " +
+		"A node that shuts down leaves them behind, and Kubernetes removes them only once there are thousands.")
+	selector := "--selector=" + p.Target.Scale.Selector
+	return fix.Run(p.Kubectl("delete", "pods", selector, "--field-selector=status.phase=Succeeded"))
+}
+
+// ServeMetricForEveryPod is for a Pods metric that some ready pods lack.
+func (p *Planner) ServeMetricForEveryPod(m *explain.Metric) Fix {
+	adapter, _ := p.AdapterOf(m)
+	return Advise("Find which pods have no series of %s at the source of %s. Have each pod report it from its start, "+
+		"even as 0, and check that all are scraped.", m.Name, adapter)
+}

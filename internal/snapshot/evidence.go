@@ -8,7 +8,7 @@ import (
 type Evidence struct {
 	// Now is the moment up to which the evidence is current.
 	Now time.Time
-	// Grace is the grace period, with which windows of observation scale.
+	// Grace is the grace period. It may say when a problem shows, and never what counts as one.
 	Grace time.Duration
 	// Offline means that the evidence comes from files: what is not here is unknown, not absent.
 	Offline bool

@@ -42,6 +42,8 @@ type Target struct {
 	OwnerKind Kind
 	// Makers are the workloads that create the target's pods, the target among them.
 	Makers []*Workload
+	// Abandoned means that Flagger or Argo Rollouts took it to zero, and what served in its place is known to be gone.
+	Abandoned bool
 	// Others lists, for a target that is not there, the workloads that are.
 	Others []Other
 	// ScalableKinds lists, for a kind that is not served, those that are and can scale.

@@ -44,6 +44,7 @@ func (c *Cluster) Evidence(key snapshot.Key) *snapshot.Evidence {
 	if unread&snapshot.ScaledObjects == 0 {
 		e.Scaler, e.NameTakenBy = ns.scalerOf(hpa), c.nameTakenBy(ns, hpa)
 	}
+	e.Target.Abandoned = c.isAbandoned(ns, e)
 	if hpa.OwnedByKEDA() {
 		e.Operator = c.kedaOperator()
 	}

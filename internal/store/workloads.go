@@ -45,6 +45,9 @@ func (c *Cluster) putWorkload(w *snapshot.Workload) {
 		if old != nil && replicasTakenOver(old, w) {
 			c.noteRivals(ns, w)
 		}
+		if old == nil || old.Owner != w.Owner {
+			c.touchParked(ns, w)
+		}
 		c.noteOperatorDeployment(w, true)
 		c.workloadChanged(ns, w)
 	})
@@ -69,6 +72,7 @@ func replicasTakenOver(old, w *snapshot.Workload) bool {
 func (c *Cluster) deleteWorkload(w *snapshot.Workload) {
 	c.edit(w.Namespace, func(ns *namespace) {
 		ns.dropWorkload(w.Ref)
+		c.touchParked(ns, w)
 		c.noteOperatorDeployment(w, false)
 		c.workloadChanged(ns, w)
 	})

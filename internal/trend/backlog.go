@@ -6,25 +6,53 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
+const (
+	// drainsWithin is how soon a backlog has to be down to its target, at its pace, to need no more pods.
+	drainsWithin = 30 * time.Minute
+	// A younger descent, or one of fewer falls, could be noise.
+	trustedAge   = 2 * time.Minute
+	trustedFalls = 3
+	// keptFalls keeps the pace a recent one.
+	keptFalls = 8
+	// leastFall is a share of the total. greatestRebound is the share of
+	// its gain that a descent may give back, since work keeps arriving.
+	leastFall, greatestRebound = 0.01, 0.25
+)
+
 // backlogs follows the custom and external metrics of an HPA that is above their targets, by their index.
 type backlogs map[int]*backlog
 
-// backlog is a total's present descent, from its peak to its lowest value since.
+// backlog is a total that has been above its goal without a break.
 type backlog struct {
-	peak, low float64
-	falls     int
-	// began and fell are the times of the first and the latest fall.
-	began, fell time.Time
+	// goal is the total that the present pods are meant to carry.
+	goal float64
+	descent
+	// brokenAt is the lowest that a trusted descent got before it turned, or 0. The next has to get further.
+	brokenAt float64
 }
 
-func (all *backlogs) record(update snapshot.Update, now time.Time) {
+// descent is the way from a peak to the lowest value since.
+type descent struct {
+	peak  mark
+	began time.Time
+	// falls holds the latest, oldest first.
+	falls []mark
+}
+
+// mark is a total at one moment.
+type mark struct {
+	at    time.Time
+	total float64
+}
+
+func (all *backlogs) record(update snapshot.Update, previousWrite, now time.Time) {
 	for i := range update.HPA.Metrics {
 		m := &update.HPA.Metrics[i]
-		total, above, known := totalIn(update.After, i, m)
+		total, goal, known := totalIn(update.After, i, m)
 		switch {
 		case !known:
 			continue
-		case !above:
+		case total <= goal:
 			delete(*all, i)
 			continue
 		case *all == nil:
@@ -32,68 +60,92 @@ func (all *backlogs) record(update snapshot.Update, now time.Time) {
 		}
 		if (*all)[i] == nil {
 			before, _, _ := totalIn(update.Before, i, m)
-			(*all)[i] = &backlog{peak: before, low: before}
+			(*all)[i] = &backlog{descent: descent{peak: mark{previousWrite, before}}}
 		}
-		(*all)[i].observe(total, now)
+		(*all)[i].goal = goal
+		(*all)[i].observe(mark{now, total})
 	}
 }
 
-// totalIn returns what a status gives for the custom or external metric at an index, and whether that is above target.
-func totalIn(status *snapshot.Status, i int, m *snapshot.Metric) (total float64, above, known bool) {
+// totalIn returns what a status gives for the custom or external metric at an index, and its target, for all pods.
+func totalIn(status *snapshot.Status, i int, m *snapshot.Metric) (total, goal float64, known bool) {
 	if m.FromSamples() || i >= len(status.Readings) || status.Readings[i].MetricID != m.MetricID {
-		return 0, false, false
+		return 0, 0, false
 	}
 	value := status.Readings[i].For(m.Goal).Value
 	if m.Goal == snapshot.AverageValue {
-		return value * float64(status.Current), value > m.Target, true
+		pods := float64(status.Current)
+		return value * pods, m.Target * pods, true
 	}
-	return value, value > m.Target, true
+	return value, m.Target, true
 }
 
-// observe lets a descent give back a quarter of what it has gained, since work keeps arriving.
-func (b *backlog) observe(total float64, now time.Time) {
-	const leastFall, greatestRebound = 0.01, 0.25
+func (b *backlog) observe(next mark) {
+	low := b.lowest().total
 	switch {
-	case total > b.low+greatestRebound*(b.peak-b.low):
-		*b = backlog{peak: total, low: total}
-	case total < (1-leastFall)*b.low:
-		if b.falls == 0 {
-			b.began = now
+	case next.total > low+greatestRebound*(b.peak.total-low):
+		if b.hasLasted(next.at) && b.isOnPace() {
+			b.brokenAt = low
 		}
-		b.low, b.falls, b.fell = total, b.falls+1, now
+		b.descent = descent{peak: next}
+	case next.total < (1-leastFall)*low:
+		if len(b.falls) == 0 {
+			b.began = next.at
+		}
+		b.falls = append(newest(b.falls, keptFalls-1), next)
 	}
 }
 
-// keepsFalling does not trust a young descent, which could be noise and would clear an alert.
-func (b *backlog) keepsFalling(options Options, now time.Time) bool {
-	const enoughFalls = 3
-	hasLasted := options.OneShot || now.Sub(b.began) >= options.Grace
-	return b.falls >= enoughFalls && hasLasted && now.Sub(b.fell) < options.Grace
+func (d *descent) lowest() mark {
+	if len(d.falls) == 0 {
+		return d.peak
+	}
+	return d.falls[len(d.falls)-1]
 }
 
-func (all backlogs) draining(options Options, now time.Time) (indexes []int) {
+func (d *descent) hasLasted(now time.Time) bool {
+	return len(d.falls) >= trustedFalls && now.Sub(d.began) >= trustedAge
+}
+
+// overdueAt is when the descent has missed a few of its usual falls. Some sources report only once a minute.
+func (d *descent) overdueAt() time.Time {
+	const least, most = 10 * time.Second, 3 * time.Minute
+	last := d.lowest().at
+	usualGap := last.Sub(d.peak.at)
+	if gaps := len(d.falls) - 1; gaps > 0 {
+		usualGap = last.Sub(d.falls[0].at) / time.Duration(gaps)
+	}
+	return last.Add(min(max(missedTurns*usualGap, least), most))
+}
+
+// isOnPace gives a single fall, which has no pace yet, the benefit of the doubt.
+func (b *backlog) isOnPace() bool {
+	if len(b.falls) == 0 || b.brokenAt > 0 && b.lowest().total >= b.brokenAt {
+		return false
+	}
+	first, last := b.falls[0], b.lowest()
+	fallen, took := first.total-last.total, last.at.Sub(first.at)
+	return (last.total-b.goal)*took.Seconds() <= fallen*drainsWithin.Seconds()
+}
+
+// judge returns the backlogs that drain in time, and whether another may yet turn out to.
+// A one-shot run cannot wait for a descent to last.
+func (all backlogs) judge(oneShot bool, now time.Time) (draining []int, undecided bool) {
 	for i, b := range all {
-		if b.keepsFalling(options, now) {
-			indexes = append(indexes, i)
+		switch {
+		case !b.isOnPace() || !now.Before(b.overdueAt()):
+		case b.hasLasted(now) || oneShot && len(b.falls) >= trustedFalls:
+			draining = append(draining, i)
+		default:
+			undecided = true
 		}
 	}
-	return indexes
+	return draining, undecided
 }
 
-// trendKnownAt is when the backlogs may be taken to stand, unless one falls again.
-// A one-shot run waits for just a sync, and does so from its start too.
-func (r *Record) trendKnownAt() time.Time {
-	var last time.Time
-	for _, b := range r.backlogs {
-		if b.fell.After(last) {
-			last = b.fell
-		}
+func (all backlogs) timers() (timers []time.Time) {
+	for _, b := range all {
+		timers = append(timers, b.overdueAt(), b.began.Add(trustedAge))
 	}
-	if !r.options.OneShot {
-		return last.Add(r.options.Grace)
-	}
-	if r.lastWrite.IsZero() {
-		last = r.since
-	}
-	return last.Add(min(r.options.Grace, oneSync))
+	return timers
 }

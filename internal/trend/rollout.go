@@ -2,6 +2,7 @@ package trend
 
 import (
 	"math"
+	"time"
 
 	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
@@ -71,7 +72,8 @@ func (r *feedbackRecord) stepped(hpa *snapshot.HPA) *feedbackRecord {
 func (r *feedbackRecord) isOver(e *snapshot.Evidence) bool {
 	status := &e.HPA.Status
 	if status.Desired <= r.Replicas {
-		return e.Now.Sub(status.LastScale.Time()) > e.Grace
+		const nextAdoption = 2 * time.Minute
+		return e.Now.Sub(status.LastScale.Time()) > nextAdoption
 	}
 	if r.Adoptions > 0 || r.Metric.Measures(snapshot.Memory) { // memory dips whenever pods start
 		return false

@@ -3,6 +3,7 @@
 package trend
 
 import (
+	"cmp"
 	"time"
 
 	"hpa-doctor/internal/explain"
@@ -17,7 +18,7 @@ type Trends struct {
 	Usage
 	// Fight and Flap are nil unless one is going on.
 	Fight, Flap *Run
-	// Draining lists, by index, the metrics that are a backlog which keeps falling.
+	// Draining lists, by index, the metrics that are a backlog which will soon be down to its target.
 	Draining []int
 	// MayYetDrain means that it takes more syncs to tell whether the others do.
 	MayYetDrain bool
@@ -26,6 +27,7 @@ type Trends struct {
 
 // Options is what the records of one cluster share.
 type Options struct {
+	// Grace bounds how long a one-shot run waits.
 	Grace time.Duration
 	// OneShot means that someone waits for the answer, and the watch ends soon.
 	OneShot bool
@@ -41,11 +43,12 @@ type Record struct {
 	reversals reversals
 	backlogs  backlogs
 	usage     usageRecord
+	pulse     pulse
 }
 
 // New starts the record of one of a controller's HPAs.
 func New(options Options, controller *Controller, now time.Time) *Record {
-	return &Record{options: options, controller: controller, since: now}
+	return &Record{options: options, controller: controller, since: now, pulse: pulse{fleet: &controller.pulses}}
 }
 
 // Add takes in one change that a watch saw.
@@ -58,36 +61,54 @@ func (r *Record) Add(update snapshot.Update, now time.Time) {
 		r.reversals.start(update.Before)
 	}
 	r.controller.record(update, r.lastWrite, now)
-	r.reversals.record(update, r.options.Grace, now)
-	r.backlogs.record(update, now)
+	r.reversals.record(update, now)
+	r.backlogs.record(update, cmp.Or(r.lastWrite, r.since), now)
+	r.pulse.record(update, r.lastWrite, now)
 	r.lastWrite = now
 }
 
 // Observe takes in the evidence before a diagnosis, and returns what checks may know of the record.
 func (r *Record) Observe(v *explain.View) Trends {
+	draining, undecided := r.backlogs.judge(r.options.OneShot, v.Now)
 	return Trends{
 		Usage:       r.usage.observe(v.Evidence),
-		Fight:       r.reversals.fight.ongoing(v.Now),
+		Fight:       r.fight(v),
 		Flap:        r.reversals.flap.ongoing(v.Now),
-		Draining:    r.backlogs.draining(r.options, v.Now),
-		MayYetDrain: v.Now.Before(r.trendKnownAt()),
+		Draining:    draining,
+		MayYetDrain: undecided || v.Now.Before(r.firstSyncDue()),
 		Controller:  r.controller.activityAt(v.Now),
 	}
 }
 
-// Timers lists when a trend may change though nothing happens.
-func (r *Record) Timers() []time.Time {
-	timers := []time.Time{r.trendKnownAt()}
-	for _, b := range r.backlogs {
-		timers = append(timers, b.fell.Add(r.options.Grace), b.began.Add(r.options.Grace))
+// fight prefers what the watch saw. The events tell of the time before it.
+func (r *Record) fight(v *explain.View) *Run {
+	if seen := r.reversals.fight.ongoing(v.Now); seen != nil || r.reversals.sawZero {
+		return seen
 	}
-	return timers
+	return fightInEvents(v, r.since)
 }
+
+// firstSyncDue is how long a one-shot run waits for a first sign of a descent. It is zero once a sync has come.
+func (r *Record) firstSyncDue() time.Time {
+	if !r.options.OneShot || !r.lastWrite.IsZero() {
+		return time.Time{}
+	}
+	return r.since.Add(min(r.options.Grace, oneSync))
+}
+
+// Timers lists when a trend may change though nothing happens.
+func (r *Record) Timers() []time.Time { return append(r.backlogs.timers(), r.firstSyncDue()) }
+
+// Interrupt is for any blind spell, in which the controller's silence was not seen.
+func (r *Record) Interrupt() { r.pulse.forget() }
 
 // Forget drops what needs an unbroken watch.
 func (r *Record) Forget() {
 	r.reversals.forgetCount()
 	r.backlogs = nil
 }
+
+// Close is for an autoscaler that is gone.
+func (r *Record) Close() { r.pulse.forget() }
 
 func newest[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
