@@ -26,9 +26,9 @@ generate:
 	go test ./internal/web -run TestReasonsDoc -update
 	go test ./collector -run TestGoldenScrape -update
 
-# Plays every scenario on a real control plane, for --demo and the replay tests.
+# Plays SCENARIOS on a real control plane, for --demo and the replay tests.
 record:
-	go run ./internal/recording/record
+	go run ./internal/recording/record $(SCENARIOS)
 
 bench:
 	go test -run '^$$' -bench . ./...

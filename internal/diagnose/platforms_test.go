@@ -43,7 +43,10 @@ func TestPlatforms(t *testing.T) {
 			s.Unread = snapshot.Deployments
 			s.Condition(active, false, "ScalingDisabledReplicaCountZero", "")
 		}, "ScaledToZero/info web", nil},
-		{"Flagger parks its canary", parkedBy("flagger"), "ScaledToZero/info web", []string{"flagger", noCommand}},
+		{"Flagger parks its canary", func(s service) {
+			parkedBy("flagger")(s)
+			s.Add(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web-primary}}`)
+		}, "ScaledToZero/info web", []string{"flagger", noCommand}},
 		{"a person parks a workload", parkedBy("kubectl"), "ScaledToZero/info web", []string{"kubectl scale"}},
 		{"a StatefulSet waits out minReadySeconds", waitsFor(7200), "", nil},
 		{"a StatefulSet has waited long enough", waitsFor(60), "ReplicasNotFollowing/critical web", nil},

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"hpa-doctor/internal/fixture"
+	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
 )
 

@@ -47,6 +47,8 @@ const (
 type Answer struct {
 	// Value is a quantity. Each pod has it, for a Pods metric.
 	Value string
+	// Lacking is how many pods have no value all the same.
+	Lacking int
 	// Error, in place of Value, is the message of a status 500.
 	Error string
 	// Flaky makes every other call fail with status 503.

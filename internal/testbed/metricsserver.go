@@ -168,6 +168,8 @@ func (m *Metrics) customValues(q query) runtime.Object {
 			add(pod.Name)
 		}
 	}
+	lacking := m.Answer(q.namespace, q.PathValue("metric")).Lacking
+	list.Items = list.Items[min(lacking, len(list.Items)):]
 	return list
 }
 

@@ -107,9 +107,13 @@ func (d *descent) hasLasted(now time.Time) bool {
 	return len(d.falls) >= trustedFalls && now.Sub(d.began) >= trustedAge
 }
 
-// overdueAt is when the descent has missed a few of its usual falls. Some sources report only once a minute.
-func (d *descent) overdueAt() time.Time {
-	const least, most = 10 * time.Second, 3 * time.Minute
+// overdueAt is when the descent has missed a few of its usual falls. Some sources report only once a minute,
+// but a one-shot run waits for just a sync.
+func (d *descent) overdueAt(oneShot bool) time.Time {
+	least, most := 10*time.Second, 3*time.Minute
+	if oneShot {
+		least, most = oneSync, oneSync
+	}
 	last := d.lowest().at
 	usualGap := last.Sub(d.peak.at)
 	if gaps := len(d.falls) - 1; gaps > 0 {
@@ -133,7 +137,7 @@ func (b *backlog) isOnPace() bool {
 func (all backlogs) judge(oneShot bool, now time.Time) (draining []int, undecided bool) {
 	for i, b := range all {
 		switch {
-		case !b.isOnPace() || !now.Before(b.overdueAt()):
+		case !b.isOnPace() || !now.Before(b.overdueAt(oneShot)):
 		case b.hasLasted(now) || oneShot && len(b.falls) >= trustedFalls:
 			draining = append(draining, i)
 		default:
@@ -143,9 +147,9 @@ func (all backlogs) judge(oneShot bool, now time.Time) (draining []int, undecide
 	return draining, undecided
 }
 
-func (all backlogs) timers() (timers []time.Time) {
+func (all backlogs) timers(oneShot bool) (timers []time.Time) {
 	for _, b := range all {
-		timers = append(timers, b.overdueAt(), b.began.Add(trustedAge))
+		timers = append(timers, b.overdueAt(oneShot), b.began.Add(trustedAge))
 	}
 	return timers
 }

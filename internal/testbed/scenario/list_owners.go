@@ -100,7 +100,7 @@ func unsafeFixes() []Scenario {
 			Setup:  objects{operator},
 			Usage:  needsEight,
 			HPAs:   objects{hpa("maxReplicas: 3", ownedBy(operator))},
-			Expect: warning(reason.MaxedOut),
+			Expect: critical(reason.MaxedOut),
 			Names:  []string{"Gizmo platform"},
 			Repair: Repair{By: patchAs("operator", theHPA, "spec: {maxReplicas: 10}"), Settles: 8},
 		},
@@ -176,6 +176,7 @@ func underOperators() []Scenario {
 		{
 			Name:   "canary-at-rest",
 			About:  "Flagger parks the canary at zero between releases.",
+			Targets: objects{deployment("web"), thePrimary},
 			Then:   patchAs("flagger", theDeployment, "spec: {replicas: 0}"),
 			Expect: info(reason.ScaledToZero),
 			Names:  []string{"flagger"},

@@ -80,7 +80,7 @@ func All() []Scenario {
 	// Those that take longest to play come early.
 	all := slices.Concat(
 		founding(), rivals(), customTargets(), decisions(), wrongCounts(), newPods(), unsafeFixes(),
-		kedaFaults(), kedaIntent(), targets(), requests(), pipeline(), intent(), beforeTheLoad(),
+		stuckAtZero(), uncountedPods(), kedaFaults(), kedaIntent(), targets(), requests(), pipeline(), intent(), beforeTheLoad(),
 		passingStates(), lookAlikes(), rightCounts(), underOperators(), outages(), kedaOutages(),
 	)
 	for i := range all {
