@@ -47,7 +47,7 @@ func TestMaxedOutAdvice(t *testing.T) {
 		{"a low utilization of a large request", func(s service) {
 			s.PodSpec(`containers: [{name: app, resources: {requests: {cpu: 2}}}]`)
 			at(4, cpuAt(`averageUtilization: 10`), "20")(s)
-		}, maxed, []string{`"maxReplicas":8`}},
+		}, short, []string{`"maxReplicas":8`}},
 		{"a Value target", at(4, latencyTarget, "18"), maxed, []string{"threshold", "AverageValue", noCommand}},
 		{"a threshold that no maximum would meet", at(4, tenEach, "90k"), maxed, []string{"threshold", noCommand}},
 		{"memory that was not seen to fall", func(s service) {
@@ -58,13 +58,13 @@ func TestMaxedOutAdvice(t *testing.T) {
 			s.Add(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: budget}, spec: {hard: {pods: "6"}},
 				status: {used: {pods: "4"}}}`)
 			at(4, fixture.CPUTarget, "100")(s)
-		}, maxed, []string{"budget holds only 6 pods", noCommand}},
+		}, short, []string{"budget holds only 6 pods", noCommand}},
 		{"a sound metric beside a doubtful one", func(s service) {
 			at(4, fixture.CPUTarget, "100")(s)
 			s.Metrics(fixture.CPUTarget, latencyTarget)
 			s.Syncs("100", "18")
 			s.Condition(limited, true, replicas.TooManyReplicas, "")
-		}, maxed, []string{"maxReplicas to 8", noCommand}},
+		}, short, []string{"maxReplicas to 8", noCommand}},
 		{"a surge pod within the tolerance", func(s service) {
 			at(4, tenEach, "10500m")(s)
 			s.AddPod(fixture.Ready)

@@ -160,7 +160,7 @@ func TestLimitsAndIntent(t *testing.T) {
 	const guaranteed = `{requests: {cpu: 100m}, limits: {cpu: 100m}}`
 	table(t, []row{
 		{"maxed out", func(s service) { capped(s, "200") },
-			"MaxedOut/warning web", []string{"needs 8 replicas, capped at 2", `"maxReplicas":8`}},
+			"MaxedOut/critical web", []string{"needs 8 replicas, capped at 2", `"maxReplicas":8`}},
 		{"the condition outlasts the load", func(s service) { capped(s, "40") }, "", nil},
 		{"fixed on purpose", func(s service) { capped(s, "200"); s.HPA.Spec.MinReplicas = new(int32(2)) },
 			"FixedReplicas/info web", nil},
@@ -168,12 +168,12 @@ func TestLimitsAndIntent(t *testing.T) {
 			ownedByKEDA(s, `metadata: {name: worker}`)
 			capped(s, "15")
 		},
-			"MaxedOut/warning web", []string{"needs 6 replicas", "ScaledObject worker", `{"maxReplicaCount":6}`,
+			"MaxedOut/critical web", []string{"needs 6 replicas", "ScaledObject worker", `{"maxReplicaCount":6}`,
 				"!patch hpa"}},
 		{"Argo CD is named", func(s service) {
 			capped(s, "200")
 			s.HPA.Annotations = map[string]string{"argocd.argoproj.io/tracking-id": "shop:autoscaling/HorizontalPodAutoscaler:shop/web"}
-		}, "MaxedOut/warning web", []string{"Argo CD manages HPA web (Application shop)"}},
+		}, "MaxedOut/critical web", []string{"Argo CD manages HPA web (Application shop)"}},
 		{"scaling up is off", func(s service) { noScaleUp(s, "100") }, "ScaleUpDisabled/warning web", nil},
 		{"KEDA has paused scaling out", func(s service) {
 			ownedByKEDA(s, `metadata: {name: worker, annotations: {autoscaling.keda.sh/paused-scale-out: "true"}}`)

@@ -193,7 +193,7 @@ func TestLoadUneven(t *testing.T) {
 			s.runs(limitedApp, apps(200, 200, 200, 0)...)
 			s.Syncs("150")
 			s.isCapped()
-		}, "MaxedOut/warning web", nil},
+		}, "MaxedOut/critical web", nil},
 	})
 }
 
@@ -233,13 +233,13 @@ func TestContainerSaturated(t *testing.T) {
 			s.runs(tightApp+","+smallAgent, throttled, throttled)
 			s.Syncs("95")
 			s.isCapped()
-		}, "MaxedOut/warning web", nil},
+		}, "MaxedOut/critical web", nil},
 		{"not where the HPA also scales on the container", func(s *sampled) {
 			diluted(s)
 			s.Metrics(fixture.CPUTarget, appCPUTarget)
 			s.Syncs("21", "100")
 			s.isCapped()
-		}, "MaxedOut/warning web", nil},
+		}, "MaxedOut/critical web", nil},
 		{"not for workers that a queue scales", func(s *sampled) {
 			diluted(s)
 			s.Metrics(fixture.CPUTarget, fixture.QueueTarget)

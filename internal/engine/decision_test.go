@@ -215,7 +215,7 @@ func TestABurstThatFindsTheHPAAtItsMaximum(t *testing.T) {
 }
 
 func TestABacklogAtTheMaximum(t *testing.T) {
-	const maxed = " MaxedOut/warning"
+	const maxed = " MaxedOut/critical"
 	for _, c := range []struct {
 		name string
 		// each is the backlog of each pod at a sync.
@@ -228,7 +228,7 @@ func TestABacklogAtTheMaximum(t *testing.T) {
 		{"grows", func(sync int) int { return 5000 + 50*sync }, []string{"2m0s" + maxed}},
 		{"swings", func(sync int) int { return 5000 - sync%4*500 }, []string{"2m0s" + maxed}},
 		{"barely falls", func(sync int) int { return 5000 - sync }, []string{"2m0s" + maxed}},
-		{"stops falling", func(sync int) int { return 5000 - 100*min(sync, 8) }, []string{"6m0s" + maxed}},
+		{"stops falling", func(sync int) int { return 5000 - 100*min(sync, 8) }, []string{"2m45s" + maxed}},
 		{"falls at last", func(sync int) int { return 5000 - 100*max(0, sync-19) }, []string{"2m0s" + maxed, "7m30s"}},
 	} {
 		for _, source := range []string{"type: External, external", "type: Pods, pods"} {

@@ -181,7 +181,7 @@ func TestArbitraryHPAs(t *testing.T) {
 			}
 		}
 		failing := slices.ContainsFunc(s.HPA.Status.Conditions, isFailure)
-		if failing && !slices.ContainsFunc(r.Problems, accountsForFailure) {
+		if failing && !slices.ContainsFunc(slices.Concat(r.Problems, r.Pending), accountsForFailure) {
 			t.Fatalf("a failing condition has no problem: %+v, %+v", s.HPA.Status.Conditions, r)
 		}
 		metrics, _ := collector.New(doctor.Fleet, nil)

@@ -90,6 +90,7 @@ func TestAFallExcusesTheMaximumOnlyIfItGetsThereInTime(t *testing.T) {
 				h.Metrics(`{type: External, external: {metric: {name: rate}, target: {averageValue: "1k"}}}`)
 				h.Syncs("5100")
 				h.restartWith(h.engine.options)
+				h.pass(syncPeriod)
 				for sync := range 60 {
 					h.Syncs(fmt.Sprint(int(5000 * (1 - c.eachMinute*float64(sync)/4))))
 					h.Condition(autoscalingv2.ScalingLimited, true, replicas.TooManyReplicas, "")
