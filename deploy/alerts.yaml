@@ -163,35 +163,35 @@ groups:
           summary: One cause keeps many HPAs from scaling as they should.
           description: |-
             {{ $value }} HPAs{{ with $labels.cluster }} in cluster {{ . }}{{ end }} have {{ $labels.reason }}.
-            {{- if eq $labels.reason "NeverReconciled" }} No controller has ever written this HPA's status.
+            {{- if eq $labels.reason "NeverReconciled" }} Kubernetes has never acted on this HPA, so it scales nothing.
             Fix: Start the HPA controller in kube-controller-manager, or ask the cluster's provider to.
-            {{- else if eq $labels.reason "ControllerStalled" }} The status no longer follows the spec or the live samples.
+            {{- else if eq $labels.reason "ControllerStalled" }} Kubernetes has stopped acting on this HPA, so its count no longer follows the load.
             Fix: Restart kube-controller-manager, or ask the cluster's provider to.
-            {{- else if eq $labels.reason "ControllerSlow" }} The controller lives, and a round of all HPAs takes longer than the grace period.
-            Fix: Raise the controller's rate limit, or repair the metrics API that holds up its workers.
-            {{- else if eq $labels.reason "MetricsAPINotRegistered" }} No APIService serves the API group that a metric needs.
+            {{- else if eq $labels.reason "ControllerSlow" }} Kubernetes takes minutes to get round to each HPA, so scaling comes late.
+            Fix: Raise the HPA controller's rate limit, or repair the slow metrics API that it waits for.
+            {{- else if eq $labels.reason "MetricsAPINotRegistered" }} Nothing is installed in the cluster to provide the kind of metric that the HPA needs.
             Fix: Install metrics-server, or an adapter for custom or external metrics.
-            {{- else if eq $labels.reason "MetricsAPIUnavailable" }} The APIService of a metric's API group is not Available.
+            {{- else if eq $labels.reason "MetricsAPIUnavailable" }} The service that provides the HPA's metric, such as metrics-server, is down.
             Fix: Repair the pods and the Service behind the APIService.
-            {{- else if eq $labels.reason "MetricsAPIForbidden" }} The HPA controller's identity may not read a metrics API.
-            Fix: Grant the controller's identity get and list on that API group.
-            {{- else if eq $labels.reason "PodMetricsMissing" }} Pods are ready and the metrics API is up, but it has no sample for them.
+            {{- else if eq $labels.reason "MetricsAPIForbidden" }} Kubernetes' HPA controller lacks the permission to read the HPA's metric.
+            Fix: Grant the HPA controller get and list on that metrics API group.
+            {{- else if eq $labels.reason "PodMetricsMissing" }} Pods are ready, but no measurements arrive for them, which holds back scaling.
             Fix: Read metrics-server's log for failed kubelet scrapes.
-            {{- else if eq $labels.reason "MetricNotFound" }} The adapter does not know the metric, or returns no value for it.
+            {{- else if eq $labels.reason "MetricNotFound" }} The metrics adapter has no value for the metric that the HPA asks for.
             Fix: Correct the metric's name and selector, or the adapter's rule for it.
-            {{- else if eq $labels.reason "MetricQueryFailed" }} The adapter answers with an error.
+            {{- else if eq $labels.reason "MetricQueryFailed" }} The metrics adapter answers with an error when the HPA asks for its metric.
             Fix: Read the adapter's log, and repair its query or its source.
-            {{- else if eq $labels.reason "MetricStale" }} The pod samples served are over ten minutes old.
+            {{- else if eq $labels.reason "MetricStale" }} The pods' measurements are over ten minutes old, so the HPA scales on past load.
             Fix: Restart metrics-server, and check the nodes' clocks.
-            {{- else if eq $labels.reason "SamplesOvercounted" }} The samples hold a container that the pod lacks, with a large share of the pod's total.
-            Fix: Keep the pod's own cgroup out of the adapter's container query.
-            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject is not ready, or runs on its fallback.
+            {{- else if eq $labels.reason "SamplesOvercounted" }} The pods' usage is counted too high, so the HPA runs more pods than the load needs.
+            Fix: Make the adapter's container query leave out the series for the whole pod.
+            {{- else if eq $labels.reason "ScalerFailing" }} KEDA cannot read a trigger of the ScaledObject, or rejects its settings.
             Fix: Repair the trigger's source, address or credentials.
-            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing wakes from zero.
+            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing starts from zero replicas.
             Fix: Repair the pods of KEDA's operator.
-            {{- else if eq $labels.reason "WrongAdapter" }} KEDA's metric fails, and another product serves the external metrics API.
+            {{- else if eq $labels.reason "WrongAdapter" }} The HPA's requests for KEDA's metric go to another product, which cannot answer them.
             Fix: Give the external metrics APIService to KEDA, and read the other product through a trigger.
-            {{- else if eq $labels.reason "PodsUnschedulable" }} The new pods fit on no node.
+            {{- else if eq $labels.reason "PodsUnschedulable" }} The HPA asked for more pods, and no node can take them.
             Fix: Add nodes, or relax the pods' requests and constraints.
             {{- end }}
             {{- $incident := printf "cluster=%q, incident_id=%q" $labels.cluster $labels.incident_id }}
@@ -216,35 +216,35 @@ groups:
           summary: One cause keeps many HPAs from scaling as they should.
           description: |-
             {{ $value }} HPAs{{ with $labels.cluster }} in cluster {{ . }}{{ end }} have {{ $labels.reason }}.
-            {{- if eq $labels.reason "NeverReconciled" }} No controller has ever written this HPA's status.
+            {{- if eq $labels.reason "NeverReconciled" }} Kubernetes has never acted on this HPA, so it scales nothing.
             Fix: Start the HPA controller in kube-controller-manager, or ask the cluster's provider to.
-            {{- else if eq $labels.reason "ControllerStalled" }} The status no longer follows the spec or the live samples.
+            {{- else if eq $labels.reason "ControllerStalled" }} Kubernetes has stopped acting on this HPA, so its count no longer follows the load.
             Fix: Restart kube-controller-manager, or ask the cluster's provider to.
-            {{- else if eq $labels.reason "ControllerSlow" }} The controller lives, and a round of all HPAs takes longer than the grace period.
-            Fix: Raise the controller's rate limit, or repair the metrics API that holds up its workers.
-            {{- else if eq $labels.reason "MetricsAPINotRegistered" }} No APIService serves the API group that a metric needs.
+            {{- else if eq $labels.reason "ControllerSlow" }} Kubernetes takes minutes to get round to each HPA, so scaling comes late.
+            Fix: Raise the HPA controller's rate limit, or repair the slow metrics API that it waits for.
+            {{- else if eq $labels.reason "MetricsAPINotRegistered" }} Nothing is installed in the cluster to provide the kind of metric that the HPA needs.
             Fix: Install metrics-server, or an adapter for custom or external metrics.
-            {{- else if eq $labels.reason "MetricsAPIUnavailable" }} The APIService of a metric's API group is not Available.
+            {{- else if eq $labels.reason "MetricsAPIUnavailable" }} The service that provides the HPA's metric, such as metrics-server, is down.
             Fix: Repair the pods and the Service behind the APIService.
-            {{- else if eq $labels.reason "MetricsAPIForbidden" }} The HPA controller's identity may not read a metrics API.
-            Fix: Grant the controller's identity get and list on that API group.
-            {{- else if eq $labels.reason "PodMetricsMissing" }} Pods are ready and the metrics API is up, but it has no sample for them.
+            {{- else if eq $labels.reason "MetricsAPIForbidden" }} Kubernetes' HPA controller lacks the permission to read the HPA's metric.
+            Fix: Grant the HPA controller get and list on that metrics API group.
+            {{- else if eq $labels.reason "PodMetricsMissing" }} Pods are ready, but no measurements arrive for them, which holds back scaling.
             Fix: Read metrics-server's log for failed kubelet scrapes.
-            {{- else if eq $labels.reason "MetricNotFound" }} The adapter does not know the metric, or returns no value for it.
+            {{- else if eq $labels.reason "MetricNotFound" }} The metrics adapter has no value for the metric that the HPA asks for.
             Fix: Correct the metric's name and selector, or the adapter's rule for it.
-            {{- else if eq $labels.reason "MetricQueryFailed" }} The adapter answers with an error.
+            {{- else if eq $labels.reason "MetricQueryFailed" }} The metrics adapter answers with an error when the HPA asks for its metric.
             Fix: Read the adapter's log, and repair its query or its source.
-            {{- else if eq $labels.reason "MetricStale" }} The pod samples served are over ten minutes old.
+            {{- else if eq $labels.reason "MetricStale" }} The pods' measurements are over ten minutes old, so the HPA scales on past load.
             Fix: Restart metrics-server, and check the nodes' clocks.
-            {{- else if eq $labels.reason "SamplesOvercounted" }} The samples hold a container that the pod lacks, with a large share of the pod's total.
-            Fix: Keep the pod's own cgroup out of the adapter's container query.
-            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject is not ready, or runs on its fallback.
+            {{- else if eq $labels.reason "SamplesOvercounted" }} The pods' usage is counted too high, so the HPA runs more pods than the load needs.
+            Fix: Make the adapter's container query leave out the series for the whole pod.
+            {{- else if eq $labels.reason "ScalerFailing" }} KEDA cannot read a trigger of the ScaledObject, or rejects its settings.
             Fix: Repair the trigger's source, address or credentials.
-            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing wakes from zero.
+            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing starts from zero replicas.
             Fix: Repair the pods of KEDA's operator.
-            {{- else if eq $labels.reason "WrongAdapter" }} KEDA's metric fails, and another product serves the external metrics API.
+            {{- else if eq $labels.reason "WrongAdapter" }} The HPA's requests for KEDA's metric go to another product, which cannot answer them.
             Fix: Give the external metrics APIService to KEDA, and read the other product through a trigger.
-            {{- else if eq $labels.reason "PodsUnschedulable" }} The new pods fit on no node.
+            {{- else if eq $labels.reason "PodsUnschedulable" }} The HPA asked for more pods, and no node can take them.
             Fix: Add nodes, or relax the pods' requests and constraints.
             {{- end }}
             {{- $incident := printf "cluster=%q, incident_id=%q" $labels.cluster $labels.incident_id }}
@@ -285,56 +285,60 @@ groups:
             {{- range printf "hpa_doctor:problem:since{%s, reason=%q}" $hpa $labels.reason | query }}
             {{- with .Labels.culprit }} (culprit: {{ . }}){{ end }}
             {{- end }}.
-            {{- if eq $labels.reason "NeverReconciled" }} No controller has ever written this HPA's status.
+            {{- if eq $labels.reason "NeverReconciled" }} Kubernetes has never acted on this HPA, so it scales nothing.
             Fix: Start the HPA controller in kube-controller-manager, or ask the cluster's provider to.
-            {{- else if eq $labels.reason "ControllerStalled" }} The status no longer follows the spec or the live samples.
+            {{- else if eq $labels.reason "ControllerStalled" }} Kubernetes has stopped acting on this HPA, so its count no longer follows the load.
             Fix: Restart kube-controller-manager, or ask the cluster's provider to.
-            {{- else if eq $labels.reason "TargetKindUnknown" }} The group and kind in scaleTargetRef resolve to nothing.
+            {{- else if eq $labels.reason "TargetKindUnknown" }} The HPA is set to scale a kind of workload that the cluster does not know.
             Fix: Correct apiVersion and kind in scaleTargetRef, or install the CRD.
-            {{- else if eq $labels.reason "TargetNotScalable" }} The target's kind has no scale subresource.
+            {{- else if eq $labels.reason "TargetNotScalable" }} The HPA is set to scale a kind of object that cannot be scaled.
             Fix: Target a kind that can be scaled, or add the scale subresource to the CRD.
-            {{- else if eq $labels.reason "TargetNotFound" }} The target's kind is served and the object is absent.
+            {{- else if eq $labels.reason "TargetNotFound" }} The workload that the HPA should scale does not exist.
             Fix: Point scaleTargetRef at the workload that exists, or delete the autoscaler.
-            {{- else if eq $labels.reason "ScaleReplicasUnset" }} The scale subresource fails because the replicas field is unset.
-            Fix: Set the target's replicas once, with kubectl scale.
-            {{- else if eq $labels.reason "ScaleSelectorInvalid" }} The scale subresource gives no selector, or one that does not parse.
+            {{- else if eq $labels.reason "ScaleReplicasUnset" }} The workload has no replica count yet, and the HPA cannot start without one.
+            Fix: Set the workload's replicas once, with kubectl scale.
+            {{- else if eq $labels.reason "TargetStuckAtZero" }} The workload is at zero replicas, and what should start it is gone or does not act.
+            Fix: Give the workload a replica, or lift what keeps KEDA from doing so.
+            {{- else if eq $labels.reason "ScaleSelectorInvalid" }} The workload does not say which pods are its own, so the HPA cannot measure them.
             Fix: Set labelSelectorPath in the CRD and have the operator fill that field.
-            {{- else if eq $labels.reason "DuplicateHPA" }} Another HPA names the same target.
+            {{- else if eq $labels.reason "DuplicateHPA" }} More than one HPA scales the same workload, and they block or undo each other.
             Fix: Merge the metrics into one HPA and delete the other.
-            {{- else if eq $labels.reason "SelectorOverlap" }} The target's selector also matches pods of another workload or HPA.
+            {{- else if eq $labels.reason "SelectorOverlap" }} The workload's selector also matches other pods, so the HPA measures the wrong ones or stops.
             Fix: Give each workload a selector that matches only its own pods.
-            {{- else if eq $labels.reason "MissingRequests" }} A utilization target needs a resource request that a container lacks.
-            Fix: Set the request on every container of every selected pod.
-            {{- else if eq $labels.reason "ContainerNotFound" }} A ContainerResource metric names no container of the pods.
+            {{- else if eq $labels.reason "MissingRequests" }} The HPA scales on a percentage of a CPU or memory request, and a container has no such request.
+            Fix: Set the request on every container of the workload's pods, sidecars included.
+            {{- else if eq $labels.reason "ContainerNotFound" }} The HPA scales on a container that the pods do not have.
             Fix: Correct the container name in the metric.
-            {{- else if eq $labels.reason "MetricsAPINotRegistered" }} No APIService serves the API group that a metric needs.
+            {{- else if eq $labels.reason "MetricsAPINotRegistered" }} Nothing is installed in the cluster to provide the kind of metric that the HPA needs.
             Fix: Install metrics-server, or an adapter for custom or external metrics.
-            {{- else if eq $labels.reason "MetricsAPIUnavailable" }} The APIService of a metric's API group is not Available.
+            {{- else if eq $labels.reason "MetricsAPIUnavailable" }} The service that provides the HPA's metric, such as metrics-server, is down.
             Fix: Repair the pods and the Service behind the APIService.
-            {{- else if eq $labels.reason "MetricsAPIForbidden" }} The HPA controller's identity may not read a metrics API.
-            Fix: Grant the controller's identity get and list on that API group.
-            {{- else if eq $labels.reason "PodMetricsMissing" }} Pods are ready and the metrics API is up, but it has no sample for them.
+            {{- else if eq $labels.reason "MetricsAPIForbidden" }} Kubernetes' HPA controller lacks the permission to read the HPA's metric.
+            Fix: Grant the HPA controller get and list on that metrics API group.
+            {{- else if eq $labels.reason "PodMetricsMissing" }} Pods are ready, but no measurements arrive for them, which holds back scaling.
             Fix: Read metrics-server's log for failed kubelet scrapes.
-            {{- else if eq $labels.reason "MetricNotFound" }} The adapter does not know the metric, or returns no value for it.
+            {{- else if eq $labels.reason "MetricNotFound" }} The metrics adapter has no value for the metric that the HPA asks for.
             Fix: Correct the metric's name and selector, or the adapter's rule for it.
-            {{- else if eq $labels.reason "MetricQueryFailed" }} The adapter answers with an error.
+            {{- else if eq $labels.reason "MetricQueryFailed" }} The metrics adapter answers with an error when the HPA asks for its metric.
             Fix: Read the adapter's log, and repair its query or its source.
-            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject is not ready, or runs on its fallback.
+            {{- else if eq $labels.reason "ScalerFailing" }} KEDA cannot read a trigger of the ScaledObject, or rejects its settings.
             Fix: Repair the trigger's source, address or credentials.
-            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing wakes from zero.
+            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing starts from zero replicas.
             Fix: Repair the pods of KEDA's operator.
-            {{- else if eq $labels.reason "WrongAdapter" }} KEDA's metric fails, and another product serves the external metrics API.
+            {{- else if eq $labels.reason "WrongAdapter" }} The HPA's requests for KEDA's metric go to another product, which cannot answer them.
             Fix: Give the external metrics APIService to KEDA, and read the other product through a trigger.
-            {{- else if eq $labels.reason "ScaleUpdateRejected" }} Writes to the scale subresource are refused.
+            {{- else if eq $labels.reason "ScaleUpdateRejected" }} The HPA tries to change the replica count, and the cluster refuses.
             Fix: Exempt the HPA controller from the policy or webhook that refuses it.
-            {{- else if eq $labels.reason "ReplicasOverwritten" }} Another writer keeps undoing the HPA's replica count.
-            Fix: Stop the other writer from setting spec.replicas.
-            {{- else if eq $labels.reason "QuotaExceeded" }} A ResourceQuota refuses the new pods.
+            {{- else if eq $labels.reason "ReplicasOverwritten" }} Something else keeps undoing the replica count that the HPA sets.
+            Fix: Stop the other tool from setting spec.replicas.
+            {{- else if eq $labels.reason "MaxedOut" }} The load needs more pods than maxReplicas allows.
+            Fix: Raise maxReplicas, or lower the load.
+            {{- else if eq $labels.reason "QuotaExceeded" }} The HPA asked for more pods, and the namespace's quota has no room for them.
             Fix: Raise the quota, or free some of it.
-            {{- else if eq $labels.reason "PodCreationDenied" }} Admission refuses the new pods.
-            Fix: Change the pod template to satisfy the admission rule.
-            {{- else if eq $labels.reason "Unrecognized" }} The controller reports a failure that no check explains.
-            Fix: Read the controller's words with kubectl describe hpa.
+            {{- else if eq $labels.reason "PodCreationDenied" }} The HPA asked for more pods, and a policy of the cluster refuses them.
+            Fix: Change the pod template so that the policy accepts it.
+            {{- else if eq $labels.reason "Unrecognized" }} The HPA reports a failure that hpa-doctor cannot explain.
+            Fix: Read the HPA's conditions and events with kubectl describe hpa.
             {{- end }}
             {{- if printf "hpa_doctor_info{%s, owner_kind='ScaledObject'}" $hpa | query }}
             Owner: A KEDA ScaledObject. The HPA may not exist, and any change to it belongs in the ScaledObject.
@@ -361,12 +365,12 @@ groups:
             {{- range printf "hpa_doctor:problem:since{%s, reason=%q}" $hpa $labels.reason | query }}
             {{- with .Labels.culprit }} (culprit: {{ . }}){{ end }}
             {{- end }}.
-            {{- if eq $labels.reason "NoReadyPods" }} No pod is ready, so the calculation has nothing to work on.
+            {{- if eq $labels.reason "NoReadyPods" }} No pod is ready, so the HPA has nothing to measure.
             Fix: Repair the application so that its pods become ready.
-            {{- else if eq $labels.reason "PodsUnschedulable" }} The new pods fit on no node.
+            {{- else if eq $labels.reason "PodsUnschedulable" }} The HPA asked for more pods, and no node can take them.
             Fix: Add nodes, or relax the pods' requests and constraints.
-            {{- else if eq $labels.reason "ReplicasNotFollowing" }} The target's replicas were raised and no pods follow.
-            Fix: Repair the controller or operator that manages the target.
+            {{- else if eq $labels.reason "ReplicasNotFollowing" }} The HPA raised the replica count, and no new pods appear.
+            Fix: Repair the controller or operator that manages the workload.
             {{- end }}
             {{- if printf "hpa_doctor_info{%s, owner_kind='ScaledObject'}" $hpa | query }}
             Owner: A KEDA ScaledObject. The HPA may not exist, and any change to it belongs in the ScaledObject.
@@ -395,68 +399,70 @@ groups:
             {{- range printf "hpa_doctor:problem:since{%s, reason=%q}" $hpa $labels.reason | query }}
             {{- with .Labels.culprit }} (culprit: {{ . }}){{ end }}
             {{- end }}.
-            {{- if eq $labels.reason "ControllerSlow" }} The controller lives, and a round of all HPAs takes longer than the grace period.
-            Fix: Raise the controller's rate limit, or repair the metrics API that holds up its workers.
-            {{- else if eq $labels.reason "SelectorOverlap" }} The target's selector also matches pods of another workload or HPA.
+            {{- if eq $labels.reason "ControllerSlow" }} Kubernetes takes minutes to get round to each HPA, so scaling comes late.
+            Fix: Raise the HPA controller's rate limit, or repair the slow metrics API that it waits for.
+            {{- else if eq $labels.reason "SelectorOverlap" }} The workload's selector also matches other pods, so the HPA measures the wrong ones or stops.
             Fix: Give each workload a selector that matches only its own pods.
-            {{- else if eq $labels.reason "MissingRequests" }} A utilization target needs a resource request that a container lacks.
-            Fix: Set the request on every container of every selected pod.
-            {{- else if eq $labels.reason "ContainerNotFound" }} A ContainerResource metric names no container of the pods.
+            {{- else if eq $labels.reason "MissingRequests" }} The HPA scales on a percentage of a CPU or memory request, and a container has no such request.
+            Fix: Set the request on every container of the workload's pods, sidecars included.
+            {{- else if eq $labels.reason "ContainerNotFound" }} The HPA scales on a container that the pods do not have.
             Fix: Correct the container name in the metric.
-            {{- else if eq $labels.reason "MetricsAPINotRegistered" }} No APIService serves the API group that a metric needs.
+            {{- else if eq $labels.reason "MetricsAPINotRegistered" }} Nothing is installed in the cluster to provide the kind of metric that the HPA needs.
             Fix: Install metrics-server, or an adapter for custom or external metrics.
-            {{- else if eq $labels.reason "MetricsAPIUnavailable" }} The APIService of a metric's API group is not Available.
+            {{- else if eq $labels.reason "MetricsAPIUnavailable" }} The service that provides the HPA's metric, such as metrics-server, is down.
             Fix: Repair the pods and the Service behind the APIService.
-            {{- else if eq $labels.reason "MetricsAPIForbidden" }} The HPA controller's identity may not read a metrics API.
-            Fix: Grant the controller's identity get and list on that API group.
-            {{- else if eq $labels.reason "PodMetricsMissing" }} Pods are ready and the metrics API is up, but it has no sample for them.
+            {{- else if eq $labels.reason "MetricsAPIForbidden" }} Kubernetes' HPA controller lacks the permission to read the HPA's metric.
+            Fix: Grant the HPA controller get and list on that metrics API group.
+            {{- else if eq $labels.reason "PodMetricsMissing" }} Pods are ready, but no measurements arrive for them, which holds back scaling.
             Fix: Read metrics-server's log for failed kubelet scrapes.
-            {{- else if eq $labels.reason "MetricNotFound" }} The adapter does not know the metric, or returns no value for it.
+            {{- else if eq $labels.reason "MetricNotFound" }} The metrics adapter has no value for the metric that the HPA asks for.
             Fix: Correct the metric's name and selector, or the adapter's rule for it.
-            {{- else if eq $labels.reason "MetricQueryFailed" }} The adapter answers with an error.
+            {{- else if eq $labels.reason "MetricQueryFailed" }} The metrics adapter answers with an error when the HPA asks for its metric.
             Fix: Read the adapter's log, and repair its query or its source.
-            {{- else if eq $labels.reason "MetricStale" }} The pod samples served are over ten minutes old.
+            {{- else if eq $labels.reason "MetricStale" }} The pods' measurements are over ten minutes old, so the HPA scales on past load.
             Fix: Restart metrics-server, and check the nodes' clocks.
-            {{- else if eq $labels.reason "SamplesOvercounted" }} The samples hold a container that the pod lacks, with a large share of the pod's total.
-            Fix: Keep the pod's own cgroup out of the adapter's container query.
-            {{- else if eq $labels.reason "MetricValueInvalid" }} A metric's value is an overflow or infinity in disguise.
+            {{- else if eq $labels.reason "SamplesOvercounted" }} The pods' usage is counted too high, so the HPA runs more pods than the load needs.
+            Fix: Make the adapter's container query leave out the series for the whole pod.
+            {{- else if eq $labels.reason "MetricValueInvalid" }} A metric has an absurd value, such as a division by zero gives.
             Fix: Guard the adapter's query against division by zero.
-            {{- else if eq $labels.reason "ScalerFailing" }} The KEDA ScaledObject is not ready, or runs on its fallback.
+            {{- else if eq $labels.reason "ScalerFailing" }} KEDA cannot read a trigger of the ScaledObject, or rejects its settings.
             Fix: Repair the trigger's source, address or credentials.
-            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing wakes from zero.
+            {{- else if eq $labels.reason "ScalerOperatorDown" }} KEDA's operator is down, so no trigger is read and nothing starts from zero replicas.
             Fix: Repair the pods of KEDA's operator.
-            {{- else if eq $labels.reason "WrongAdapter" }} KEDA's metric fails, and another product serves the external metrics API.
+            {{- else if eq $labels.reason "WrongAdapter" }} The HPA's requests for KEDA's metric go to another product, which cannot answer them.
             Fix: Give the external metrics APIService to KEDA, and read the other product through a trigger.
-            {{- else if eq $labels.reason "ScalerOutOfSync" }} The HPA's bounds or metrics are not those that its ScaledObject asks for.
+            {{- else if eq $labels.reason "ScalerOutOfSync" }} KEDA has not applied what the ScaledObject asks for.
             Fix: Have KEDA make the HPA anew, and read its operator's log.
-            {{- else if eq $labels.reason "MaxedOut" }} Load asks for more than maxReplicas.
+            {{- else if eq $labels.reason "MaxedOut" }} The load needs more pods than maxReplicas allows.
             Fix: Raise maxReplicas, or lower the load.
-            {{- else if eq $labels.reason "ScaleUpDisabled" }} Load asks for more replicas and behavior forbids scaling up.
+            {{- else if eq $labels.reason "ScaleUpDisabled" }} The load needs more pods, and the HPA's settings forbid adding any.
             Fix: Remove selectPolicy: Disabled from behavior.scaleUp.
-            {{- else if eq $labels.reason "ScaleUpThrottled" }} At the pace that behavior allows, reaching what load needs takes over 15 grace periods.
+            {{- else if eq $labels.reason "ScaleUpThrottled" }} The HPA's settings add pods so slowly that it takes over half an hour to meet the load.
             Fix: Let the policies of behavior.scaleUp add more pods in each period.
-            {{- else if eq $labels.reason "MemoryHoldsReplicas" }} Memory that does not fall as pods are added holds the count up.
+            {{- else if eq $labels.reason "MemoryHoldsReplicas" }} Memory use stays the same however many pods run, which keeps the count high.
             Fix: Scale on another metric, or raise the memory request or target above idle use.
-            {{- else if eq $labels.reason "LoadUneven" }} The same pods sit at their CPU limit while others idle, so the mean hides them.
+            {{- else if eq $labels.reason "FinishedPodsHoldReplicas" }} Pods that have finished count as fully used, which keeps the HPA from scaling down.
+            Fix: Delete the pods whose phase is Succeeded.
+            {{- else if eq $labels.reason "LoadUneven" }} Some pods are at their CPU limit while others idle, and the HPA sees only the average.
             Fix: Spread the load over the pods, or raise their CPU limit.
-            {{- else if eq $labels.reason "ContainerSaturated" }} One container sits at its CPU limit in most pods, and the pod's sum hides it.
+            {{- else if eq $labels.reason "ContainerSaturated" }} One container is at its CPU limit in most pods, and the HPA sees only each pod's total.
             Fix: Scale on that container, with a ContainerResource metric.
-            {{- else if eq $labels.reason "RolloutInflatesCount" }} A rollout's extra pods feed back into the count while every metric is at or under its target.
-            Fix: Finish the rollout, or keep its extra pods out of the scale's count.
-            {{- else if eq $labels.reason "Flapping" }} The HPA keeps reversing direction.
-            Fix: Lengthen the scale-down stabilization window.
-            {{- else if eq $labels.reason "ThresholdUnitSuspect" }} A target quantity's unit is almost surely a slip.
+            {{- else if eq $labels.reason "RolloutInflatesCount" }} A rollout's extra pods make the HPA add more, though the load does not need them.
+            Fix: Finish the rollout, or keep its extra pods out of the count that the HPA reads.
+            {{- else if eq $labels.reason "Flapping" }} The replica count keeps going up and down.
+            Fix: Make the HPA wait longer before it removes pods: raise behavior.scaleDown.stabilizationWindowSeconds.
+            {{- else if eq $labels.reason "ThresholdUnitSuspect" }} A metric's target is almost surely in the wrong unit, such as m for Mi.
             Fix: Correct the unit of the target.
-            {{- else if eq $labels.reason "ThresholdUnreachable" }} Limits keep usage from ever passing the target.
+            {{- else if eq $labels.reason "ThresholdUnreachable" }} The pods' limits keep usage below the HPA's target, so this metric never adds pods.
             Fix: Lower the target, or raise the limits.
-            {{- else if eq $labels.reason "VPAConflict" }} A VerticalPodAutoscaler rewrites the request that the HPA divides by.
+            {{- else if eq $labels.reason "VPAConflict" }} A VerticalPodAutoscaler changes the request that the HPA's percentage is based on.
             Fix: Take that resource out of the VPA's control.
-            {{- else if eq $labels.reason "PodsNotReady" }} Some pods work and the added ones never become ready.
+            {{- else if eq $labels.reason "PodsNotReady" }} The pods that the HPA added do not become ready, so the others carry the load.
             Fix: Read the unready pods' events and logs.
-            {{- else if eq $labels.reason "VolumeNotShareable" }} All replicas mount one claim that only one pod or one node can have.
+            {{- else if eq $labels.reason "VolumeNotShareable" }} All pods mount one volume that only one pod or one node can use at a time.
             Fix: Give each replica its own claim, or use a ReadWriteMany volume.
-            {{- else if eq $labels.reason "Unrecognized" }} The controller reports a failure that no check explains.
-            Fix: Read the controller's words with kubectl describe hpa.
+            {{- else if eq $labels.reason "Unrecognized" }} The HPA reports a failure that hpa-doctor cannot explain.
+            Fix: Read the HPA's conditions and events with kubectl describe hpa.
             {{- end }}
             {{- if printf "hpa_doctor_info{%s, owner_kind='ScaledObject'}" $hpa | query }}
             Owner: A KEDA ScaledObject. The HPA may not exist, and any change to it belongs in the ScaledObject.
