@@ -78,6 +78,7 @@ func TestWithACluster(t *testing.T) {
 			testbed.Check(t, instance.Stop(t.Context()))
 		}
 	}
+	t.Run("all-clear", r.claimsOnlyWhatItSaw)
 	t.Run("outages", r.survivesOutages)
 }
 

@@ -64,7 +64,8 @@ func distance(a, b string) (rank int, near bool) {
 			return slips, true
 		}
 	}
-	return mostSlips + 1, len(a) >= shortestPart && strings.Contains(b, a)
+	isPart := strings.HasPrefix(b, a) || strings.HasSuffix(b, a) || strings.Contains(b, "-"+a+"-")
+	return mostSlips + 1, len(a) >= shortestPart && isPart
 }
 
 func sameLetters(a, b string) bool {
