@@ -11,6 +11,7 @@ import (
 func TestMaxedOutAdvice(t *testing.T) {
 	const (
 		maxed     = "MaxedOut/warning web"
+		short     = "MaxedOut/critical web"
 		noCommand = "!kubectl patch"
 		memory    = `{type: Resource, resource: {name: memory, target: {type: Utilization, averageUtilization: 80}}}`
 		tenEach   = `{type: External, external: {metric: {name: queue}, target: {averageValue: "10"}}}`
