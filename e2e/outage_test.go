@@ -21,6 +21,7 @@ const (
 	hpaSource = "horizontalpodautoscalers.autoscaling"
 	// blindWithin is the promise on how soon an outage shows.
 	blindWithin = 30 * time.Second
+	briefHang   = 12 * time.Second
 )
 
 // TestAPIServerOutage freezes the API server, and then kills it. The parts share
@@ -35,6 +36,14 @@ func TestAPIServerOutage(t *testing.T) {
 	steady, broken, deleted := instances[0], instances[1], instances[2]
 	eventually(t, func() error { return running.shows(instances...) })
 	t.Cleanup(func() { r.restartControllers(t) })
+
+	t.Log("the API server hangs for longer than a request may take, and is back before that counts as an outage")
+	testbed.Check(t, r.FreezeAPIServer())
+	func() {
+		defer func() { testbed.Check(t, r.ThawAPIServer()) }()
+		testbed.Consistently(t, briefHang, func() error { return running.sees(view.blamesNoSource) })
+	}()
+	testbed.Consistently(t, grace, func() error { return running.sees(view.blamesNoSource) })
 
 	t.Log("the API server hangs with its connections open")
 	testbed.Check(t, r.FreezeAPIServer())
@@ -102,9 +111,21 @@ func assertHoldsWhileBlind(t *testing.T, w *observer, also func() error) {
 			if now := v.verdicts(); !maps.Equal(now, held) {
 				return fmt.Errorf("the diagnosis changed while blind, from\n%v\nto\n%v", held, now)
 			}
-			return blind(v)
+			return errors.Join(blind(v), v.blamesNoSource())
 		})
 	})
+}
+
+// blamesNoSource fails on a report that lacks one source, when it is the whole server that does not answer.
+func (v view) blamesNoSource() error {
+	for _, reports := range v.reports {
+		for _, r := range reports {
+			if len(r.Unchecked) > 0 {
+				return fmt.Errorf("%s/%s is unchecked for lack of %v", r.Namespace, r.Name, r.Unchecked)
+			}
+		}
+	}
+	return nil
 }
 
 // verdicts returns the series that must hold their values through an outage.

@@ -30,7 +30,7 @@ const defaultRequestTimeout = 10 * time.Second
 // clients share one connection. They are made singly because the full clientset would double the program's size.
 type clients struct {
 	host string
-	// timeout bounds every request but those of a reflector.
+	// timeout bounds every request but those of an informer.
 	timeout time.Duration
 	// core, apps and autoscaling speak protobuf. They alone set the clock: an aggregated API dates its own answers.
 	core, apps, autoscaling rest.Interface

@@ -33,3 +33,25 @@ func TestTheClockFollowsTheServersDates(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyANewLeapOfTheServersClockIsAJump(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		clock := newClusterClock()
+		for _, step := range []struct {
+			what string
+			skew time.Duration
+			jump bool
+		}{
+			{"the first answer, from a server that is behind", -time.Hour, false},
+			{"a pause of this virtual machine", -time.Hour + 200*time.Second, true},
+			{"an answer from a server with a slower clock", -time.Hour, false},
+			{"one from the first server again", -time.Hour + 200*time.Second, false},
+		} {
+			time.Sleep(time.Second)
+			clock.correct(time.Now().Add(step.skew), time.Now(), time.Now())
+			if passed := clock.sinceLastLook(time.Now()); passed > briefBreak != step.jump {
+				t.Errorf("after %s, %s seems to have passed", step.what, passed)
+			}
+		}
+	})
+}

@@ -3,9 +3,13 @@ package informers
 import (
 	"context"
 	"errors"
+	"net/http"
 	"sync"
 	"time"
 )
+
+// longestQuiet is well over the time between two pings that are answered.
+const longestQuiet = maxPingInterval + 3*time.Second
 
 var errNoContact = errors.New("no answer from the API server yet")
 
@@ -63,6 +67,36 @@ func (c *connectivity) set(err error) (wasUp bool) {
 		c.lastContact = time.Now()
 	}
 	return wasUp
+}
+
+// cutRequests ends every request that is under way.
+func (c *connectivity) cutRequests() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.err == nil {
+		c.lose()
+		c.lost, c.lose = context.WithCancel(context.Background())
+	}
+}
+
+// isOutage reports whether the whole server is to blame for how a request ended, given a context from await.
+// After a failure that may be the first sign of an outage, it waits for a ping to tell.
+func (c *connectivity) isOutage(connected context.Context, err error) bool {
+	if code := statusCode(err); err == nil || code != 0 && code < http.StatusInternalServerError {
+		return connected.Err() != nil
+	}
+	asked := time.Now()
+	if lastContact, _ := c.state(); asked.Sub(lastContact) > longestQuiet {
+		return true
+	}
+	signal(c.pingNow)
+	for connected.Err() == nil {
+		if lastContact, _ := c.state(); lastContact.After(asked) {
+			return false
+		}
+		sleep(connected, 20*time.Millisecond, nil)
+	}
+	return true
 }
 
 // await waits until the server is within reach, and returns a context that also ends when

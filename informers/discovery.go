@@ -55,7 +55,7 @@ func (d *discoverer) round(ctx context.Context) time.Duration {
 		kinds, err = d.discover(ctx)
 		return err
 	})
-	if connected.Err() != nil {
+	if d.connectivity.isOutage(connected, err) {
 		return 0
 	}
 	pause := d.options.ProbeInterval

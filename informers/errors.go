@@ -3,6 +3,7 @@ package informers
 import (
 	"errors"
 	"fmt"
+	"net/http"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -15,6 +16,15 @@ func statusCode(err error) int {
 		return int(answer.Status().Code)
 	}
 	return 0
+}
+
+// isTransient reports whether the same request may well work in a moment.
+func isTransient(err error) bool {
+	switch statusCode(err) {
+	case 0, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable:
+		return true
+	}
+	return false
 }
 
 // explainedError says what to do about the server's error, in place of its words.

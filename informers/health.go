@@ -18,12 +18,14 @@ const (
 
 var errSilent = errors.New("its watches open and deliver nothing: look for a proxy that holds them up")
 
-// watchHealth is what is known of how well one reflector keeps up.
+// watchHealth is what is known of how well one informer keeps up.
 type watchHealth struct {
 	mu  sync.Mutex
 	err error
 	// behindSince is zero while events are flowing. caughtUpAt is when the backlog after a break should be in.
 	behindSince, caughtUpAt time.Time
+	// countedFrom is the first contact with the server after behindSince.
+	countedFrom time.Time
 	// broken tells a break from the routine gap between one watch and the next.
 	broken, everOpened bool
 	silent             bool
@@ -57,9 +59,9 @@ func (h *watchHealth) broke(err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.broken = true
-	// An expired resource version only calls for a new list, and a request is cancelled when the server is out of reach.
-	harmless := apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || errors.Is(err, context.Canceled)
-	if err != nil && !harmless {
+	needsOnlyAList := apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || errors.Is(err, errRestored)
+	outOfReach := errors.Is(err, context.Canceled)
+	if err != nil && !needsOnlyAList && !outOfReach {
 		h.err = err
 	}
 }
@@ -77,16 +79,23 @@ func (h *watchHealth) setSilent(silent bool) {
 	defer h.mu.Unlock()
 	h.silent = silent
 	if silent {
-		h.err, h.broken, h.behindSince = errSilent, true, time.Now().Add(-briefBreak)
+		h.err, h.broken = errSilent, true
 	}
 }
 
 // state says whether the watch is up to date, and if not, for how long it has not been and why.
-func (h *watchHealth) state(now time.Time) (current bool, behind time.Duration, err error) {
+// It falls behind only while the server is heard from: when that hangs, no one source is to blame.
+func (h *watchHealth) state(now, lastContact time.Time) (current bool, behind time.Duration, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if !h.behindSince.IsZero() {
-		behind = now.Sub(h.behindSince)
+	if !h.behindSince.IsZero() && lastContact.After(h.behindSince) {
+		if h.countedFrom.Before(h.behindSince) {
+			h.countedFrom = lastContact
+		}
+		behind = lastContact.Sub(h.countedFrom)
+	}
+	if h.silent {
+		behind = max(behind, briefBreak)
 	}
 	current = h.everOpened && !h.broken && behind < briefBreak && now.After(h.caughtUpAt)
 	return current, behind, h.err

@@ -1,11 +1,6 @@
 package informers
 
-import (
-	"bytes"
-
-	"google.golang.org/protobuf/encoding/protowire"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // What pruning keeps of each kind. A field that a check comes to read has to be kept here too.
 var (
@@ -57,18 +52,12 @@ var (
 		20: keptOfContainer, // initContainers
 	}
 	keptOfWorkload = inside{
-		1: inside{ // metadata
-			// The keys of managedFields.fieldsV1 are sorted, and the template's, which are nearly all, follow replicas.
-			// A label of that name has no keys below it.
-			17: inside{7: inside{1: before(`"f:template":{"`)}},
-		},
 		2: inside{3: inside{2: keptOfTemplateSpec}}, // spec.template.spec
 	}
 	keptOfHPA = inside{
 		1: inside{ // metadata
 			17: only{1: whole, 4: whole, 8: whole}, // of managedFields: manager, time and subresource
 		},
-		3: inside{6: pruneFunc(withoutMessageIfTrue)}, // status.conditions
 	}
 
 	keptOfKind = map[string]pruner{
@@ -80,15 +69,3 @@ var (
 	}
 	keptOfWatchEvent = inside{2: inside{1: envelope{}}} // object.raw
 )
-
-// withoutMessageIfTrue drops text that no check reads, from a status that is written at almost every sync.
-func withoutMessageIfTrue(condition []byte) []byte {
-	const statusTrue = "\x12\x04True" // field 2, of four bytes
-	_, _, typeLength := protowire.ConsumeField(condition)
-	if !bytes.HasPrefix(condition[max(0, typeLength):], []byte(statusTrue)) {
-		return condition
-	}
-	return allButMessage.prune(condition)
-}
-
-var allButMessage = inside{5: none}

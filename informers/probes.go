@@ -47,8 +47,8 @@ func (w *Watcher) keepProbing(ctx context.Context) {
 func (w *Watcher) watching() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !w.sync.watching && w.connectivity.isUp() {
-		w.reviewWatches(time.Now(), true)
+	if lastContact, err := w.connectivity.state(); err == nil && !w.sync.watching {
+		w.reviewWatches(time.Now(), lastContact, true)
 	}
 	return w.sync.watching
 }
@@ -75,6 +75,15 @@ func (p *prober) round(ctx context.Context, pace pace) {
 type outcome struct {
 	read
 	err error
+}
+
+func firstFailure(outcomes []outcome) error {
+	for _, o := range outcomes {
+		if o.err != nil {
+			return o.err
+		}
+	}
+	return nil
 }
 
 // readEach makes reads until the server throttles one, or giveUp says so of a failure.

@@ -49,14 +49,6 @@ func (key mapEntry) prune(entry []byte) []byte {
 	return entry
 }
 
-// before keeps a text up to a mark.
-type before string
-
-func (mark before) prune(text []byte) []byte {
-	kept, _, _ := bytes.Cut(text, []byte(mark))
-	return kept
-}
-
 func (o only) prune(message []byte) []byte   { return pruneFields(message, o, false) }
 func (i inside) prune(message []byte) []byte { return pruneFields(message, i, true) }
 

@@ -47,7 +47,7 @@ func (p *prober) readSamples(ctx context.Context, pace pace, budget int) {
 	}
 	reads := p.samples.queue.choose(wanted, budget)
 	outcomes, throttled := p.readEach(connected, &p.samples, pace, reads, p.readSample, giveUp)
-	if connected.Err() == nil {
+	if !p.connectivity.isOutage(connected, firstFailure(outcomes)) {
 		err := p.settleSampleScopes(outcomes)
 		p.setProbeError(source, cmp.Or(err, explainThrottling(throttled)))
 	}

@@ -32,7 +32,7 @@ func (p *prober) readScales(ctx context.Context, pace pace, probes []store.Probe
 	defer stop()
 	never := func(error) bool { return false }
 	outcomes, throttled := p.readEach(bounded, &p.scales, pace, reads, p.readScaleOrNamespace, never)
-	if connected.Err() == nil {
+	if !p.connectivity.isOutage(connected, firstFailure(outcomes)) {
 		p.settleScaleSources(wanted, outcomes, throttled)
 	}
 	return len(reads)
@@ -99,8 +99,8 @@ func (p *prober) readScale(ctx context.Context, probe *store.Probe) error {
 	at, namespace, resource := p.clock.now(), probe.HPA.Namespace, resourceOf(*probe.Kind)
 	client := scale.New(p.clients.json, discovered(resource), dynamic.LegacyAPIPathResolverFunc, nil)
 	answer, err := client.Scales(namespace).Get(ctx, resource.GroupResource(), probe.Target.Name, metav1.GetOptions{})
-	if ctx.Err() != nil {
-		return ctx.Err()
+	if p.connectivity.isOutage(ctx, err) {
+		return cmp.Or(ctx.Err(), err)
 	}
 	result := snapshot.TrimScale(namespace, probe.Target, at, answer, err)
 	if !apierrors.IsTooManyRequests(err) { // else the last read stands

@@ -10,7 +10,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -29,7 +28,9 @@ var (
 // syncState is what SyncStatus remembers between calls.
 type syncState struct {
 	// watching means that the watches have caught up since the start or the last blind spell.
-	watching                       bool
+	watching bool
+	// interrupted makes sure that the caller hears of a blind spell, even if it is over by the next call.
+	interrupted                    bool
 	hpasBackAt                     time.Time
 	discovered, scalesRead, probed bool
 	// loggedDown holds the sources that the log last called down, and loggedRefused the optional ones that it has named.
@@ -42,12 +43,15 @@ func (w *Watcher) SyncStatus() snapshot.SyncStatus {
 	defer w.mu.Unlock()
 	now := time.Now()
 	lastContact, connectionErr := w.connectivity.state()
-	errs := w.reviewWatches(now, connectionErr == nil)
+	w.noticeClockJump() // after the reading of lastContact, which must not be from beyond a jump
+	errs := w.reviewWatches(now, lastContact, connectionErr == nil)
+	current := w.sync.watching && w.sync.scalesRead && !w.sync.interrupted
+	w.sync.interrupted = false
 	for name, err := range w.probeErrors { // a target whose watch fails has its scale probed
 		errs[name] = cmp.Or(errs[name], err)
 	}
 	status := snapshot.SyncStatus{
-		Current: w.sync.watching && w.sync.scalesRead, Probed: w.sync.probed,
+		Current: current, Probed: w.sync.probed,
 		AsOf: w.clock.at(lastContact), ClockOffset: w.clock.at(now).Sub(now).Round(time.Millisecond),
 	}
 	for _, name := range slices.Sorted(maps.Keys(errs)) {
@@ -60,14 +64,20 @@ func (w *Watcher) SyncStatus() snapshot.SyncStatus {
 	return status
 }
 
-// Sight is SyncStatus under its released name.
-func (w *Watcher) Sight() snapshot.SyncStatus { return w.SyncStatus() }
-
-func sourceStatus(name string, err error) report.Source {
-	if err == nil {
-		return report.Source{Name: name, Up: true}
+// interrupt begins a blind spell that lasts until every watch has caught up. The caller holds w.mu.
+func (w *Watcher) interrupt() {
+	w.connectivity.cutRequests()
+	w.sync.watching, w.sync.hpasBackAt, w.sync.interrupted = false, time.Time{}, true
+	for _, running := range w.watches {
+		running.health.reconnected()
 	}
-	return report.Source{
+}
+
+func sourceStatus(name string, err error) snapshot.SourceStatus {
+	if err == nil {
+		return snapshot.SourceStatus{Name: name, Up: true}
+	}
+	return snapshot.SourceStatus{
 		Name: name, Error: err.Error(), Forbidden: apierrors.IsForbidden(err),
 		Loading: errors.Is(err, errLoading) || errors.Is(err, errNoContact),
 	}
@@ -81,10 +91,10 @@ type watchStatus struct {
 	err    error
 }
 
-func (w *Watcher) statusOf(running *watch, now time.Time) watchStatus {
-	current, behind, err := running.health.state(now)
+func (w *Watcher) statusOf(running *watch, now, lastContact time.Time) watchStatus {
+	current, behind, err := running.health.state(now, lastContact)
 	brieflyBehind := w.sync.watching && behind < briefBreak && !apierrors.IsForbidden(err)
-	return watchStatus{running, running.objects.synced.Load() && (current || brieflyBehind), behind, err}
+	return watchStatus{running, running.hasSynced() && (current || brieflyBehind), behind, err}
 }
 
 // isAwaited reports whether the diagnosis should wait for a watch that may yet catch up.
@@ -115,11 +125,11 @@ func (w *Watcher) sourceError(s watchStatus) error {
 }
 
 // reviewWatches decides whether the watches as a whole can be relied on, and returns each source's error or nil.
-func (w *Watcher) reviewWatches(now time.Time, connected bool) map[string]error {
+func (w *Watcher) reviewWatches(now, lastContact time.Time, connected bool) map[string]error {
 	statuses := make([]watchStatus, 0, len(w.watches))
 	errs := map[string]error{}
 	for _, running := range w.watches {
-		s := w.statusOf(running, now)
+		s := w.statusOf(running, now, lastContact)
 		statuses = append(statuses, s)
 		if s.source == 0 {
 			continue
@@ -128,7 +138,7 @@ func (w *Watcher) reviewWatches(now time.Time, connected bool) map[string]error 
 		switch {
 		case s.optional && apierrors.IsForbidden(err):
 			w.logRefusal(name, err)
-		case s.optional && s.err == nil && !s.objects.synced.Load(): // it may yet turn out to be forbidden
+		case s.optional && s.err == nil && !s.hasSynced(): // it may yet turn out to be forbidden
 		case errs[name] == nil || err != nil && errors.Is(errs[name], errLoading):
 			errs[name] = err
 		}
@@ -174,7 +184,7 @@ func (w *Watcher) markUnread(statuses []watchStatus) {
 	}
 }
 
-func (w *Watcher) logChange(source report.Source) {
+func (w *Watcher) logChange(source snapshot.SourceStatus) {
 	wasUp := !w.sync.loggedDown[source.Name]
 	w.sync.loggedDown[source.Name] = !source.Up
 	switch {

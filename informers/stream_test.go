@@ -25,7 +25,6 @@ var endOfList = metav1.ObjectMeta{
 }
 
 // streamingServer streams lists as protobuf, as servers do from 1.34, and refuses everything else.
-// The end-to-end tests cannot cover that: the etcd that they install is too old for it.
 func streamingServer(t *testing.T, s *fixture.Service) *httptest.Server {
 	lists := map[string][]runtime.Object{
 		"horizontalpodautoscalers": {s.HPA, &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: endOfList}},

@@ -1,6 +1,6 @@
-// Package informers does all of hpa-doctor's talking with Kubernetes: watches
-// whose objects are trimmed as they arrive, and a few bounded probes of what
-// cannot be watched. It only reads, and never calls the custom or external
+// Package informers does all of hpa-doctor's talking with Kubernetes: shared
+// informers whose objects are trimmed as they arrive, and a few bounded probes of
+// what cannot be watched. It only reads, and never calls the custom or external
 // metrics APIs.
 package informers
 
@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -67,6 +68,10 @@ type Watcher struct {
 	connectivity *connectivity
 	// rediscover asks for discovery ahead of its turn.
 	rediscover chan struct{}
+	// restores counts the times that the cluster was found to have gone back to an earlier state.
+	restores atomic.Int64
+	// unfinishedStream keeps the log to one line about streamed lists.
+	unfinishedStream sync.Once
 
 	mu      sync.Mutex
 	watches map[watchKey]*watch
@@ -102,6 +107,7 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Watcher,
 		w.cluster.SetUnread(snapshot.APIServices, "", true)
 	}
 	w.followResources(ctx, snapshot.BuiltinKinds())
+	go w.keepTime(ctx)
 	go w.keepPinging(ctx)
 	go w.keepDiscovering(ctx)
 	go w.keepProbing(ctx)

@@ -27,9 +27,12 @@ type watchSpec struct {
 	optional bool
 	// addon is the source whose CRD has to exist for this to be watched, or 0.
 	addon snapshot.Source
-	open  func(namespace string) cache.ListerWatcherWithContext
+	open  endpoint
 	trim  snapshot.TrimFunc
 }
+
+// endpoint returns the client for one version of a resource in a namespace, or ("") in all.
+type endpoint func(namespace string) cache.ListerWatcherWithContext
 
 func resourceOf(kind snapshot.Kind) schema.GroupVersionResource {
 	return schema.GroupVersionResource{Group: kind.Group, Version: kind.Version, Resource: kind.Resource}
@@ -39,7 +42,7 @@ func resourceOf(kind snapshot.Kind) schema.GroupVersionResource {
 func (w *Watcher) specsOf(r snapshot.Resource) []watchSpec {
 	whole := watchSpec{
 		resource: resourceOf(r.Kind).GroupResource(), source: r.Source, clusterScoped: r.Kind.ClusterScoped,
-		optional: r.Need == snapshot.Optional, open: w.opener(resourceOf(r.Kind)), trim: r.Trim,
+		optional: r.Need == snapshot.Optional, open: w.endpointOf(resourceOf(r.Kind)), trim: r.Trim,
 	}
 	if r.Need == snapshot.Addon {
 		whole.addon = r.Source
@@ -58,8 +61,8 @@ func (w *Watcher) specsOf(r snapshot.Resource) []watchSpec {
 	return specs
 }
 
-// opener reads a built-in resource as protobuf, and any other as JSON.
-func (w *Watcher) opener(resource schema.GroupVersionResource) func(string) cache.ListerWatcherWithContext {
+// endpointOf reads a built-in resource as protobuf, and any other as JSON.
+func (w *Watcher) endpointOf(resource schema.GroupVersionResource) endpoint {
 	return func(namespace string) cache.ListerWatcherWithContext {
 		if typed := w.clients.typed(resource.GroupVersion()); typed != nil {
 			return cache.NewFilteredListWatchFromClient(typed, resource.Resource, namespace, func(*metav1.ListOptions) {})

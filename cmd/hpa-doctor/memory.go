@@ -43,5 +43,5 @@ func boundMemory(ctx context.Context, fleet func() *report.Fleet, logger *slog.L
 }
 
 func hasListedPods(fleet *report.Fleet) bool {
-	return fleet.Ready || slices.Contains(fleet.Sources, report.Source{Name: snapshot.Pods.Name(), Up: true})
+	return fleet.Ready || slices.Contains(fleet.Sources, snapshot.SourceStatus{Name: snapshot.Pods.Name(), Up: true})
 }

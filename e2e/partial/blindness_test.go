@@ -1,17 +1,28 @@
 package partial
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"hpa-doctor/collector"
+	"hpa-doctor/informers"
+	"hpa-doctor/internal/engine"
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/testbed"
 )
 
@@ -48,6 +59,96 @@ func (r rig) shortBlindSpells(t *testing.T) {
 		}
 	}
 	t.Errorf("the problem does not show after %d thirds of a grace period in sight", spells)
+}
+
+// windowBeginsUnseen has the load fall during a blind spell. Only an exporter that saw it can say when the window ends.
+func (r rig) windowBeginsUnseen(t *testing.T) {
+	steady, p := r.play(t, "steady", "unseen-window"), r.proxy(t, r.account)
+	hpa := testbed.Ref("autoscaling/v2", "HorizontalPodAutoscaler", steady.Name, "web")
+	testbed.Check(t, r.Patch(t.Context(), "helm", hpa, "spec: {behavior: {scaleDown: {stabilizationWindowSeconds: 900}}}"))
+	blinded, seeing := r.exporter(t, p, steady.Name), r.exporter(t, r.proxy(t, r.account), steady.Name)
+	r.scaleToFour(steady)
+	eventually(t, func() error {
+		return errors.Join(blinded.seesFourPods(steady.Name), seeing.seesFourPods(steady.Name))
+	})
+
+	p.set(failing(anyRequest, http.StatusServiceUnavailable))
+	eventually(t, func() error { return blinded.isStale(true) })
+	r.Metrics.SetUsage(steady.Name, testbed.Usage{Load: 50})
+	eventually(t, func() error { return seeing.isHeldByWindow(steady.Name, true) })
+	p.set(nil)
+	eventually(t, func() error { return blinded.isHeldByWindow(steady.Name, false) })
+}
+
+func (e exporter) isHeldByWindow(namespace string, knowsEnd bool) error {
+	r, err := e.reportOf(namespace)
+	if err != nil {
+		return err
+	}
+	if d := r.Decision; d == nil || d.HeldBy != report.HeldByScaleDownWindow || (d.Until != nil) != knowsEnd {
+		return fmt.Errorf("want the scale-down window, with its end known: %t; got %+v", knowsEnd, d)
+	}
+	return nil
+}
+
+// exporterIsFrozen stops the process for longer than a grace period, in which one HPA scales and one problem is young.
+func (r rig) exporterIsFrozen(t *testing.T) {
+	const young = "frozen-young"
+	steady := r.play(t, "steady", "frozen-steady")
+	e := r.exporter(t, r.proxy(t, r.account), steady.Name, young)
+	time.Sleep(probeInterval) // past the start, at which timestamps tell a problem's age
+	r.play(t, "wrong-name", young)
+	eventually(t, func() error { return e.shows(young) })
+
+	testbed.Check(t, e.Signal(syscall.SIGSTOP))
+	r.scaleToFour(steady)
+	time.Sleep(2 * grace)
+	testbed.Check(t, e.Signal(syscall.SIGCONT))
+
+	testbed.Consistently(t, grace/4, func() error { return errors.Join(e.shows(steady.Name), e.shows(young)) })
+	testbed.Consistently(t, grace, func() error { return e.shows(steady.Name) })
+	eventually(t, func() error {
+		return errors.Join(e.seesFourPods(steady.Name), e.shows(young, reason.TargetNotFound), e.logs("clock has jumped"))
+	})
+}
+
+// diagnosisStalls runs the exporter's parts in this process, since nothing outside it can stop the loop alone.
+func (r rig) diagnosisStalls(t *testing.T) {
+	broken := r.play(t, "wrong-name", "stalled-loop")
+	options := informers.Options{Namespaces: []string{broken.Name}, ProbeInterval: probeInterval}
+	watcher, err := informers.Start(t.Context(), r.Config, options)
+	testbed.Check(t, err)
+	var stall sync.Mutex
+	doctor := engine.New(watcher.Cluster(), engine.Options{Grace: time.Second})
+	go doctor.Run(t.Context(), func() snapshot.SyncStatus {
+		stall.Lock()
+		defer stall.Unlock()
+		return watcher.SyncStatus()
+	})
+	metrics, err := collector.New(doctor.Fleet, nil)
+	testbed.Check(t, err)
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(metrics)
+	handler := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+	holdsProblem := func(sourceUp float64) error {
+		scrape := httptest.NewRecorder()
+		handler.ServeHTTP(scrape, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+		text := scrape.Body.String()
+		page, err := testbed.ParsePage(text)
+		isBroken, _ := page.Sum("hpa_doctor_broken")
+		if up, present := page.Sum("hpa_doctor_source_up", "source", hpaSource); !present || up != sourceUp || isBroken != 1 {
+			return errors.Join(fmt.Errorf("want one broken HPA, and its source at %v:\n%s", sourceUp, text), err)
+		}
+		return nil
+	}
+
+	eventually(t, func() error { return holdsProblem(1) })
+	func() {
+		stall.Lock()
+		defer stall.Unlock()
+		eventually(t, func() error { return holdsProblem(0) })
+	}()
+	eventually(t, func() error { return holdsProblem(1) })
 }
 
 func (r rig) loginIsSlow(t *testing.T) {

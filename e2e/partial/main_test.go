@@ -58,6 +58,12 @@ func TestPartialFailures(t *testing.T) {
 		"a watch cannot be renewed":             r.renewalFails,
 		"livez fails":                           r.livezFails,
 		"short blind spells":                    r.shortBlindSpells,
+		"a blind spell hides a window's start":  r.windowBeginsUnseen,
+		"the exporter is frozen":                r.exporterIsFrozen,
+		"the diagnosis stalls":                  r.diagnosisStalls,
+		"lists are streamed":                    r.listsAreStreamed,
+		"a proxy drops bookmarks":               r.bookmarksAreDropped,
+		"etcd is compacted":                     r.etcdIsCompacted,
 		"probes are throttled":                  r.probesAreThrottled,
 		"a login is slow":                       r.loginIsSlow,
 		"an optional resource is forbidden":     r.optionalResourceIsForbidden,
@@ -69,6 +75,7 @@ func TestPartialFailures(t *testing.T) {
 		group.Go(func() { t.Run(name, test) })
 	}
 	group.Wait()
+	t.Run("etcd is restored", r.etcdIsRestored) // it restarts the control plane
 }
 
 // play puts a scenario in a namespace.
@@ -140,6 +147,15 @@ func (e exporter) shows(namespace string, want ...reason.Reason) error {
 		}
 	}
 	return nil
+}
+
+// isStale returns an error unless the JSON API says so.
+func (e exporter) isStale(want bool) error {
+	list, err := e.List(e.t.Context())
+	if err == nil && list.Stale != want {
+		return fmt.Errorf("stale should be %t", want)
+	}
+	return err
 }
 
 // sourceIs returns an error unless a source's series has the value.

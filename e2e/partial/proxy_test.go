@@ -96,6 +96,14 @@ func pathEnds(suffix string) matcher {
 	return func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, suffix) }
 }
 
+// listOf matches a list of a core resource, streamed or in pages.
+func listOf(namespace, resource string) matcher {
+	return func(r *http.Request) bool {
+		isList := r.URL.Query().Has("limit") || r.URL.Query().Has("sendInitialEvents")
+		return isList && r.URL.Path == "/api/v1/namespaces/"+namespace+"/"+resource
+	}
+}
+
 // failing answers the matching requests with a status, which invites a retry as the API server's 429 does.
 func failing(matches matcher, status int) fault {
 	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {

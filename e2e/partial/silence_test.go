@@ -107,9 +107,7 @@ func (r rig) renewalFails(t *testing.T) {
 	steady, p := r.play(t, "steady", "failed-renewal"), r.proxy(t, r.account)
 	e := r.exporter(t, p, steady.Name)
 	isForPods := pathEnds("/api/v1/namespaces/" + steady.Name + "/pods")
-	isList := func(r *http.Request) bool {
-		return isForPods(r) && (!r.URL.Query().Has("watch") || r.URL.Query().Has("sendInitialEvents"))
-	}
+	isList := listOf(steady.Name, "pods")
 	lists := p.count(isList)
 
 	p.set(failing(isForPods, http.StatusServiceUnavailable))

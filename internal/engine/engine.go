@@ -20,6 +20,13 @@ import (
 	"hpa-doctor/internal/trend"
 )
 
+const (
+	// staleAfter is how long the loop may go without a pass before its reports count as stale.
+	staleAfter = 30 * time.Second
+	// deadAfter is when a restart is the better bet.
+	deadAfter = 2 * time.Minute
+)
+
 // Options configures an Engine. Only Grace is needed.
 type Options struct {
 	// Grace is how long a problem must last before it shows.
@@ -52,7 +59,7 @@ type Engine struct {
 	settled bool
 
 	fleet    atomic.Pointer[report.Fleet]
-	lastStep atomic.Int64
+	lastStep atomic.Pointer[time.Time]
 	duration prometheus.Histogram
 	panics   prometheus.Counter
 }
@@ -75,15 +82,23 @@ func New(cluster *store.Cluster, options Options) *Engine {
 		}),
 	}
 	e.fleet.Store(&report.Fleet{})
-	e.lastStep.Store(time.Now().UnixNano())
+	e.lastStep.Store(new(time.Now()))
 	return e
 }
 
-// Fleet returns the latest reports. It is never nil.
-func (e *Engine) Fleet() *report.Fleet { return e.fleet.Load() }
+// Fleet returns the latest reports. It is never nil. A loop that has stalled cannot say so itself, so this does.
+func (e *Engine) Fleet() *report.Fleet {
+	fleet := e.fleet.Load()
+	if e.sinceLastStep() > staleAfter {
+		return fleet.CutOff("hpa-doctor's diagnosis has stalled: restart it, and report this as a bug")
+	}
+	return fleet
+}
 
 // Alive reports whether the loop is turning. An API server that is out of reach does not stop it.
-func (e *Engine) Alive() bool { return time.Since(time.Unix(0, e.lastStep.Load())) < 2*time.Minute }
+func (e *Engine) Alive() bool { return e.sinceLastStep() < deadAfter }
+
+func (e *Engine) sinceLastStep() time.Duration { return time.Since(*e.lastStep.Load()) }
 
 // Run steps until the context ends.
 func (e *Engine) Run(ctx context.Context, status func() snapshot.SyncStatus) {
@@ -105,8 +120,8 @@ func (e *Engine) Run(ctx context.Context, status func() snapshot.SyncStatus) {
 // Step makes one pass. Its only clock is status.AsOf, so no problem ages while the cluster is out of reach.
 func (e *Engine) Step(status snapshot.SyncStatus) {
 	started, now := time.Now(), status.AsOf
-	e.lastStep.Store(started.UnixNano())
-	before, changes := e.Fleet(), e.cluster.TakeChanges()
+	defer func() { e.lastStep.Store(new(time.Now())) }()
+	before, changes := e.fleet.Load(), e.cluster.TakeChanges()
 	e.record(changes.Updates, now)
 	fleet := *before
 	fleet.Sources, fleet.ClockOffset = status.Sources, status.ClockOffset

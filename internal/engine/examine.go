@@ -19,6 +19,9 @@ func (e *Engine) examine(key snapshot.Key, now time.Time) bool {
 		return e.forget(key)
 	}
 	if evidence.Unread&snapshot.HPAs != 0 { // its namespace is out of reach, so the last report stands
+		if state := e.states[key]; state != nil {
+			state.memory.Forget(now)
+		}
 		return false
 	}
 	state := e.stateOf(evidence.HPA, now)

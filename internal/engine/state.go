@@ -66,10 +66,10 @@ func (s *hpaState) resume(blind time.Duration, now time.Time) {
 	const short = 10 * time.Minute
 	s.history.Pause(blind)
 	s.trends.Interrupt()
+	s.memory.Forget(now) // a window may have begun at any time during the spell
 	if blind > short {
 		s.history.ForgetPending()
 		s.trends.Forget()
-		s.memory.Forget(now)
 	}
 }
 

@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 	"time"
+
+	"hpa-doctor/internal/snapshot"
 )
 
 // Fleet is the diagnosis of every HPA at one moment.
@@ -11,14 +13,14 @@ type Fleet struct {
 	HPAs []*Report
 	// Ready is false until the first full diagnosis. HPAs is empty till then, which does not mean healthy.
 	Ready bool
-	// Stale is true while the cluster is out of reach and HPAs is the last known diagnosis.
+	// Stale is true during a blind spell, when HPAs is the last known diagnosis.
 	Stale bool
 	// AsOf is the last moment at which the diagnosis was known to be current.
 	AsOf time.Time
 	// ClockOffset is the cluster's clock less this machine's. Every time in a fleet is the cluster's.
 	ClockOffset time.Duration
 	// Sources is sorted by name.
-	Sources []Source
+	Sources []snapshot.SourceStatus
 	// MetricsAPIs holds the metrics API groups that are registered or used.
 	MetricsAPIs []MetricsAPI
 }
@@ -27,6 +29,16 @@ type Fleet struct {
 type MetricsAPI struct {
 	Group     string
 	Available bool
+}
+
+// CutOff returns a stale copy, in which every source is down for the given cause.
+func (f *Fleet) CutOff(cause string) *Fleet {
+	cut := *f
+	cut.Stale, cut.Sources = f.Ready, make([]snapshot.SourceStatus, len(f.Sources))
+	for i, source := range f.Sources {
+		cut.Sources[i] = snapshot.SourceStatus{Name: source.Name, Error: cause}
+	}
+	return &cut
 }
 
 // Find returns the report of one HPA, or nil.

@@ -4,12 +4,18 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
+	"syscall"
 )
+
+// The folders of etcd's data, in Dir.
+const etcdData, etcdBackup = "etcd", "etcd-backup"
 
 // Record is one key of etcd, such as /registry/pods/shop/web-0, and the object's JSON. No Value deletes the key.
 type Record struct {
@@ -24,7 +30,7 @@ func (c *Cluster) startEtcd(ctx context.Context) error {
 	}
 	clients, peers := "http://"+c.etcdAddress, "http://"+peerAddress
 	// A benchmark puts gigabytes in etcd, so it is the one program that has to save memory.
-	etcd, err := c.run(etcdProcess, []string{"GOGC=50"}, c.programs.etcd, "--data-dir="+c.path("etcd"),
+	etcd, err := c.run(etcdProcess, []string{"GOGC=50"}, c.programs.etcd, "--data-dir="+c.path(etcdData),
 		"--listen-client-urls="+clients, "--advertise-client-urls="+clients,
 		"--listen-peer-urls="+peers, "--initial-advertise-peer-urls="+peers, "--initial-cluster=default="+peers,
 		"--unsafe-no-fsync", "--quota-backend-bytes=8000000000")
@@ -37,6 +43,39 @@ func (c *Cluster) startEtcd(ctx context.Context) error {
 		}
 		return c.WriteEtcd(ctx, Record{Key: []byte("/testbed/ready")})
 	})
+}
+
+// BackUpEtcd keeps a copy of etcd's data for RestoreEtcd.
+func (c *Cluster) BackUpEtcd() error {
+	if err := c.signal(etcdProcess, syscall.SIGSTOP); err != nil {
+		return err
+	}
+	err := os.CopyFS(c.path(etcdBackup), os.DirFS(c.path(etcdData)))
+	return errors.Join(err, c.signal(etcdProcess, syscall.SIGCONT))
+}
+
+// RestoreEtcd takes the cluster back to the backup, revision included, and restarts the API server.
+// It leaves the controllers stopped, since their caches are from a future that is gone.
+func (c *Cluster) RestoreEtcd(ctx context.Context) error {
+	c.StopHPAController()
+	c.StopWorkloadControllers()
+	c.KillAPIServer()
+	c.kill(etcdProcess)
+	if err := os.RemoveAll(c.path(etcdData)); err != nil {
+		return err
+	}
+	if err := os.Rename(c.path(etcdBackup), c.path(etcdData)); err != nil {
+		return err
+	}
+	if err := c.startEtcd(ctx); err != nil {
+		return err
+	}
+	return c.StartAPIServer(ctx)
+}
+
+// CompactEtcd drops the history before a revision, as the API server does every five minutes.
+func (c *Cluster) CompactEtcd(ctx context.Context, revision string) error {
+	return c.callEtcd(ctx, "compaction", map[string]any{"revision": revision})
 }
 
 // WriteEtcd writes behind the API server's back: much faster than through it, and possible while it is down.
@@ -54,7 +93,7 @@ func (c *Cluster) WriteEtcd(ctx context.Context, records ...Record) error {
 				operations[i] = map[string]Record{"request_delete_range": record}
 			}
 		}
-		if err := c.transact(ctx, operations); err != nil {
+		if err := c.callEtcd(ctx, "txn", map[string]any{"success": operations}); err != nil {
 			return fmt.Errorf("writing to etcd: %w", err)
 		}
 	}
@@ -76,12 +115,12 @@ func oneOfEachResource(records []Record) (chunks [][]Record) {
 	return chunks
 }
 
-func (c *Cluster) transact(ctx context.Context, operations []map[string]Record) error {
-	body, err := json.Marshal(map[string]any{"success": operations})
+func (c *Cluster) callEtcd(ctx context.Context, method string, arguments map[string]any) error {
+	body, err := json.Marshal(arguments)
 	if err != nil {
 		return err
 	}
-	url := "http://" + c.etcdAddress + "/v3/kv/txn"
+	url := "http://" + c.etcdAddress + "/v3/kv/" + method
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
 		return err

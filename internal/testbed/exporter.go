@@ -125,10 +125,22 @@ func (e *Exporter) Scrape(ctx context.Context) (Page, error) {
 	return ParsePage(text)
 }
 
+// List is the JSON API's list.
+type List struct {
+	Stale bool
+	HPAs  []report.Report
+}
+
+// List reads the JSON API's list.
+func (e *Exporter) List(ctx context.Context) (List, error) {
+	var list List
+	err := e.decode(ctx, "/api/v1/hpas", &list)
+	return list, err
+}
+
 // Reports reads every HPA's report from the JSON API.
 func (e *Exporter) Reports(ctx context.Context) ([]report.Report, error) {
-	var list struct{ HPAs []report.Report }
-	err := e.decode(ctx, "/api/v1/hpas", &list)
+	list, err := e.List(ctx)
 	return list.HPAs, err
 }
 
