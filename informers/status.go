@@ -10,6 +10,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"hpa-doctor/internal/redact"
+	"hpa-doctor/internal/safetext"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -78,8 +80,9 @@ func sourceStatus(name string, err error) snapshot.SourceStatus {
 		return snapshot.SourceStatus{Name: name, Up: true}
 	}
 	return snapshot.SourceStatus{
-		Name: name, Error: err.Error(), Forbidden: apierrors.IsForbidden(err),
-		Loading: errors.Is(err, errLoading) || errors.Is(err, errNoContact),
+		Name: name, Error: safetext.Line(redact.Credentials(err.Error()), safetext.MaxText),
+		Forbidden: apierrors.IsForbidden(err),
+		Loading:   errors.Is(err, errLoading) || errors.Is(err, errNoContact),
 	}
 }
 

@@ -90,7 +90,7 @@ func New(cluster *store.Cluster, options Options) *Engine {
 func (e *Engine) Fleet() *report.Fleet {
 	fleet := e.fleet.Load()
 	if e.sinceLastStep() > staleAfter {
-		return fleet.CutOff("hpa-doctor's diagnosis has stalled: restart it, and report this as a bug")
+		return fleet.AsStalled()
 	}
 	return fleet
 }

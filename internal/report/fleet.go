@@ -15,6 +15,8 @@ type Fleet struct {
 	Ready bool
 	// Stale is true during a blind spell, when HPAs is the last known diagnosis.
 	Stale bool
+	// Stalled means that hpa-doctor's own loop has stopped, whatever the state of the cluster.
+	Stalled bool
 	// AsOf is the last moment at which the diagnosis was known to be current.
 	AsOf time.Time
 	// ClockOffset is the cluster's clock less this machine's. Every time in a fleet is the cluster's.
@@ -31,14 +33,16 @@ type MetricsAPI struct {
 	Available bool
 }
 
-// CutOff returns a stale copy, in which every source is down for the given cause.
-func (f *Fleet) CutOff(cause string) *Fleet {
-	cut := *f
-	cut.Stale, cut.Sources = f.Ready, make([]snapshot.SourceStatus, len(f.Sources))
+// AsStalled returns a stale copy in which every source is down, so that the alert on blindness fires.
+func (f *Fleet) AsStalled() *Fleet {
+	const cause = "hpa-doctor's diagnosis has stalled: restart it, and report this as a bug"
+	stalled := *f
+	stalled.Stalled, stalled.Stale = true, f.Ready
+	stalled.Sources = make([]snapshot.SourceStatus, len(f.Sources))
 	for i, source := range f.Sources {
-		cut.Sources[i] = snapshot.SourceStatus{Name: source.Name, Error: cause}
+		stalled.Sources[i] = snapshot.SourceStatus{Name: source.Name, Error: cause}
 	}
-	return &cut
+	return &stalled
 }
 
 // Find returns the report of one HPA, or nil.
