@@ -54,7 +54,7 @@ func main() {
 	status, err := run(ctx, name, os.Args[1:])
 	if err != nil {
 		status = exitFailure
-		fmt.Fprintf(os.Stderr, "%s: %s\n", name, terminal.Clean(err.Error()))
+		fmt.Fprintf(os.Stderr, "%s: %s\n", name, terminal.Clean(redact.Credentials(err.Error())))
 	}
 	os.Exit(status)
 }

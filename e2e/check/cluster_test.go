@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,6 +73,7 @@ func TestWithACluster(t *testing.T) {
 		"plugin":    r.isAPlugin,
 		"context":   r.followsTheContext,
 		"by name":   r.explainsByName,
+		"docs":      r.theDocumentedDumpKeepsOwners,
 	})
 	for _, instance := range r.instances {
 		if !slices.Contains([]string{"steady", "limits-only", "limit-range"}, instance.Name) {
@@ -168,6 +170,21 @@ func (r rig) dumpsGiveTheLiveAnswer(t *testing.T) {
 		"YAML": dump("hpa"+rest, "yaml", true), "JSON and v1": dump("hpa.v1.autoscaling"+rest, "json", true),
 		"HPAs alone": dump("hpa", "json", false), "no pods": dump("hpa,deploy", "json", false),
 	})
+}
+
+// Without --show-managed-fields, kubectl leaves out who wrote each field.
+func (r rig) theDocumentedDumpKeepsOwners(t *testing.T) {
+	page, err := os.ReadFile("../../docs/check.md")
+	testbed.Check(t, err)
+	command := regexp.MustCompile(`(?m)^kubectl -n shop (get .*) > dump.yaml$`).FindSubmatch(page)
+	if command == nil {
+		t.Fatal("docs/check.md has no command that makes a dump")
+	}
+	dump := r.run(r.kubectl, strings.Fields("-n karmada "+string(command[1]))...)
+	dump.want(t, 0, "manager: karmada-controller-manager")
+	if o := r.piping(dump.stdout).check("-f", "-", "-o", "json"); o.names() != "karmada/web" || o.stderr != "" {
+		t.Error(o)
+	}
 }
 
 func (r rig) survivesOutages(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"hpa-doctor/informers"
+	"hpa-doctor/internal/redact"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/selection"
 	"hpa-doctor/internal/snapshot"
@@ -153,5 +154,5 @@ func bearsOn(source report.Source, reports []*report.Report, chosen selection.Se
 }
 
 func failed(name string, err error) report.Source {
-	return report.Source{Name: name, Error: err.Error(), Forbidden: apierrors.IsForbidden(err)}
+	return report.Source{Name: name, Error: redact.Credentials(err.Error()), Forbidden: apierrors.IsForbidden(err)}
 }
