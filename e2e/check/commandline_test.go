@@ -92,3 +92,12 @@ func TestThePreCommitHook(t *testing.T) {
 		}
 	}
 }
+
+func TestADumpIsNotClearOfWhatItLacks(t *testing.T) {
+	dumped := strings.Replace(lonelyHPA, "name: api,", "name: api, uid: u, namespace: shop,", 1)
+	s := newShell(t).piping(dumped)
+	s.check("-f", "-", "-n", "shoop").want(t, 2, "the input has no namespace shoop; did you mean shop?")
+	s.check("-f", "-", "-l", "tier=gold").want(t, 0, "No HPA", "only where the input has the Namespace object")
+	s = s.piping(dumped + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: shop, uid: n1, labels: {tier: gold}}}")
+	s.check("-f", "-", "-l", "tier=gold").want(t, 0, "1 HPA in the input with labels tier=gold")
+}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -124,6 +125,9 @@ func (c *liveCheck) run(ctx context.Context) (*report.Outcome, error) {
 	// Whoever presses Ctrl-C during these waits still wants what is known so far.
 	if err != nil && ctx.Err() == nil {
 		return nil, err
+	}
+	if !c.status.Current {
+		return nil, errors.New("interrupted while the cluster was out of reach, so there is no current answer")
 	}
 	return c.outcome(), nil
 }

@@ -42,6 +42,11 @@ func Files(ctx context.Context, paths []string, stdin io.Reader, options Options
 			result.HPAs = append(result.HPAs, r)
 		}
 	}
+	if elsewhere > 0 {
+		if err := chooser.requireNamespace(options.Namespace); err != nil {
+			return nil, err
+		}
+	}
 	result.HPAs = distinct(result.HPAs)
 	switch {
 	case elsewhere > 0:

@@ -69,7 +69,7 @@ func (s *scope) readNamespaces(ctx context.Context, cluster *store.Cluster) erro
 			s.namespaceErr = err
 			return nil // the watches say better what is wrong with the server
 		case namespace == nil:
-			return s.noSuchNamespace(ctx, name)
+			return noSuchNamespace("the cluster", name, s.allNamespaces(ctx))
 		default:
 			cluster.Put(namespace)
 		}
@@ -77,16 +77,21 @@ func (s *scope) readNamespaces(ctx context.Context, cluster *store.Cluster) erro
 	return nil
 }
 
-func (s *scope) noSuchNamespace(ctx context.Context, name string) error {
-	all, _ := s.lookup.Namespaces(ctx) // without the list there is only no suggestion
+// allNamespaces is only for a suggestion, so it has none if they cannot be listed.
+func (s *scope) allNamespaces(ctx context.Context) []string {
+	all, _ := s.lookup.Namespaces(ctx)
 	names := make([]string, len(all))
 	for i := range all {
 		names[i] = all[i].Name
 	}
-	if near := selection.Nearest(name, names); len(near) > 0 {
-		return fmt.Errorf("the cluster has no namespace %s; did you mean %s?", name, strings.Join(near, " or "))
+	return names
+}
+
+func noSuchNamespace(where, name string, others []string) error {
+	if near := selection.Nearest(name, others); len(near) > 0 {
+		return fmt.Errorf("%s has no namespace %s; did you mean %s?", where, name, strings.Join(near, " or "))
 	}
-	return fmt.Errorf("the cluster has no namespace %s", name)
+	return fmt.Errorf("%s has no namespace %s", where, name)
 }
 
 func (s *scope) readScaledJobs(ctx context.Context) {

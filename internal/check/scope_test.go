@@ -123,6 +123,13 @@ func TestAnAllClearIsOnlyOfWhatWasLookedAt(t *testing.T) {
 			t.Errorf("got %v", o.err)
 		}
 	})
+	simulate(t, "an old picture is no answer", func(t *testing.T, s *simulation) {
+		s.options.Observe, s.interruptAt = time.Minute, 10*time.Second
+		s.script[5*time.Second] = func() { s.status.Current = false }
+		if o := s.check(t); !strings.Contains(fmt.Sprint(o.err), "out of reach") {
+			t.Errorf("got %+v", o)
+		}
+	})
 	simulate(t, "a watch that was cut short says so", func(t *testing.T, s *simulation) {
 		s.options.Observe, s.interruptAt = time.Minute, 10*time.Second
 		if o := s.check(t); len(o.Notes) != 1 || !strings.Contains(o.Notes[0].Message, "after 10s of 1m") {

@@ -16,6 +16,10 @@ type chooser struct {
 	ignore    []reason.Reason
 	// seen holds every HPA that was offered, among which a misspelt name has its near ones.
 	seen []selection.Candidate
+	// namespaces holds those of which anything was offered.
+	namespaces []string
+	// lacksNamespace means that an HPA's namespace came without its own object, and so without its labels.
+	lacksNamespace bool
 }
 
 func newChooser(options Options) *chooser {
@@ -24,13 +28,24 @@ func newChooser(options Options) *chooser {
 
 // from returns the chosen reports of one cluster.
 func (c *chooser) from(cluster *store.Cluster, fleet *report.Fleet) []*report.Report {
+	c.namespaces = append(c.namespaces, cluster.NamespaceNames()...)
 	chosen := map[snapshot.Key]bool{}
 	for _, hpa := range cluster.HPAs() {
-		candidate := selection.CandidateOf(hpa, cluster.Namespace(hpa.Namespace))
+		namespace := cluster.Namespace(hpa.Namespace)
+		c.lacksNamespace = c.lacksNamespace || namespace == nil
+		candidate := selection.CandidateOf(hpa, namespace)
 		c.seen = append(c.seen, candidate)
 		chosen[hpa.Key] = c.selection.Picks(candidate)
 	}
 	return slices.DeleteFunc(slices.Clone(fleet.HPAs), func(r *report.Report) bool { return !chosen[keyOf(r)] })
+}
+
+// requireNamespace fails if the input has nothing in the namespace to which a dump is narrowed.
+func (c *chooser) requireNamespace(name string) error {
+	if slices.Contains(c.namespaces, name) {
+		return nil
+	}
+	return noSuchNamespace("the input", name, c.namespaces)
 }
 
 // finish is for an outcome that has its HPAs and its scope. It takes out the ignored problems, and adds
@@ -38,9 +53,16 @@ func (c *chooser) from(cluster *store.Cluster, fleet *report.Fleet) []*report.Re
 func (c *chooser) finish(outcome *report.Outcome) {
 	outcome.Scope = c.selection.Describe(outcome.Scope)
 	outcome.Missing = c.selection.Missing(c.seen)
-	if len(c.ignore) == 0 {
-		return
+	if outcome.FromFiles && c.selection.ByLabel() && c.lacksNamespace && len(outcome.HPAs) == 0 {
+		const message = "-l also matches a namespace's labels, but only where the input has the Namespace object"
+		outcome.Notes = append(outcome.Notes, report.Remark{Message: message})
 	}
+	if len(c.ignore) > 0 {
+		c.takeOutIgnored(outcome)
+	}
+}
+
+func (c *chooser) takeOutIgnored(outcome *report.Outcome) {
 	isIgnored := func(p report.Problem) bool { return slices.Contains(c.ignore, p.Reason) }
 	for i, r := range outcome.HPAs {
 		for _, p := range r.Problems {
