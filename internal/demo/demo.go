@@ -1,4 +1,4 @@
-// Package demo holds the recording behind --demo. `make record` renews it.
+// Package demo holds the recording behind --demo. `make record` renews its scenarios.
 package demo
 
 import (

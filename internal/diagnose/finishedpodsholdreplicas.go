@@ -35,9 +35,9 @@ func finishedPodsHoldReplicas(v *facts) []finding {
 	onlyOwn := len(groups) == 1 && groups[0].own
 	return []finding{{
 		reason: reason.FinishedPodsHoldReplicas, scope: anyMetric, culprit: firstCulprit(groups), needs: podsAndScale,
-		message: fmt.Sprintf("With %s, load needs %s and the HPA stays at %d. It counts each pod that has finished "+
-			"(phase Succeeded) as fully used: %s.",
-			v.DescribeLoad(lead), prose.Count(needed, "replica"), running, prose.ListOf(groups, describe)),
+		message: fmt.Sprintf("With %s, the HPA should remove pods, and stays at %d. "+
+			"It counts each pod that has finished (phase Succeeded) as fully used: %s.",
+			v.DescribeLoad(lead), running, prose.ListOf(groups, describe)),
 		fix:    v.fix.DeleteFinishedPods(onlyOwn),
 		Timing: Timing{Since: times.Latest(v.PodsChanged(), v.Status.LastScale.Time())},
 	}}

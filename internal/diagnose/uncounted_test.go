@@ -18,7 +18,7 @@ func TestFinishedPods(t *testing.T) {
 	asIs := func(service) {}
 	table(t, []row{
 		{"they hold two idle pods", idleBeside(fixture.Succeeded, asIs), "FinishedPodsHoldReplicas/warning web",
-			[]string{"needs 1 replica", "2 pods of Deployment web", "--field-selector=status.phase=Succeeded"}},
+			[]string{"stays at 2", "2 pods of Deployment web", "--field-selector=status.phase=Succeeded"}},
 		{"a Job's come back, so deleting them is not the whole fix", idleBeside(fixture.Succeeded, func(s service) {
 			for _, pod := range s.Pods[2:] {
 				fixture.Decode(&pod.OwnerReferences, owner("batch/v1", "Job", "migrate"))

@@ -19,6 +19,7 @@ const MostNamed = 8
 // List joins names as in "a, b and c". Of many, it names a few and counts the rest.
 func List(names []string) string { return ListOf(names, func(name string) string { return name }) }
 
+// ListOf is List for things that have names.
 func ListOf[T any](items []T, nameOf func(T) string) string {
 	const few = 3
 	named := items
@@ -39,6 +40,7 @@ func ListOf[T any](items []T, nameOf func(T) string) string {
 	return strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
+// Count is such as "1 pod" or "3 pods".
 func Count[N int | int32](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
@@ -83,9 +85,11 @@ func ArticleFor(percent float64) string {
 	return "a"
 }
 
+// Capitalized is for the start of a sentence. The text must not be empty.
 func Capitalized(text string) string {
 	letters := []rune(text)
 	return strings.ToUpper(string(letters[:1])) + string(letters[1:])
 }
 
+// ClockTime is the time of day in UTC.
 func ClockTime(t time.Time) string { return t.UTC().Format("15:04:05 MST") }

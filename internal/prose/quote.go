@@ -18,6 +18,7 @@ func Quoted(message string) string {
 	return "“" + strings.Join(strings.Fields(message), " ") + "”"
 }
 
+// Mentions reports whether a message holds any of the fragments.
 func Mentions(message string, fragments ...string) bool {
 	return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(message, fragment) })
 }

@@ -54,7 +54,8 @@ func (e *Event) Rescale() (RescaleEvent, bool) {
 func trimEvent(in *corev1.Event) *Event {
 	about := in.InvolvedObject
 	aboutHPA := about.Kind == "HorizontalPodAutoscaler"
-	warns := in.Type == corev1.EventTypeWarning && (aboutHPA || about.Kind == "ScaledObject" || in.Reason == "FailedCreate")
+	mayExplain := aboutHPA || about.Kind == "ScaledObject" || in.Reason == "FailedCreate"
+	warns := in.Type == corev1.EventTypeWarning && mayExplain
 	rescales := aboutHPA && in.Reason == SuccessfulRescale
 	if !warns && !rescales {
 		return nil

@@ -49,7 +49,9 @@ const rolloutGroup = "argoproj.io"
 // selectsAlike reports whether one selector has all the terms of the other, apart from a revision's hash.
 func selectsAlike(a, b string) bool {
 	within := func(part, whole string) bool {
-		lacking := func(term string) bool { return !hasTerm(whole, term) && !strings.Contains(term, "pod-template-hash=") }
+		lacking := func(term string) bool {
+			return !hasTerm(whole, term) && !strings.Contains(term, "pod-template-hash=")
+		}
 		return !slices.ContainsFunc(strings.Split(part, ","), lacking)
 	}
 	return within(a, b) || within(b, a)

@@ -55,7 +55,7 @@ func (ns *namespace) ownerOf(ref snapshot.Ref, pod *snapshot.Pod) snapshot.Ref {
 
 // selectedPods returns the pods that an HPA's calculation uses, sorted by name.
 func (ns *namespace) selectedPods(a *autoscaler, kind snapshot.Kind) []snapshot.SelectedPod {
-	if kind.IsBuiltin() && len(ns.activeOn(a.selector)) > crowd {
+	if kind.IsBuiltin() && len(ns.activeOn(a.selector)) > mostSharers {
 		return ns.ownPods(a.selector, a.hpa.Target)
 	}
 	var pods []snapshot.SelectedPod
@@ -79,9 +79,9 @@ func (ns *namespace) selectedPods(a *autoscaler, kind snapshot.Kind) []snapshot.
 	return pods
 }
 
-// crowd is how many HPAs on one pod make it pointless to tell each about the others' pods:
-// the controller stops them all, and the work would grow with the square of their number.
-const crowd = 20
+// mostSharers is how many HPAs may select one pod before each is shown only its own target's pods.
+// The controller stops them all anyway, and the work would grow with the square of their number.
+const mostSharers = 20
 
 // ownPods returns only the target's pods among those of a selector, sorted by name.
 func (ns *namespace) ownPods(s *selector, target snapshot.Ref) []snapshot.SelectedPod {

@@ -23,7 +23,7 @@ type selector struct {
 	members []*autoscaler
 	// active caches the HPAs that select one of its pods, sorted by name. It is nil once out of date.
 	active []*autoscaler
-	// byOwner caches its pods under each of their owners, likewise. Only a crowd needs it.
+	// byOwner caches its pods under each of their owners. It is built only once more than mostSharers HPAs select them.
 	byOwner multimap[snapshot.Ref, *snapshot.Pod]
 }
 
