@@ -22,6 +22,7 @@ func Fleet(now time.Time, options engine.Options) (*report.Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.Logger = nil // the recording's problems are no news for this process's log
 	whole := &report.Fleet{Ready: true, AsOf: now}
 	for _, recorded := range parts {
 		moved, err := recorded.EndingAt(now)

@@ -159,7 +159,7 @@ func TestTheTimelineTellsStepsAndProblems(t *testing.T) {
 	h.pass(time.Minute)
 	h.wantTimeline(t,
 		"1m0s scaled: Scaled from 2 to 4, with CPU at 100% of a 50% target.",
-		"2m15s scaled: Field manager kubectl scaled it from 4 to 2.",
+		"2m15s scaled: kubectl scaled it from 4 to 2.",
 		"3m0s problem: MissingRequests began (app).",
 		"8m0s cleared: MissingRequests cleared.")
 	if r := h.report(); !r.WatchedSince.Equal(fixture.Epoch) || r.Timeline[0].To != report.Some[int32](4) {

@@ -44,6 +44,7 @@ func (e *Engine) examine(key snapshot.Key, now time.Time) bool {
 	if reflect.DeepEqual(state.report, r) { // front ends render a report once, and know it by its address
 		return false
 	}
+	e.logProblems(state.report, r)
 	state.report = r
 	return true
 }
@@ -53,6 +54,7 @@ func (e *Engine) forget(key snapshot.Key) bool {
 		return false
 	}
 	e.states[key].trends.Close()
+	e.logProblems(e.states[key].report, nil)
 	delete(e.states, key)
 	e.sorted = nil
 	e.controller.SetHPAs(len(e.states))
@@ -91,7 +93,7 @@ func (e *Engine) judge(state *hpaState, evidence *snapshot.Evidence, d *diagnose
 		r.DropLeftovers()
 	}
 	state.memory.Decided(r.Decision, evidence.Now)
-	state.history.Decided(hpa, r.Decision)
+	state.history.Decided(evidence, r.Decision)
 	r.Timeline, r.WatchedSince = state.history.Timeline(e.timelineLimit())
 	r.Sanitize()
 	return r

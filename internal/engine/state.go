@@ -35,6 +35,7 @@ func (e *Engine) stateOf(hpa *snapshot.HPA, now time.Time) *hpaState {
 	if state == nil || state.identity != hpa.Identity() {
 		if state != nil {
 			state.trends.Close()
+			e.logProblems(state.report, nil)
 		}
 		state = &hpaState{
 			identity: hpa.Identity(),

@@ -41,9 +41,12 @@ func (h *History) Add(update snapshot.Update, now time.Time) {
 	h.timeline.record(update, now)
 }
 
-// Decided takes in the decision that was made of an HPA's status, which may be nil.
-func (h *History) Decided(hpa *snapshot.HPA, decision *report.Decision) {
-	h.timeline.explain(hpa.Status.LastScale, decision)
+// Decided takes in an HPA's evidence, and the decision that was made of it, which may be nil.
+func (h *History) Decided(e *snapshot.Evidence, decision *report.Decision) {
+	h.timeline.watch(&e.HPA.Status)
+	h.timeline.recall(e)
+	h.timeline.noteSettings(e.HPA, e.Now)
+	h.timeline.explain(e.HPA.Status.LastScale, decision)
 }
 
 // Timers lists when a problem may show or clear though nothing happens.

@@ -3,25 +3,39 @@ package history
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
+	"hpa-doctor/internal/optional"
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
-// timeline is an autoscaler's recent steps and problems. Published reports share
+// timeline is an autoscaler's recent steps, settings and problems. Published reports share
 // its events, so each change makes a new slice.
 type timeline struct {
 	events []report.Event
 	// since is the moment from which no event is missing.
 	since time.Time
 	// count is the target's replicas as last seen.
-	count report.Optional[int32]
+	count optional.Value[int32]
 	// writers changed the count since the status last did.
 	writers []string
 	// unexplained is the HPA's latest step, which waits for the decision that names its cause.
 	unexplained *report.Event
+	// settings is the spec as last seen.
+	settings settings
+	// firstScale is the HPA's lastScaleTime when watching began.
+	firstScale snapshot.Stamp
+	watching   bool
+	recalled   recallState
+}
+
+// watch takes in the first status that is seen.
+func (t *timeline) watch(first *snapshot.Status) {
+	if !t.watching {
+		t.watching, t.firstScale = true, first.LastScale
+	}
 }
 
 // Timeline returns the newest events, oldest first, and since when they are complete. It forgets those past the limit.
@@ -49,29 +63,34 @@ func (t *timeline) add(event report.Event) {
 }
 
 func scaled(at time.Time, from, to int32, text string) report.Event {
-	return report.Event{At: at, Kind: report.EventScaled, From: report.Some(from), To: report.Some(to), Text: text}
+	return report.Event{At: at, Kind: report.EventScaled, From: optional.Some(from), To: optional.Some(to), Text: text}
 }
 
 func (t *timeline) record(update snapshot.Update, now time.Time) {
 	before, after := update.Before, update.After
+	t.watch(before)
 	t.explain(0, nil)
 	if !t.count.Known && before.Able.True() {
-		t.count = report.Some(countAfter(before))
+		t.count = optional.Some(countAfter(before))
 	}
+	t.noteSettings(update.HPA, now)
 	if after.Able.Failed("FailedGetScale") { // its counts are left over
 		return
 	}
 	if t.count.Known && t.count.Value != after.Current {
 		t.add(t.unseenStep(update, now))
 	}
-	t.count, t.writers = report.Some(after.Current), nil
+	t.count, t.writers = optional.Some(after.Current), nil
 	if update.Rescales() {
 		text := fmt.Sprintf("Scaled from %d to %d", after.Current, after.Desired)
-		if after.Current < update.HPA.Min || after.Current > update.HPA.Max {
-			text += fmt.Sprintf(", into its range of %d to %d", update.HPA.Min, update.HPA.Max)
+		step := scaled(after.LastScale.Time(), after.Current, after.Desired, text)
+		if after.Current < update.HPA.Min || after.Current > update.HPA.Max { // the controller reads no metric then
+			step.Text += fmt.Sprintf(", into its range of %d to %d.", update.HPA.Min, update.HPA.Max)
+			t.add(step)
+		} else {
+			t.unexplained = &step
 		}
-		t.unexplained = new(scaled(after.LastScale.Time(), after.Current, after.Desired, text))
-		t.count = report.Some(after.Desired)
+		t.count = optional.Some(after.Desired)
 	}
 }
 
@@ -91,9 +110,9 @@ func (t *timeline) unseenStep(update snapshot.Update, now time.Time) report.Even
 	who := "The count went"
 	switch {
 	case len(t.writers) > 0:
-		who = "Field manager " + strings.Join(t.writers, ", ") + " scaled it"
+		who = prose.List(t.writers) + " scaled it"
 	case update.After.LastScale == update.Before.LastScale:
-		who = "Another writer scaled it"
+		who = "Something other than the HPA scaled it"
 	}
 	return scaled(now, from, to, fmt.Sprintf("%s from %d to %d.", who, from, to))
 }

@@ -29,6 +29,7 @@ var leaks = []string{
 	`status: 401 Unauthorized, from: https://«app:hunter2»@broker/api/queues for bob@example.com`,
 	`no route to mongodb://«app:my pass»@db.example.com for bob@example.com`,
 	`tried amqp://«a:first1»@one:5672 and amqp://«b:second2»@two:5672`,
+	`dial "amqp://«app:SECRET»@broker/?«token=SECRET»": unreachable`,
 	`cut short at amqp://app:«hunt»`,
 	`{"url":"amqp:\/\/«app:hunter2»@broker"}`,
 	`Get "http://prom/api?«query=up&token=abc»": refused`,

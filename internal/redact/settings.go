@@ -46,6 +46,7 @@ func (r *redaction) cutSettings() {
 		opensQuote := strings.HasSuffix(separator, `"`) || strings.HasSuffix(separator, "'")
 		switch value := r.text[start:]; {
 		case value == "" || noSecret.MatchString(value):
+		case r.isCut(match[0]) && !r.isCut(start) && strings.Contains(separator, ":"): // a password that ends in "secret"
 		case separator == ": " && prose.MatchString(value) && match[4] < 0:
 		case opensQuote && separator[0] == ' ' && strings.EqualFold(name, "secret"): // the name of a Secret
 		case opensQuote:
