@@ -83,17 +83,13 @@ func TestTheTimelineStartsFromWhatTheClusterKnows(t *testing.T) {
 }
 
 func TestEventsThatLoadLateAreEnteredOnce(t *testing.T) {
-	h := &harness{Service: fixture.New(fixture.Namespace, "web")}
-	scaledTenMinutesAgo(h.Service)
-	h.cluster = h.Cluster()
-	h.cluster.SetUnread(snapshot.Events, "", true)
-	h.engine = New(h.cluster, Options{Grace: 2 * time.Minute})
+	h := newHarness(scaledTenMinutesAgo)
 	h.pass(time.Minute)
 	h.stepsTo(4, "100")
-	h.Warns("HorizontalPodAutoscaler", "web", snapshot.SuccessfulRescale, "New size: 4; reason: ").Type = corev1.EventTypeNormal
+	watched := h.Warns("HorizontalPodAutoscaler", "web", snapshot.SuccessfulRescale, "New size: 4; reason: ")
+	watched.Type = corev1.EventTypeNormal
 	h.pass(time.Second)
 	hasEarlierEvents(h.Service)
-	h.cluster.SetUnread(snapshot.Events, "", false)
 	h.pass(time.Second)
 	timeline := h.report().Timeline
 	h.wantTimeline(t, append(earlierEvents, "1m0s scaled: "+timeline[len(timeline)-1].Text)...)

@@ -15,31 +15,27 @@ import (
 )
 
 // recall starts the timeline from what the cluster still knows of the time before it was watched.
-// Events may load later than HPAs do, so it makes a second attempt once they are there.
+// Events may load later than HPAs do, so it starts over when more of them turn up.
 func (t *timeline) recall(e *snapshot.Evidence) {
-	hasEvents := e.Unread&snapshot.Events == 0
-	if t.recalled == recalledAll || t.recalled == recalledStatus && !hasEvents {
+	records := 1 // lastScaleTime
+	for _, events := range [][]*snapshot.Event{e.HPAEvents, e.RescaleEvents} {
+		for _, event := range events {
+			if event.First.Time().Before(t.started) {
+				records++
+			}
+		}
+	}
+	if records <= t.recalledFrom {
 		return
 	}
-	t.recalled = recalledStatus
-	if hasEvents {
-		t.recalled = recalledAll
-	}
+	t.recalledFrom = records
 	t.events = slices.DeleteFunc(slices.Clone(t.events), func(event report.Event) bool { return event.Recalled })
-	for _, event := range slices.Concat(earlierWarnings(e.HPAEvents, t.since), earlierSteps(e.RescaleEvents, t.firstScale)) {
+	warnings, steps := earlierWarnings(e.HPAEvents, t.started), earlierSteps(e.RescaleEvents, t.firstScale)
+	for _, event := range slices.Concat(warnings, steps) {
 		event.Recalled = true
 		t.add(event)
 	}
 }
-
-// recallState is how much of the past has been entered.
-type recallState uint8
-
-const (
-	recalledNothing recallState = iota
-	recalledStatus
-	recalledAll
-)
 
 // earlierSteps lists the steps up to the HPA's lastScaleTime as first seen. The watch has the later ones.
 // Kubernetes folds equal events into one, which dates only the first and the last.

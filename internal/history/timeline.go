@@ -27,14 +27,16 @@ type timeline struct {
 	settings settings
 	// firstScale is the HPA's lastScaleTime when watching began.
 	firstScale snapshot.Stamp
-	watching   bool
-	recalled   recallState
+	// started is when watching began. It is zero until the first status is seen.
+	started time.Time
+	// recalledFrom counts the cluster's records that the earlier events were made of.
+	recalledFrom int
 }
 
 // watch takes in the first status that is seen.
 func (t *timeline) watch(first *snapshot.Status) {
-	if !t.watching {
-		t.watching, t.firstScale = true, first.LastScale
+	if t.started.IsZero() {
+		t.started, t.firstScale = t.since, first.LastScale
 	}
 }
 
