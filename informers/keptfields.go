@@ -56,7 +56,7 @@ var (
 	}
 	keptOfHPA = inside{
 		1: inside{ // metadata
-			17: only{1: whole, 4: whole, 8: whole}, // of managedFields: manager, time and subresource
+			17: only{1: whole, 2: whole, 4: whole, 8: whole}, // of managedFields: manager, operation, time and subresource
 		},
 	}
 

@@ -32,22 +32,22 @@ func TestAFullQuota(t *testing.T) {
 		{"memory would run out next", func(s service) {
 			refused(s)
 			addQuota(s, "team", `hard: {requests.cpu: 200m, requests.memory: 384Mi, secrets: 5}`, used)
-		}, want, []string{`{"hard":{"requests.cpu":"1","requests.memory":"1280Mi"}}`}},
+		}, want, []string{`{"hard":{"requests.cpu":"1300m","requests.memory":"1664Mi"}}`}},
 		{"another quota would run out next", func(s service) {
 			refused(s)
 			addQuota(s, "team", `hard: {requests.cpu: 200m}`, used)
 			addQuota(s, "count", `hard: {pods: 5}`, `pods: 3`)
-		}, want, []string{"patch resourcequota/team", "patch resourcequota/count", `"pods":"11"`}},
+		}, want, []string{"patch resourcequota/team", "patch resourcequota/count", `"pods":"14"`}},
 		{"GPUs would run out next", func(s service) {
 			refused(s)
 			s.PodSpec(withGPU)
 			addQuota(s, "team", `hard: {requests.cpu: 200m, requests.nvidia.com/gpu: 3}`, used+`, requests.nvidia.com/gpu: 2`)
-		}, want, []string{`{"hard":{"requests.cpu":"1","requests.nvidia.com/gpu":"10"}}`}},
+		}, want, []string{`{"hard":{"requests.cpu":"1300m","requests.nvidia.com/gpu":"13"}}`}},
 		{"the HPA has no real maximum", func(s service) {
 			refused(s)
 			s.HPA.Spec.MaxReplicas = math.MaxInt32
 			addQuota(s, "team", `hard: {requests.cpu: 200m}`, used)
-		}, want, []string{`"requests.cpu":"800m"`, "!2147483"}},
+		}, want, []string{`"requests.cpu":"1"`, "!2147483"}},
 		{"the quota spans namespaces", refused, want, []string{"ClusterResourceQuota", "!has room", noCommand}},
 	})
 }

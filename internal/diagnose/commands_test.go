@@ -18,27 +18,15 @@ func owner(apiVersion, kind, name string) string {
 	return fmt.Sprintf(`[{apiVersion: %s, kind: %s, name: %s, controller: true}]`, apiVersion, kind, name)
 }
 
-func TestNoCommandThatWouldBeUndone(t *testing.T) {
-	const want = "ThresholdUnreachable/warning cpu"
-	hpa := func(metadata string) func(service) {
-		return func(s service) {
-			s.PodSpec(`containers: [{name: app, resources: {requests: {cpu: 100m}, limits: {cpu: 50m}}}]`)
-			fixture.Decode(&s.HPA.ObjectMeta, metadata)
-		}
-	}
-	owned := func(apiVersion, kind string) func(service) {
-		return hpa("ownerReferences: " + owner(apiVersion, kind, "x"))
-	}
+func TestNoCommandForHalfAFix(t *testing.T) {
+	const want = "MissingRequests/critical app"
 	table(t, []row{
-		{"by nobody", hpa(`{}`), want, []string{"kubectl patch hpa/web"}},
-		{"by an operator", owned("example.com/v1", "Trinket"), want, []string{"Trinket x owns HPA web", noCommand}},
-		{"by Knative", owned("autoscaling.internal.knative.dev/v1alpha1", "PodAutoscaler"), want,
-			[]string{"max-scale", noCommand}},
-		{"by Flagger", owned("flagger.app/v1beta1", "Canary"), want, []string{"primaryScalerReplicas", noCommand}},
-		{"by Argo CD", hpa(`labels: {argocd.argoproj.io/instance: shop}`), want, []string{"in Git", noCommand}},
-		{"by Flux", hpa(`labels: {kustomize.toolkit.fluxcd.io/name: shop}`), want, []string{"in Git", noCommand}},
-		{"by Helm, only when it is run", hpa(`labels: {app.kubernetes.io/managed-by: Helm}`), want,
-			[]string{"next upgrade", "kubectl patch"}},
+		{"two containers of the template", func(s service) { s.PodSpec(`containers: [{name: app}, {name: log}]`) },
+			want, []string{`"name":"app"`, `"name":"log"`}},
+		{"one of them is injected", func(s service) {
+			s.PodSpec(`containers: [{name: app}, {name: istio-proxy}]`)
+			s.Deployment.Spec.Template.Spec.Containers = s.Deployment.Spec.Template.Spec.Containers[:1]
+		}, want, []string{"proxyCPU", noCommand}},
 	})
 }
 
@@ -90,23 +78,6 @@ func becomesStatefulSet(s service, spec string) {
 		fixture.Decode(&pod.OwnerReferences, owner("apps/v1", "StatefulSet", "web"))
 	}
 	s.HPA.Spec.ScaleTargetRef.Kind, s.Deployment, s.Others = "StatefulSet", nil, append(s.Others, set)
-}
-
-func TestWhichDuplicateStays(t *testing.T) {
-	const want = "DuplicateHPA/critical other"
-	beside := func(labels string, most int) func(service) {
-		return func(s service) {
-			s.Add(fmt.Sprintf(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler,
-				metadata: {name: other, labels: {%s}, creationTimestamp: "2026-03-01T11:30:00Z"},
-				spec: {maxReplicas: %d, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`, labels, most))
-		}
-	}
-	const delivered = "argocd.argoproj.io/instance: shop"
-	table(t, []row{
-		{"the older", beside("", 10), want, []string{"delete hpa/other"}},
-		{"the delivered one", beside(delivered, 50), want, []string{"delete hpa/web", "1 to 50", "!delete hpa/other"}},
-		{"no command lowers a ceiling", beside("", 50), want, []string{"bounds differ", noCommand}},
-	})
 }
 
 func TestTurningAVPAOff(t *testing.T) {

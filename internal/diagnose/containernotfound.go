@@ -35,7 +35,7 @@ func containerNotFound(v *facts) []finding {
 			reason: reason.ContainerNotFound, severity: byMetric, culprit: m.Container, needs: podsAndScale,
 			Timing: Timing{Since: cmp.Or(m.Since, times.Latest(v.HPA.SpecWritten.Time(), v.PodsChanged()))},
 		}
-		mayBeInjected := !v.RealPods && injectorSettings[m.Container] != nil
+		mayBeInjected := !v.RealPods && remedy.IsInjected(m.Container)
 		switch {
 		case podsSpeakFor(v, m) && with == 0 && without > 0 && !mayBeInjected:
 			f.message = fmt.Sprintf("The metric names container %s, and the pods of %s have only %s.",

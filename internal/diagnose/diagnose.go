@@ -32,13 +32,13 @@ var checks = []check{
 	scalerPaused, scalerNameTaken, scalerFailing, scalerOperatorDown, wrongAdapter, scalerOutOfSync, pauseNotApplied,
 	podMetricsMissing, unsampledPodsCancel, podsLackCustomMetric, metricStale, metricValueInvalid,
 
-	scaleUpdateRejected, replicasOverwritten, flapping,
+	scaleUpdateRejected, replicasOverwritten, idleCountFight, flapping,
 	maxedOut, scaleUpDisabled, cannotLeaveZero, scaleUpThrottled, fixedReplicas, unreadyPodsCancel,
 	samplesOvercounted, memoryHoldsReplicas, finishedPodsHoldReplicas,
 	loadUneven, containerSaturated, rolloutInflatesCount,
 	thresholdUnitSuspect, thresholdUnreachable, vpaConflict,
 
-	podsRefused, podsUnschedulable, podsNotReady, replicasNotFollowing, quotaBelowMax, volumeNotShareable,
+	quotaExceeded, podCreationDenied, podsUnschedulable, podsNotReady, replicasNotFollowing, quotaBelowMax, volumeNotShareable,
 
 	replicasPinned, apiVersionRemoved, targetNotInInput,
 	unrecognized,

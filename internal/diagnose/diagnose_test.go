@@ -1,9 +1,7 @@
 package diagnose
 
 import (
-	"os/exec"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,7 +11,6 @@ import (
 	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/fixture"
 	"hpa-doctor/internal/reason"
-	"hpa-doctor/internal/remedy"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/trend"
 )
@@ -154,17 +151,6 @@ func TestAPanickingTrendSkipsNoCheck(t *testing.T) {
 	}
 }
 
-func TestNamesStayTextInAShell(t *testing.T) {
-	hostile := []string{"$(touch x)", "a'b", "`id`", "a b;c", "*", "~", "a\nb", "", `\`, "!x", "#", "{a,b}"}
-	line := remedy.Command(hostile).Line([]string{"--context=a b"})
-	shell := exec.Command("sh", "-c", `kubectl() { printf '%s\0' "$@"; }; `+line)
-	shell.Dir = t.TempDir()
-	out, err := shell.Output()
-	if got, want := strings.Split(string(out), "\x00"), slices.Concat(hostile, []string{"--context=a b", ""}); err != nil || !slices.Equal(got, want) {
-		t.Errorf("%s\ngave %q, %v", line, got, err)
-	}
-}
-
 func TestNearest(t *testing.T) {
 	for _, c := range []struct{ name, candidates, want string }{
 		{"wbe", "web worker", "web"},
@@ -189,12 +175,5 @@ func TestOnlyASlipOfTheKeysIsASlip(t *testing.T) {
 		if names := strings.Fields(pair); isSlip(names[0], names[1]) != want {
 			t.Errorf("isSlip(%s) should be %v", pair, want)
 		}
-	}
-}
-
-func TestSeveralKubeconfigsGoInFront(t *testing.T) {
-	got := remedy.Command{"get", "hpa"}.Line([]string{"KUBECONFIG=/a b:/c", "--context=prod"})
-	if want := "KUBECONFIG='/a b:/c' kubectl get hpa --context=prod"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

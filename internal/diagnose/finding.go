@@ -148,6 +148,9 @@ func merge(v *facts, same []finding) Candidate {
 	if untold := len(same) - len(told); untold > 0 {
 		messages, commands = append(messages, fmt.Sprintf("There are %d more like these.", untold)), nil
 	}
+	if slices.ContainsFunc(same, func(f finding) bool { return len(f.fix.Commands) == 0 }) {
+		commands = nil // they would not be the whole fix
+	}
 	for _, f := range same {
 		merged.Needs |= f.needs
 		merged.Timing = Timing{

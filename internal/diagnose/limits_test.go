@@ -59,7 +59,7 @@ func TestMaxedOutAdvice(t *testing.T) {
 			s.Add(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: budget}, spec: {hard: {pods: "6"}},
 				status: {used: {pods: "4"}}}`)
 			at(4, fixture.CPUTarget, "100")(s)
-		}, short, []string{"budget holds only 6 pods", noCommand}},
+		}, short, []string{"budget holds only 6 pods", `"pods":"10"`, `"maxReplicas":8`}},
 		{"a sound metric beside a doubtful one", func(s service) {
 			at(4, fixture.CPUTarget, "100")(s)
 			s.Metrics(fixture.CPUTarget, latencyTarget)

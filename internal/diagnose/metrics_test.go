@@ -49,7 +49,7 @@ func TestRequests(t *testing.T) {
 			s.PodSpec(`containers: [{name: app}]`)
 			s.Uses(230)
 			s.Deployment.Annotations = map[string]string{"meta.helm.sh/release-name": "shop"}
-		}, "MissingRequests/critical app", []string{`"cpu":"500m"`, "Helm manages Deployment web (release shop)"}},
+		}, "MissingRequests/critical app", []string{"500m is a starting point", "Helm manages Deployment web (release shop)"}},
 		{"a warning beside a metric that works", func(s service) {
 			s.PodSpec(`containers: [{name: app}]`)
 			s.Metrics(fixture.CPUTarget, fixture.QueueTarget)

@@ -90,17 +90,19 @@ func missingRequests(v *facts) []finding {
 			if s.zero {
 				lack = "requests 0 " + m.Name
 			}
+			var fix remedy.Fix
 			if s.own {
 				s.name = v.TargetName()
-				where = s.describe()
+				where, fix = s.describe(), v.fix.AddRequest(m, s.container, s.pods)
 			} else {
 				where += ", which the selector also matches"
+				fix = v.fix.ExcludePods(m, s.container, s.name, s.pods)
 			}
 			found = append(found, finding{
 				reason: reason.MissingRequests, severity: byMetric, culprit: s.container, needs: podsAndScale,
 				message: fmt.Sprintf("Container %s %s in %s, so %s utilization cannot be worked out.",
 					s.container, lack, where, m.Name),
-				fix: requestFix(v, m, s), position: containerPosition(v, s),
+				fix: fix, position: containerPosition(v, s),
 				Timing: Timing{Since: times.Latest(s.oldest.Time(), cmp.Or(m.Since, v.HPA.SpecWritten.Time()))},
 			})
 		}

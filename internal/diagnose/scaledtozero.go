@@ -35,7 +35,7 @@ func scaledToZero(v *facts) []finding {
 			"belongs at zero. To resume, go through %s.", parker)
 	default:
 		fix := remedy.Advise("Nothing, if that is intended. To resume, give it a replica.")
-		f.fix = v.fix.OnTarget(fix, v.fix.ScaleTo(max(v.HPA.Min, 1)))
+		f.fix = v.fix.Scale(fix, max(v.HPA.Min, 1))
 	}
 	return []finding{f}
 }

@@ -69,7 +69,7 @@ func scalerFailing(v *facts) []finding {
 		f.message = fmt.Sprintf("%s of ScaledObject %s fails.", failing, s.Name)
 	case notReady:
 		f.message = fmt.Sprintf("ScaledObject %s is not ready (%s).", s.Name, s.Ready.Reason)
-		if anotherTriggerScales(v) {
+		if anotherTriggerScales(v) || scalesDespiteCounts(v) {
 			f.severity = reason.Warning
 			f.message += " Its HPA still scales, on the settings that KEDA last accepted."
 		}
@@ -82,9 +82,15 @@ func scalerFailing(v *facts) []finding {
 		f.message += " KEDA says: " + prose.Quoted(cause) + "."
 	}
 	f.Since = cmp.Or(since, s.StatusWritten, v.HPA.StatusWritten, v.HPA.SpecWritten).Time()
-	f.fix = v.fix.OnScaler(remedy.Advise("Repair what KEDA names: the settings or credentials of a trigger of ScaledObject %s, "+
-		"or its source. %s shows its events.", s.Name, describeScaler(v)))
+	f.fix = v.fix.RepairScaler()
 	return []finding{f}
+}
+
+// scalesDespiteCounts reports whether KEDA refuses only the counts, so that the old HPA's values are current.
+// KEDA goes on setting the new minimum, which leaves the HPA no say if that is above its maximum.
+func scalesDespiteCounts(v *facts) bool {
+	hasValue := slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool { return m.Value.Known })
+	return v.Scaler.CountsAreRefused() && v.Scaler.MinReplicas < v.HPA.Max && hasValue
 }
 
 // failsBehindFallback finds what only events show. With a fallback KEDA may leave Ready true at zero,
@@ -174,8 +180,4 @@ func scalerCause(v *facts) (cause string, since snapshot.Stamp) {
 		return ready.Message, 0
 	}
 	return cause, since
-}
-
-func describeScaler(v *facts) string {
-	return v.fix.Mention(v.fix.Kubectl("describe", v.fix.ScalerResource()))
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"hpa-doctor/internal/reason"
-	"hpa-doctor/internal/remedy"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -33,8 +32,7 @@ func scalerPaused(v *facts) []finding {
 			f.scope, f.ends = everything, true
 		}
 		f.message = fmt.Sprintf("ScaledObject %s has the annotation %s, which %s.", s.Name, pause, holds)
-		fix := remedy.Advise("Nothing, if that is intended. To resume, take the annotation off ScaledObject %s.", s.Name)
-		f.fix = v.fix.OnScaler(fix, v.fix.Kubectl("annotate", v.fix.ScalerResource(), string(pause)+"-"))
+		f.fix = v.fix.Resume(pause)
 		found = append(found, f)
 	}
 	return found

@@ -48,7 +48,7 @@ func TestDrift(t *testing.T) {
 	}
 	table(t, []row{
 		{"a full quota", func(s service) { refused(s, full); quota(s, "250m") },
-			"QuotaExceeded/critical budget", []string{`{"requests.cpu":"1"}`, "!web-x"}},
+			"QuotaExceeded/critical budget", []string{`{"requests.cpu":"1300m"}`, "!web-x"}},
 		{"a quota that has been raised", func(s service) { refused(s, full); quota(s, "2") },
 			"QuotaExceeded/critical budget", []string{"has room now", "!kubectl patch"}},
 		{"a full quota with no pod at all", func(s service) {

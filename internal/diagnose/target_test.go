@@ -118,7 +118,7 @@ func TestOverlap(t *testing.T) {
 			other(s, "web")
 			s.Fails(explain.AmbiguousSelector, "controlled by multiple HPAs: [shop/other shop/web]")
 		},
-			"DuplicateHPA/critical other", []string{"kubectl delete hpa/other"}},
+			"DuplicateHPA/critical other", []string{"Merge them into HPA web"}},
 		{"two selectors", func(s service) { wide(s, "1") }, "SelectorOverlap/critical other", nil},
 		{"a parked target's selector does not count", func(s service) { wide(s, "0") }, "", nil},
 		{"1.37: a selector that the controller remembers", func(s service) {

@@ -6,7 +6,6 @@ import (
 
 	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/reason"
-	"hpa-doctor/internal/remedy"
 	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
 )
@@ -24,8 +23,7 @@ func thresholdUnitSuspect(v *facts) []finding {
 		return []finding{{
 			reason: reason.ThresholdUnitSuspect, culprit: m.Name, Timing: Timing{Since: v.HPA.SpecWritten.Time()},
 			message: fmt.Sprintf("The %s target %s means %s.", m.Name, m.Written, means),
-			fix: v.fix.SetMetric(remedy.Advise("Write the target with its unit, probably %s.", meant), m, remedy.AverageValueField,
-				meant),
+			fix:     v.fix.CorrectUnit(m, meant),
 		}}
 	})
 }
@@ -60,17 +58,9 @@ func thresholdUnreachable(v *facts) []finding {
 		if !bounded || ceiling > needed || m.Value.Value > needed {
 			return nil
 		}
-		const headroom = 0.8
-		lower := max(1, math.Floor(ceiling*headroom))
-		fix := remedy.Advise("Lower the target to %s, or raise the %s limits of %s.", m.Show(lower), m.Name, v.TargetName())
-		if m.Goal == snapshot.Utilization {
-			fix = v.fix.SetMetric(fix, m, remedy.UtilizationField, lower)
-		} else {
-			fix = v.fix.SetMetric(fix, m, remedy.AverageValueField, m.Show(lower))
-		}
 		return []finding{{
-			reason: reason.ThresholdUnreachable, culprit: m.Name, needs: podsAndScale, fix: fix,
-			Timing: specTiming(v),
+			reason: reason.ThresholdUnreachable, culprit: m.Name, needs: podsAndScale,
+			fix: v.fix.LowerTarget(m, ceiling), Timing: specTiming(v),
 			message: fmt.Sprintf("Limits keep %s at or below %s. With its target of %s and the tolerance, "+
 				"the HPA scales up only above %s.",
 				m.Label(), m.Show(ceiling), m.Show(m.Target), m.Show(math.Floor(needed))),

@@ -14,8 +14,10 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
+// Quotas returns the namespace's ResourceQuotas, sorted by name.
 func (v *View) Quotas() []*snapshot.Quota { return snapshot.All[*snapshot.Quota](v.Evidence) }
 
+// Quota returns the ResourceQuota of a name, or nil.
 func (v *View) Quota(name string) *snapshot.Quota {
 	for _, quota := range v.Quotas() {
 		if quota.Name == name {
@@ -25,6 +27,7 @@ func (v *View) Quota(name string) *snapshot.Quota {
 	return nil
 }
 
+// QuotaIsAbsent reports whether the namespace is known to have no ResourceQuota of a name.
 func (v *View) QuotaIsAbsent(name string) bool {
 	return !v.Offline && v.Unread&snapshot.Quotas == 0 && v.Quota(name) == nil
 }
@@ -61,6 +64,7 @@ func room(quota *snapshot.Quota, charge corev1.ResourceList) (pods int32, limit 
 	return pods, limit
 }
 
+// QuotaHasRoom reports whether a quota now holds the pod that it refused with a message.
 func (v *View) QuotaHasRoom(name, message string) bool {
 	quota, charge := v.Quota(name), RefusedCharge(message)
 	if quota == nil || len(charge) == 0 {
@@ -68,13 +72,6 @@ func (v *View) QuotaHasRoom(name, message string) bool {
 	}
 	pods, _ := room(quota, v.ChargeWith(charge))
 	return pods > 0
-}
-
-// ChargeWith adds what a refusal names, which is exact even when no pod exists.
-func (v *View) ChargeWith(refused corev1.ResourceList) corev1.ResourceList {
-	charge := v.NextPod().Charge()
-	maps.Copy(charge, refused)
-	return charge
 }
 
 // quotaCeiling is the count at which a quota stops the target.
@@ -104,7 +101,7 @@ func (v *View) lowestCeiling() (lowest *quotaCeiling) {
 	return lowest
 }
 
-// IsBelow may be called on nil.
+// IsBelow reports whether the quota holds fewer replicas than that. It may be called on nil.
 func (c *quotaCeiling) IsBelow(replicas int32) bool { return c != nil && c.Replicas < replicas }
 
 // chargedPods counts the target's pods that a quota counts, which takes in those that are shutting down.

@@ -1,7 +1,9 @@
 package explain
 
 import (
+	"cmp"
 	"regexp"
+	"strings"
 	"time"
 
 	"hpa-doctor/internal/prose"
@@ -12,6 +14,17 @@ import (
 type Refusal struct {
 	Message string
 	Since   time.Time
+}
+
+// ByQuota reports whether a quota is full, or demands what the pod leaves out.
+func (r Refusal) ByQuota() bool {
+	return FullQuota.MatchString(r.Message) || DemandingQuota.MatchString(r.Message)
+}
+
+// Cause quotes the message, less its start, which names a new pod at each try.
+func (r Refusal) Cause() string {
+	_, cause, _ := strings.Cut(r.Message, "forbidden: ")
+	return prose.Quoted(cmp.Or(cause, r.Message))
 }
 
 // LongestBackoff is a little more than a controller waits between two tries.

@@ -3,15 +3,17 @@ package remedy
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"hpa-doctor/internal/safetext"
 )
 
 // Command is the arguments of one kubectl command. Objects are written as
 // kind/name, so that no name can be taken for a flag.
 type Command []string
 
+// Kubectl returns a command in the HPA's namespace.
 func (p *Planner) Kubectl(args ...string) Command {
 	return append(Command(args), "-n", p.HPA.Namespace)
 }
@@ -19,6 +21,7 @@ func (p *Planner) Kubectl(args ...string) Command {
 // Object is a JSON object in a patch.
 type Object = map[string]any
 
+// Patch returns a kubectl patch, of type merge, strategic or json.
 func (p *Planner) Patch(resource, patchType string, body any) Command {
 	text, err := json.Marshal(body)
 	if err != nil {
@@ -27,12 +30,13 @@ func (p *Planner) Patch(resource, patchType string, body any) Command {
 	return p.Kubectl("patch", resource, "--type="+patchType, "-p", string(text))
 }
 
-// TargetType is the target's resource.group.
+// TargetType is the target's resource.group. A reference may hold any text as its kind, and no dash may lead it.
 func (p *Planner) TargetType() string {
+	name := p.Target.Kind.Qualified()
 	if p.Target.Kind.Resource == "" {
-		return strings.TrimSuffix(strings.ToLower(p.HPA.Target.Kind)+"."+p.HPA.Target.Group, ".")
+		name = strings.TrimSuffix(strings.ToLower(p.HPA.Target.Kind)+"."+p.HPA.Target.Group, ".")
 	}
-	return p.Target.Kind.Qualified()
+	return strings.TrimLeft(name, "-")
 }
 
 // TargetResource is the target as kubectl names it.
@@ -41,31 +45,22 @@ func (p *Planner) TargetResource() string { return p.TargetType() + "/" + p.HPA.
 // ScalerResource is the ScaledObject as kubectl names it.
 func (p *Planner) ScalerResource() string { return "scaledobject/" + p.Scaler.Name }
 
+// ScaleTo returns the command that sets the target's replica count. Scale minds its owners.
 func (p *Planner) ScaleTo(replicas int32) Command {
 	return p.Kubectl("scale", p.TargetResource(), fmt.Sprintf("--replicas=%d", replicas))
-}
-
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_./:,@-][A-Za-z0-9_./:,@=-]*$`)
-
-// shellWord quotes a word for a POSIX shell, so that it stays text.
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // Line writes the command for a POSIX shell. Among the flags may be a KUBECONFIG, since no flag takes several files.
 func (k Command) Line(flags []string) string {
 	words := []string{"kubectl"}
 	for _, arg := range k {
-		words = append(words, shellWord(arg))
+		words = append(words, safetext.ShellWord(arg))
 	}
 	for _, flag := range flags {
 		if files, isVariable := strings.CutPrefix(flag, "KUBECONFIG="); isVariable {
-			words = slices.Insert(words, 0, "KUBECONFIG="+shellWord(files))
+			words = slices.Insert(words, 0, "KUBECONFIG="+safetext.ShellWord(files))
 		} else {
-			words = append(words, shellWord(flag))
+			words = append(words, safetext.ShellWord(flag))
 		}
 	}
 	return strings.Join(words, " ")

@@ -40,14 +40,22 @@ func (p *Planner) RelieveMax(m *explain.Metric, overMax []*explain.Metric) Fix {
 	return fix
 }
 
+// raiseMax raises the quotas first, where they would not hold the new maximum: pods that they
+// refuse would leave no room for the next rollout.
 func (p *Planner) raiseMax(needed int32) Fix {
-	fix := Advise("Raise %s to %d or more, if the nodes and what the pods depend on can take it.", p.MaxField(), needed)
-	if ceiling := p.QuotaCeiling; ceiling.IsBelow(needed) {
-		fix.Advice += fmt.Sprintf(" ResourceQuota %s holds only %s, so raise that first.",
-			ceiling.Quota.Name, prose.Count(ceiling.Replicas, "pod"))
-		return p.OnHPA(fix)
+	fix := p.SetMax(Advise("Raise %s to %d or more, if the nodes and what the pods depend on can take it.",
+		p.MaxField(), needed), needed)
+	ceiling := p.QuotaCeiling
+	if !ceiling.IsBelow(needed) {
+		return fix
 	}
-	return p.SetMax(fix, needed)
+	raise, _ := p.raiseQuotas(needed, p.NextPod().Charge(), "")
+	both := raise.followedBy(fix).and("ResourceQuota %s holds only %s, so first raise %s.",
+		ceiling.Quota.Name, prose.Count(ceiling.Replicas, "pod"), raise.limits)
+	if ceiling.Replicas > p.HPA.Max {
+		return both.and("If that has to wait, a %s of %d fits now.", p.MaxField(), ceiling.Replicas)
+	}
+	return both
 }
 
 // sizingAdvice suggests larger pods for later: they restart the ones that are short now, and may not fit.

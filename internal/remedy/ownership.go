@@ -2,13 +2,14 @@ package remedy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"hpa-doctor/internal/snapshot"
 )
 
-// On makes f the fix of one object. A command that the object's owner or a
-// GitOps tool would undo is left out, and the advice says where the change belongs.
+// On makes f the fix of one object. A command that the object's owner or its deployment tool
+// would undo or trip over is left out, and the advice says where the change belongs.
 func (f Fix) On(object string, owner snapshot.Ref, delivery *snapshot.Delivery, commands ...Command) Fix {
 	switch {
 	case owner != snapshot.Ref{}:
@@ -16,39 +17,54 @@ func (f Fix) On(object string, owner snapshot.Ref, delivery *snapshot.Delivery, 
 	case delivery != nil:
 		f.Lasting = placeOf(object, delivery)
 	}
-	if isKept(owner, delivery) {
+	if owner != (snapshot.Ref{}) || delivery.Restores() || delivery.MayConflict() {
 		return f
 	}
 	return f.Run(commands...)
 }
 
-// isKept reports whether something restores an object by itself. Helm does so only when someone runs it.
-func isKept(owner snapshot.Ref, delivery *snapshot.Delivery) bool {
-	return owner != snapshot.Ref{} || delivery != nil && delivery.Tool != snapshot.Helm
-}
+const (
+	knativeServing = "serving.knative.dev"
+	flaggerGroup   = "flagger.app"
+)
 
-// placeIn says where the well-known owners of an HPA take its settings from.
+// placeIn says where the well-known owners take an object's settings from.
 func placeIn(owner snapshot.Ref) string {
 	switch owner.Group {
 	case snapshot.KEDAGroup:
 		return "make the change in its replica counts, its triggers or its horizontalPodAutoscalerConfig"
 	case "autoscaling.internal.knative.dev":
 		return "annotate the Knative Service's template with autoscaling.knative.dev/min-scale, max-scale or target"
-	case "flagger.app":
+	case knativeServing:
+		return "a Revision cannot be changed, so change the template of its Knative Service, which makes a new one"
+	case flaggerGroup:
 		return "change the original, which Flagger copies at each promotion, or autoscalerRef.primaryScalerReplicas"
 	}
 	return "make the change there"
 }
 
 func placeOf(object string, d *snapshot.Delivery) string {
-	unit, place := "", "in Git, or the next sync undoes it"
+	if d.Tool == "" {
+		return fmt.Sprintf("%s is applied by %s: make the change in what it applies. "+
+			"Its next apply would undo an edit by hand, or fail on it.", object, d.Applier)
+	}
+	manages := fmt.Sprintf("%s manages %s", d.Tool, object)
 	if d.Unit != "" {
-		unit = " (" + d.Unit + ")"
+		manages += " (" + d.Unit + ")"
 	}
-	if d.Tool == snapshot.Helm {
-		place = "in the chart or its values, or the next upgrade undoes it"
+	const inChart = ": make the change in the chart or its values, and upgrade the release. "
+	const conflict = "stops half applied, unless it has --force-conflicts."
+	switch {
+	case d.Tool == snapshot.AddonManager:
+		return manages + " and undoes edits to it: make the change in the add-on's settings."
+	case d.Restores():
+		return manages + ": make the lasting change in Git, or the next sync undoes it."
+	case d.Applier != "":
+		return manages + inChart + "After an edit by hand, the next upgrade " + conflict
+	case d.ApplierUnknown:
+		return manages + inChart + "If Helm 4 installed it, the next upgrade after an edit by hand " + conflict
 	}
-	return fmt.Sprintf("%s manages %s%s: make the lasting change %s.", d.Tool, object, unit, place)
+	return manages + ": make the lasting change in the chart or its values, or the next upgrade undoes it."
 }
 
 // OnHPA is a fix that changes the HPA.
@@ -64,7 +80,7 @@ func (p *Planner) OnScaler(f Fix, commands ...Command) Fix {
 	name := "ScaledObject " + p.Scaler.Name
 	f = f.On(name, p.Scaler.Owner, p.Scaler.Delivery, commands...)
 	if !strings.Contains(f.Advice, name) {
-		f.Advice += " Make the change in " + name + ", since KEDA undoes edits to its HPA."
+		f = f.and("Make the change in %s, since KEDA undoes edits to its HPA.", name)
 	}
 	return f
 }
@@ -78,26 +94,14 @@ func (p *Planner) OnTarget(f Fix, commands ...Command) Fix {
 	return f.On(w.String(), w.Owner, w.Delivery, commands...)
 }
 
-// OnTemplate is a fix that changes the target's pod template. There is a command only where a rolling update follows.
-func (p *Planner) OnTemplate(f Fix, commands ...Command) Fix {
+// Scale is a fix that sets the target's replica count. A tool that applies the target
+// is in the way only if the count is among the fields that it applies.
+func (p *Planner) Scale(f Fix, replicas int32) Fix {
 	w := p.Target.Workload
-	switch {
-	case p.IsManifest():
-	case w == nil:
-		f.Advice += " The change restarts its pods."
-	case w.Recreates:
-		f.Advice += " Its strategy is Recreate, so the change stops every pod before a new one starts: choose the time."
-		commands = nil
-	case w.KeepsOldPods || w.Paused:
-		f.Advice += " It does not replace its pods by itself, so then delete the old ones, a few at a time."
-		commands = nil
-	case w.Partition > 0:
-		f.Advice += fmt.Sprintf(" The change restarts its pods, but for those below its partition of %d: "+
-			"lower that too.",
-			w.Partition)
-		commands = nil
-	default:
-		f.Advice += " The change restarts its pods."
+	if w != nil && w.Owner == (snapshot.Ref{}) && w.Delivery != nil && w.Delivery.Applier != "" {
+		if !w.Delivery.Restores() && !slices.Contains(w.Writers, w.Delivery.Applier) {
+			return f.Run(p.ScaleTo(replicas))
+		}
 	}
-	return p.OnTarget(f, commands...)
+	return p.OnTarget(f, p.ScaleTo(replicas))
 }

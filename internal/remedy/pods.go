@@ -6,6 +6,7 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
+// RepairPod is the fix for pods that do not become ready, going by one of them.
 func (p *Planner) RepairPod(pod *snapshot.Pod) Fix {
 	describe := p.Mention(p.Kubectl("describe", "pod/"+pod.Name))
 	switch unready := pod.Unready; {
@@ -19,6 +20,7 @@ func (p *Planner) RepairPod(pod *snapshot.Pod) Fix {
 	return Advise("Find what the pods wait for, such as a failing readiness probe or a volume, with %s.", describe)
 }
 
+// RepairScrapes is the fix for ready pods that have no sample.
 func (p *Planner) RepairScrapes(m *explain.Metric) Fix {
 	adapter, _ := p.AdapterOf(m)
 	return Advise("Look for failed kubelet scrapes in the log of the pods behind %s. The usual causes are kubelet "+
@@ -26,6 +28,7 @@ func (p *Planner) RepairScrapes(m *explain.Metric) Fix {
 		"the scrape's timeout, and a container runtime that reports no statistics.", adapter)
 }
 
+// RelieveContainer is the fix for a container at its CPU limit. What restarts pods comes second.
 func (p *Planner) RelieveContainer(name string) Fix {
 	const resize = "raise its CPU limit, or lower the other containers' requests to what they use"
 	if !p.Since(27) {

@@ -16,55 +16,74 @@ import (
 // NoMaximum is the least that is taken for "as many as needed". Knative writes the largest int32.
 const NoMaximum = 10_000
 
-// RaiseQuota makes room for the maximum: an exact fit would stop the next scale-up, and any rollout.
+// RaiseQuota is the fix for a quota that refuses pods. It makes room for the maximum and a rollout's
+// extra pods, at the size of the pods to come: less would stop the next scale-up, or this rollout again.
 func (p *Planner) RaiseQuota(name string, refused explain.Refusal) Fix {
-	goal, goalText := max(p.HPA.Max, p.Wanted), "which is "+p.MaxField()
+	goal, source := max(p.HPA.Max, p.Wanted), p.MaxField()
 	if p.HPA.Max >= NoMaximum {
-		goal, goalText = 2*p.Wanted, "twice the replicas wanted now, since the HPA has no real maximum"
+		goal, source = 2*p.Wanted, "twice what is wanted now, since the HPA has no real maximum"
 	}
-	more, named := goal-p.Created(), explain.RefusedCharge(refused.Message)
-	if p.Quota(name) == nil || len(named) == 0 {
-		return Advise("Raise ResourceQuota %s by what %s need, or free some of it. That makes %d, %s.",
-			name, prose.Count(more, "more pod"), goal, goalText)
+	named := explain.RefusedCharge(refused.Message)
+	raise, needed := p.raiseQuotas(goal, p.ChargeWith(named), name)
+	if !needed || p.Quota(name) == nil || len(named) == 0 {
+		return Advise("Raise ResourceQuota %s, or free some of it, until it holds %s.", name, p.describeRoom(goal, source))
 	}
-	var raises []string
-	var fix Fix
-	kept := false
-	pod, charge := p.NextPod(), p.ChargeWith(named)
-	for _, quota := range p.Quotas() {
-		hard := raisedFor(quota, charge, more)
-		if len(hard) == 0 || quota.Name != name && !quota.Counts(pod) {
-			continue
-		}
-		raises = append(raises, fmt.Sprintf("ResourceQuota %s to %s", quota.Name, describeLimits(hard)))
-		patch := p.Patch("resourcequota/"+quota.Name, "merge", Object{"spec": Object{"hard": hard}})
-		fix = fix.On("ResourceQuota "+quota.Name, quota.Owner, quota.Delivery, patch)
-		kept = kept || isKept(quota.Owner, quota.Delivery)
+	raise.Advice = fmt.Sprintf("Raise %s, or free some. That holds %s. Then have the workload try again.",
+		raise.limits, p.describeRoom(goal, source))
+	if len(raise.Commands) == 0 {
+		return raise.Fix
 	}
-	fix.Advice = fmt.Sprintf("Raise %s, or free some. That holds %d pods, %s. Then have the workload try again.",
-		strings.Join(raises, ", and "), goal, goalText)
-	if kept {
-		fix.Commands = nil // half of the change would gain nothing
-		return fix
-	}
-	return fix.Run(p.Retry(refused)...)
+	return raise.Run(p.Retry()...)
 }
 
-// raisedFor returns the limits of a quota that are too low for so many more pods, at what would hold them.
-func raisedFor(quota *snapshot.Quota, charge corev1.ResourceList, pods int32) corev1.ResourceList {
-	raised := corev1.ResourceList{}
-	for name, hard := range quota.Hard {
-		total := charge[name].DeepCopy()
-		if total.Sign() <= 0 {
+// MakeRoomForMax is the fix for a quota that stops the target short of its maximum, before it refuses a pod.
+func (p *Planner) MakeRoomForMax() Fix {
+	raise, _ := p.raiseQuotas(p.HPA.Max, p.NextPod().Charge(), "")
+	fix := Fix{Lasting: raise.Lasting, Advice: fmt.Sprintf("Raise %s, which holds %s.",
+		raise.limits, p.describeRoom(p.HPA.Max, p.MaxField()))}
+	if holds := p.QuotaCeiling.Replicas; holds >= max(1, p.HPA.Min) {
+		return fix.and("Or lower %s to %d.", p.MaxField(), holds)
+	}
+	return fix.and("Or ask for fewer or smaller pods.")
+}
+
+func (p *Planner) describeRoom(replicas int32, source string) string {
+	text := fmt.Sprintf("%s (%s)", prose.Count(replicas, "pod"), source)
+	if surge := p.Surge(replicas); surge > 0 {
+		text += fmt.Sprintf(" and %d more during a rollout", surge)
+	}
+	return text
+}
+
+// quotaRaise is the change to one or more quotas. It has a command for each of them, or none at all.
+type quotaRaise struct {
+	Fix
+	// limits is such as "ResourceQuota team to pods=13".
+	limits string
+}
+
+// raiseQuotas lifts every limit that is too low for so many replicas of one size, and a rollout's extra pods.
+// refusing names a quota that is known to count the pods, or is "".
+func (p *Planner) raiseQuotas(replicas int32, charge corev1.ResourceList, refusing string) (quotaRaise, bool) {
+	var all Fix
+	var limits []string
+	for _, quota := range p.Quotas() {
+		if quota.Name != refusing && !quota.Counts(p.NextPod()) {
 			continue
 		}
-		total.Mul(int64(pods))
-		total.Add(quota.Used[name])
-		if total.Cmp(hard) > 0 {
-			raised[name] = total
+		hard := p.LimitsFor(quota, charge, replicas+p.Surge(replicas))
+		if len(hard) == 0 {
+			continue
 		}
+		name := "ResourceQuota " + quota.Name
+		patch := p.Patch("resourcequota/"+quota.Name, "merge", Object{"spec": Object{"hard": hard}})
+		one := Fix{}.On(name, quota.Owner, quota.Delivery, patch)
+		if len(limits) > 0 {
+			one = all.followedBy(one)
+		}
+		all, limits = one, append(limits, name+" to "+describeLimits(hard))
 	}
-	return raised
+	return quotaRaise{all, strings.Join(limits, ", and ")}, len(limits) > 0
 }
 
 func describeLimits(limits corev1.ResourceList) string {
@@ -76,11 +95,24 @@ func describeLimits(limits corev1.ResourceList) string {
 	return prose.List(figures)
 }
 
-// Retry cuts a controller's back-off short: any change to the workload makes it sync at once.
-func (p *Planner) Retry(refused explain.Refusal) []Command {
-	if p.IsCustom() {
+// Retry cuts a controller's back-off short: any change to the object whose pods it was refused makes it try at once.
+// The annotation counts up, so that a second command changes the object too. No tool sets it, so none trips over it.
+func (p *Planner) Retry() []Command {
+	var retries int32
+	var refused []string
+	for _, w := range p.Target.Makers {
+		retries = max(retries, w.Retries)
+		if w.Kind == "ReplicaSet" && w.CreateFailure != nil {
+			refused = append(refused, "replicaset/"+w.Name)
+		}
+	}
+	if len(refused) == 0 && p.IsCustom() {
 		return nil
 	}
-	mark := fmt.Sprintf("hpa-doctor/retry=%d-%d", refused.Since.Unix(), p.Created())
-	return []Command{p.Kubectl("annotate", "--overwrite", p.TargetResource(), mark)}
+	if len(refused) == 0 {
+		refused = []string{p.TargetResource()}
+	}
+	slices.Sort(refused)
+	mark := fmt.Sprintf("%s=%d", snapshot.RetryAnnotation, retries+1)
+	return []Command{p.Kubectl(slices.Concat([]string{"annotate", "--overwrite"}, refused, []string{mark})...)}
 }

@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"hpa-doctor/internal/prose"
@@ -22,8 +23,17 @@ var rivalAdvice = []struct{ manager, advice string }{
 
 // StopRivals ends a fight over the target's replica count. The rivals' names may be unknown.
 func (p *Planner) StopRivals(rivals []string) Fix {
-	fix := Advise("Find what else writes the replicas of %s, in the audit log or its managedFields, and stop it. "+
-		"A mutating webhook leaves no trace there.", p.TargetName())
+	byKEDA := slices.ContainsFunc(rivals, func(rival string) bool { return prose.Mentions(rival, "keda") })
+	if fix, atFault := p.RepairCounts(); atFault && (byKEDA || len(rivals) == 0) {
+		return fix
+	}
+	if byKEDA && len(rivals) == 1 {
+		return Advise("KEDA sets the count of %s for a ScaledObject. Find it with %s. Make its minReplicaCount, "+
+			"idleReplicaCount and any pause agree with the HPA's bounds, and leave the workload to one autoscaler.",
+			p.TargetName(), p.Mention(p.Kubectl("get", "scaledobjects")))
+	}
+	fix := Advise("Find what else sets the replicas of %s, and stop it. The cluster's audit log names it, "+
+		"unless it is a mutating webhook.", p.TargetName())
 	if p.Target.Workload == nil && p.IsCustom() {
 		fix.Advice += " With list and watch on " + p.Target.Kind.Qualified() + ", hpa-doctor can name the writer."
 	}

@@ -15,10 +15,12 @@ func (p *Planner) setSpec(f Fix, ofHPA, ofScaler Object) Fix {
 	return p.OnHPA(f, p.Patch("hpa/"+p.HPA.Name, "merge", Object{"spec": ofHPA}))
 }
 
+// SetMax is a fix that sets the maximum.
 func (p *Planner) SetMax(f Fix, replicas int32) Fix {
 	return p.setSpec(f, Object{"maxReplicas": replicas}, Object{"maxReplicaCount": replicas})
 }
 
+// SetBehavior is a fix that merges fields into behavior.
 func (p *Planner) SetBehavior(f Fix, behavior Object) Fix {
 	if p.ThroughScaler() {
 		f.Advice += " In ScaledObject " + p.Scaler.Name + ", behavior is under advanced.horizontalPodAutoscalerConfig."
@@ -35,6 +37,7 @@ func (p *Planner) setTarget(f Fix, kind snapshot.Kind, name string) Fix {
 // metricField is one setting of a resource metric, as an HPA and a trigger name it.
 type metricField struct{ ofHPA, ofTrigger string }
 
+// The settings that SetMetric can replace.
 var (
 	ContainerField    = metricField{"container", "containerName"}
 	AverageValueField = metricField{"target/averageValue", "value"}

@@ -10,8 +10,7 @@ import (
 // Retarget points the HPA at another workload. That hands it the workload's count at
 // once, so there is a command only for a sure match whose count is within the bounds.
 func (p *Planner) Retarget(other snapshot.Other, sure bool) Fix {
-	ref := fmt.Sprintf("scaleTargetRef to apiVersion %s, kind %s, name %s",
-		other.Kind.APIVersion(), other.Kind.Kind, other.Name)
+	ref := describeReference(other)
 	replicas := other.Replicas
 	switch {
 	case !sure:
@@ -26,4 +25,9 @@ func (p *Planner) Retarget(other snapshot.Other, sure bool) Fix {
 			other.Ref(), prose.Count(replicas.Value, "replica"), p.HPA.Min, p.HPA.Max, ref))
 	}
 	return p.setTarget(Advise("Set %s.", ref), other.Kind, other.Name)
+}
+
+func describeReference(other snapshot.Other) string {
+	return fmt.Sprintf("scaleTargetRef to apiVersion %s, kind %s, name %s",
+		other.Kind.APIVersion(), other.Kind.Kind, other.Name)
 }

@@ -41,3 +41,24 @@ func (p *Planner) MeantThreshold(m *explain.Metric) string {
 	}
 	return ""
 }
+
+// CorrectUnit is the fix for a target with a mistyped unit.
+func (p *Planner) CorrectUnit(m *explain.Metric, meant string) Fix {
+	return p.SetMetric(Advise("Write the target with its unit, probably %s.", meant), m, AverageValueField, meant)
+}
+
+// LowerTarget is the fix for a target that lies beyond the ceiling that the pods' limits set.
+func (p *Planner) LowerTarget(m *explain.Metric, ceiling float64) Fix {
+	const headroom = 0.8
+	lower := max(1, math.Floor(ceiling*headroom))
+	fix := Advise("Lower the target to %s, or at a quiet time raise the %s limits of %s.",
+		m.Show(lower), m.Name, p.TargetName())
+	if m.Name == snapshot.Memory && m.Value.Value > lower {
+		return p.OnHPA(fix.and("The pods are at %s already. If more pods would not lower that, "+
+			"the lower target takes the count to its maximum, so raise the limits.", m.Show(m.Value.Value)))
+	}
+	if m.Goal == snapshot.Utilization {
+		return p.SetMetric(fix, m, UtilizationField, lower)
+	}
+	return p.SetMetric(fix, m, AverageValueField, m.Show(lower))
+}

@@ -7,6 +7,7 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
+// StopVPA is the fix for a VPA that rewrites the request that a metric divides by.
 func (p *Planner) StopVPA(vpa *snapshot.VPA, m *explain.Metric) Fix {
 	fix := Advise("Set updateMode to Off in VPA %s, so that it only recommends. To keep it active, "+
 		"take %s out of its controlledResources or give the HPA an AverageValue target.", vpa.Name, m.Name)

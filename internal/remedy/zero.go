@@ -9,7 +9,7 @@ func (p *Planner) WakeForKEDA() Fix {
 	fix := Advise("Start %s yourself, and its HPA takes over. Then read the log of KEDA's operator for why it did not. "+
 		"If zero is meant, set the annotation %s: \"0\" on ScaledObject %s.",
 		p.TargetName(), snapshot.PausedReplicas, p.Scaler.Name)
-	return p.OnTarget(fix, p.ScaleTo(max(p.HPA.Min, 1)))
+	return p.Scale(fix, max(p.HPA.Min, 1))
 }
 
 // LetKEDAWrite has no command: what refuses KEDA would refuse it at every later step from zero.
@@ -29,7 +29,7 @@ func (p *Planner) RestoreAbandoned() Fix {
 	if s := p.Scaler; s != nil && s.Has(snapshot.PausedReplicas) {
 		return fix.Run(p.liftPause())
 	}
-	return p.OnTarget(fix, p.ScaleTo(max(p.HPA.Min, 1)))
+	return p.Scale(fix, max(p.HPA.Min, 1))
 }
 
 // UnpausePrimary edits an object that Flagger owns, which is safe here: it copies annotations only when it makes it.

@@ -2,54 +2,12 @@ package snapshot
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
-
-// Tool is a deployment tool that will undo a change made by hand.
-type Tool string
-
-// The tools that are recognised.
-const (
-	ArgoCD Tool = "Argo CD"
-	Flux   Tool = "Flux"
-	Helm   Tool = "Helm"
-)
-
-// Delivery says which tool delivers an object, and as which of its units.
-type Delivery struct {
-	Tool Tool
-	// Unit is such as "release shop", or "" when the object does not say.
-	Unit string
-}
-
-// deliveryOf looks for the outermost tool first, since Argo CD and Flux both run Helm.
-func deliveryOf(meta *metav1.ObjectMeta) *Delivery {
-	tracked, _, _ := strings.Cut(meta.Annotations["argocd.argoproj.io/tracking-id"], ":")
-	if app := cmp.Or(tracked, meta.Labels["argocd.argoproj.io/instance"]); app != "" {
-		return &Delivery{ArgoCD, clip("Application " + app)}
-	}
-	if name := meta.Labels["helm.toolkit.fluxcd.io/name"]; name != "" {
-		return &Delivery{Flux, "HelmRelease " + name}
-	}
-	if name := meta.Labels["kustomize.toolkit.fluxcd.io/name"]; name != "" {
-		return &Delivery{Flux, "Kustomization " + name}
-	}
-	byArgoCD := func(e metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(e.Manager, "argocd") }
-	if slices.ContainsFunc(meta.ManagedFields, byArgoCD) {
-		return &Delivery{Tool: ArgoCD}
-	}
-	if name := meta.Annotations["meta.helm.sh/release-name"]; name != "" {
-		return &Delivery{Helm, clip("release " + name)}
-	}
-	if meta.Labels["app.kubernetes.io/managed-by"] == "Helm" {
-		return &Delivery{Tool: Helm}
-	}
-	return nil
-}
 
 // replicaWriters names the field managers of the replica count, other than the HPA controller.
 func replicaWriters(meta *metav1.ObjectMeta) []string {
@@ -104,4 +62,16 @@ func ignoredReasons(meta *metav1.ObjectMeta) []string {
 	return strings.FieldsFunc(clip(meta.Annotations[IgnoreAnnotation]), func(r rune) bool {
 		return r == ',' || r <= ' '
 	})
+}
+
+// RetryAnnotation counts the printed commands that have made a workload try its refused pods again.
+const RetryAnnotation = "hpa-doctor/retry"
+
+func retriesOf(meta *metav1.ObjectMeta) int32 {
+	text, set := meta.Annotations[RetryAnnotation]
+	if !set {
+		return 0
+	}
+	retries, _ := strconv.ParseInt(text, 10, 31) // any other text counts as 0, and the next command replaces it
+	return int32(retries)
 }

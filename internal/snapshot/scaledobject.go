@@ -52,6 +52,8 @@ type ScaledObject struct {
 	// PausedBy names the programs that wrote those annotations, and PausedSince is the last write of one of them.
 	PausedBy    []string
 	PausedSince Stamp
+	// PauseInManifest means that one of them wrote the spec too.
+	PauseInManifest bool
 
 	// KEDA's conditions have no timestamps. StatusWritten is the nearest thing.
 	Ready, Active, Fallback Condition
@@ -81,6 +83,14 @@ func (s *ScaledObject) Stopped() bool { return s.Has(Paused) || s.Has(PausedRepl
 func (s *ScaledObject) MaySleep() bool {
 	return s.MinReplicas == 0 || s.IdleReplicas == optional.Some[int32](0)
 }
+
+// CountsAreRefused reports whether KEDA takes the replica counts for invalid.
+func (s *ScaledObject) CountsAreRefused() bool {
+	return s.wanted.Max < max(1, s.MinReplicas) || s.IdleReplicas.Known && s.IdleReplicas.Value >= s.MinReplicas
+}
+
+// IdleFightsHPA reports whether KEDA admits an idle count that the HPA's minimum undoes.
+func (s *ScaledObject) IdleFightsHPA() bool { return s.IdleReplicas.Value > 0 && !s.CountsAreRefused() }
 
 // KEDAOperator is what can be seen of KEDA's operator. It is zero for one that is up, or out of sight.
 type KEDAOperator struct {
@@ -147,6 +157,9 @@ func trimScaledObject(in *rawScaledObject) *ScaledObject {
 		scaler.IdleReplicas = optional.Some(*idle)
 	}
 	scaler.PausedBy, scaler.PausedSince = pauseWriters(meta, scaler.Pauses)
+	scaler.PauseInManifest = slices.ContainsFunc(meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return slices.Contains(scaler.PausedBy, entry.Manager) && entry.FieldsV1 != nil && ownsSpec(entry)
+	})
 	_, scaler.StatusWritten = writeTimes(meta)
 	for name, health := range in.Status.Health {
 		if health.Status == "Failing" {

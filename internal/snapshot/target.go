@@ -44,7 +44,7 @@ type Target struct {
 	Makers []*Workload
 	// Abandoned means that Flagger or Argo Rollouts took it to zero, and what served in its place is known to be gone.
 	Abandoned bool
-	// Others lists, for a target that is not there, the workloads that are.
+	// Others lists the namespace's workloads by name, for a target that is not there or has several HPAs.
 	Others []Other
 	// ScalableKinds lists, for a kind that is not served, those that are and can scale.
 	ScalableKinds []Kind

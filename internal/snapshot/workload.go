@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 )
 
@@ -19,6 +20,9 @@ type Scale struct {
 
 // SelectorUnknown stands for a selector that an operator will publish and a manifest cannot show.
 const SelectorUnknown = "(unknown)"
+
+// DefaultSurge is the maxSurge of a Deployment, and of an Argo Rollout, that sets none.
+var DefaultSurge = intstr.FromString("25%")
 
 // Workload is an object that an HPA may name or that owns pods.
 type Workload struct {
@@ -47,6 +51,10 @@ type Workload struct {
 	KeepsOldPods bool
 	// Recreates means that a change of the template stops every pod before a new one starts.
 	Recreates bool
+	// MaxSurge is how many extra pods a Deployment runs during a rolling update. It is nil for the default.
+	MaxSurge *intstr.IntOrString
+	// Retries is the value of RetryAnnotation.
+	Retries int32
 	// Partition is the ordinal below which a StatefulSet's pods keep their old template.
 	Partition int32
 	// MinReadySeconds is how long a pod has to be ready before the next may be created.
@@ -74,6 +82,7 @@ func TrimMetadata(group, kind string, meta *metav1.ObjectMeta) *Workload {
 		Owner:     ownerOf(meta),
 		Delivery:  deliveryOf(meta),
 		Writers:   replicaWriters(meta),
+		Retries:   retriesOf(meta),
 		Created:   stampOf(&meta.CreationTimestamp),
 		Written:   max(specWritten, statusWritten),
 	}
@@ -108,6 +117,9 @@ func trimDeployment(in *appsv1.Deployment) *Workload {
 	w.SetTemplate(&in.Spec.Template.Spec)
 	w.Paused = in.Spec.Paused
 	w.Recreates = in.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
+	if rolling := in.Spec.Strategy.RollingUpdate; rolling != nil && !ptr.Equal(rolling.MaxSurge, &DefaultSurge) {
+		w.MaxSurge = rolling.MaxSurge
+	}
 	for _, c := range in.Status.Conditions {
 		// A paused Deployment no longer keeps its copy of the condition up to date.
 		if c.Type == appsv1.DeploymentReplicaFailure && !w.Paused {

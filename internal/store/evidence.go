@@ -49,6 +49,9 @@ func (c *Cluster) Evidence(key snapshot.Key) *snapshot.Evidence {
 		e.Operator = c.kedaOperator()
 	}
 	e.Duplicates, e.Accused = rivalsOf(a, c.targeting(ns, hpa.Target)), ns.accused(hpa)
+	if len(e.Duplicates) > 0 { // one of them may be meant for another workload
+		e.Target.Others = c.others(ns)
+	}
 	e.Unread = relevant(e, unread)
 	ns.addEvents(e)
 	return e

@@ -97,7 +97,9 @@ func (r *Record) firstSyncDue() time.Time {
 }
 
 // Timers lists when a trend may change though nothing happens.
-func (r *Record) Timers() []time.Time { return append(r.backlogs.timers(r.options.OneShot), r.firstSyncDue()) }
+func (r *Record) Timers() []time.Time {
+	return append(r.backlogs.timers(r.options.OneShot), r.firstSyncDue())
+}
 
 // Interrupt is for any blind spell, in which the controller's silence was not seen.
 func (r *Record) Interrupt() { r.pulse.forget() }

@@ -156,7 +156,8 @@ func kedaFaults() []Scenario {
 			About:  "The old HPA was left in place when a ScaledObject took over.",
 			HPAs:   objects{hpa(""), scaledObject("")},
 			Expect: critical(reason.DuplicateHPA),
-			Repair: Repair{Printed: true},
+			Names: []string{"a trigger for cpu"},
+			Repair: Repair{By: steps(editScaler("spec: {"+triggers(queueTrigger, cpuTrigger)+"}"), remove(theHPA))},
 		},
 	}
 }

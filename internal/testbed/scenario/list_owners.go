@@ -174,13 +174,13 @@ func underOperators() []Scenario {
 			},
 		},
 		{
-			Name:   "canary-at-rest",
-			About:  "Flagger parks the canary at zero between releases.",
+			Name:    "canary-at-rest",
+			About:   "Flagger parks the canary at zero between releases.",
 			Targets: objects{deployment("web"), thePrimary},
-			Then:   patchAs("flagger", theDeployment, "spec: {replicas: 0}"),
-			Expect: info(reason.ScaledToZero),
-			Names:  []string{"flagger"},
-			Never:  []string{"kubectl scale"},
+			Then:    patchAs("flagger", theDeployment, "spec: {replicas: 0}"),
+			Expect:  info(reason.ScaledToZero),
+			Names:   []string{"flagger"},
+			Never:   []string{"kubectl scale"},
 		},
 	}
 }

@@ -102,8 +102,8 @@ func targets() []Scenario {
 			Offline: true,
 			HPAs:    objects{hpa(""), hpa(onQueue, named("web-queue"))},
 			Expect:  critical(reason.DuplicateHPA),
-			Names:   []string{"web-queue"},
-			Repair:  Repair{Printed: true},
+			Names:   []string{"web-queue", "queue_length"},
+			Repair:  Repair{By: steps(patchHPA(onBoth), remove(hpa("", named("web-queue"))))},
 		},
 		{
 			Name:    "two-hpas-spelt-apart",
