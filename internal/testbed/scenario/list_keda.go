@@ -156,7 +156,7 @@ func kedaFaults() []Scenario {
 			About:  "The old HPA was left in place when a ScaledObject took over.",
 			HPAs:   objects{hpa(""), scaledObject("")},
 			Expect: critical(reason.DuplicateHPA),
-			Names: []string{"a trigger for cpu"},
+			Names:  []string{"a trigger for cpu"},
 			Repair: Repair{By: steps(editScaler("spec: {"+triggers(queueTrigger, cpuTrigger)+"}"), remove(theHPA))},
 		},
 	}
