@@ -55,7 +55,7 @@ func TestExitStatus(t *testing.T) {
 		{"-f custom.yaml", 0, "Not checked: the scale and pods of Widget targets"},
 		{"-f bad --fail-on never", 2, "hpa.yaml:4: error: HorizontalPodAutoscaler api: unknown field"},
 		{"-f bad -f critical.yaml", 2, "1 broken; 1 error in the input"},
-		{"-f -", 0, "No HPA in the input"},
+		{"-f -", 2, "it is empty"},
 		{"-f nowhere.yaml", 2, "nowhere.yaml: error: cannot read it"},
 		{"-f healthy.yaml web cart", 2, "no HPA cart in the input"},
 		{"-f healthy.yaml -o xml", 2, "text, wide, json, yaml, sarif"},
@@ -158,7 +158,15 @@ func TestHelm(t *testing.T) {
 	rendered("autoscaling.enabled=true,resources.limits.cpu=200m").want(t, 0, "1 with no problem")
 	chart := s.piping(s.run(helm, "template", "shop", "--set", "autoscaling.enabled=true").stdout)
 	chart.check("-f", "-", "-o", "sarif").want(t, 1, `"uri": "shop/templates/deployment.yaml"`)
-	if o := s.check("-f", ".").want(t, 2, "helm template shop |"); strings.Count(o.stderr, "\n") != 1 {
+
+	s.env = []string{"PATH=" + filepath.Dir(helm)}
+	if o := s.check("-f", ".").want(t, 0, "--set autoscaling.enabled=true"); strings.Count(o.stderr, "\n") != 1 {
 		t.Errorf("want one line:\n%s", o)
 	}
+	s.write(t, "on.values", "autoscaling: {enabled: true}")
+	s.check("-f", "shop", "--values", "on.values").want(t, 1, "MissingRequests", "shop/templates/deployment.yaml:")
+	s.check("-f", ".", "--values", "on.values", "--set", "resources.requests.cpu=1").want(t, 0, "1 with no problem")
+	s.check("-f", ".", "--values", "on.values", "--exclude", "shop").want(t, 0, "no chart was rendered")
+	s.env = []string{"PATH="}
+	s.check("-f", ".").want(t, 2, "helm template shop --set autoscaling.enabled=true |")
 }

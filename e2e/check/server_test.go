@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -20,7 +21,7 @@ import (
 // The file reader stands in for the API server. These tests give both the same objects.
 
 func readManifests(namespace, text string) *manifest.Input {
-	return manifest.Read([]string{"-"}, manifest.Options{Namespace: namespace, Stdin: strings.NewReader(text)})
+	return manifest.Read(context.Background(), []string{"-"}, manifest.Options{Namespace: namespace, Stdin: strings.NewReader(text)})
 }
 
 // post creates an object as kubectl would.

@@ -5,8 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"log"
-	"os"
+	"os/exec"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -20,7 +19,9 @@ import (
 
 // Files diagnoses manifests and dumps. The path "-" stands for stdin.
 func Files(ctx context.Context, paths []string, stdin io.Reader, options Options) (*report.Outcome, error) {
-	in, err := readFiles(ctx, paths, stdin, options)
+	in, err := ReadFiles(ctx, paths, manifest.Options{
+		Namespace: options.Namespace, Stdin: stdin, Exclude: options.Exclude, Values: options.Values, Set: options.Set,
+	}, options.Progress)
 	if err != nil {
 		return nil, err
 	}
@@ -51,10 +52,11 @@ func Files(ctx context.Context, paths []string, stdin io.Reader, options Options
 	switch {
 	case elsewhere > 0:
 		result.Scope = "namespace " + options.Namespace + " of the input"
-	case in.Objects == 0:
+	case in.Objects+len(in.Skipped)+len(in.MinorNotes) == 0:
 		result.Scope = "the input, which holds no Kubernetes object at all"
 	}
-	result.Errors, result.Notes = in.Errors, in.Notes
+	result.Errors, result.Skipped = in.Errors, in.Skipped
+	result.Notes, result.MinorNotes = in.Notes, in.MinorNotes
 	chooser.finish(result)
 	return result, nil
 }
@@ -75,28 +77,38 @@ func markUnread(in *manifest.Input, cluster *store.Cluster, r *report.Report) {
 // longWait is how long reading may take before a log, too, is told why.
 const longWait = 10 * time.Second
 
-// step says how many of the files, or of the overlays, have been begun.
+// cleanUpWait lets an interrupted read stop Helm, and remove its copies of charts.
+const cleanUpWait = 300 * time.Millisecond
+
+// step says how many of the files, overlays or charts have been begun.
 type step struct {
 	noun         string
 	begun, total int
 }
 
-// readFiles shows progress, and gives up at Ctrl-C although a read cannot be cancelled.
-func readFiles(ctx context.Context, paths []string, stdin io.Reader, options Options) (*manifest.Input, error) {
-	defer muteKustomize()()
+// ReadFiles reads with the helm on PATH. It shows progress, and gives up at Ctrl-C even while it waits for a pipe.
+func ReadFiles(ctx context.Context, paths []string, options manifest.Options, progress Progress) (*manifest.Input, error) {
+	if helm, err := exec.LookPath("helm"); err == nil {
+		options.Helm = helm
+	}
 	var latest atomic.Pointer[step]
 	done := make(chan *manifest.Input, 1)
-	go func() {
-		progress := func(noun string, begun, total int) { latest.Store(&step{noun, begun, total}) }
-		done <- manifest.Read(paths, manifest.Options{Namespace: options.Namespace, Stdin: stdin, Progress: progress})
-	}()
-	progress, began := options.Progress, time.Now()
+	options.Progress = func(noun string, begun, total int) { latest.Store(&step{noun, begun, total}) }
+	go func() { done <- manifest.Read(ctx, paths, options) }()
+	began := time.Now()
 	defer progress.Clear()
 	for {
 		select {
 		case in := <-done:
+			if ctx.Err() != nil { // it stopped short
+				return nil, errInterrupted
+			}
 			return in, nil
 		case <-ctx.Done():
+			select {
+			case <-done:
+			case <-time.After(cleanUpWait):
+			}
 			return nil, errInterrupted
 		case <-time.After(quietWait):
 		}
@@ -110,18 +122,6 @@ func readFiles(ctx context.Context, paths []string, stdin io.Reader, options Opt
 		case progress.Rewrites():
 			progress.Show("Reading the input", ", "+seconds(waited))
 		}
-	}
-}
-
-// muteKustomize discards standard error until it is undone. Kustomize warns
-// there of deprecated fields, which change no answer, and has no switch for it.
-func muteKustomize() (undo func()) {
-	stderr, logged := os.Stderr, log.Writer()
-	os.Stderr = nil
-	log.SetOutput(io.Discard)
-	return func() {
-		os.Stderr = stderr
-		log.SetOutput(logged)
 	}
 }
 

@@ -19,12 +19,18 @@ func replicasPinned(v *facts) []finding {
 		return nil
 	}
 	const message = "The manifest of %s sets replicas to %d, so each apply undoes the HPA's count."
-	return []finding{{
+	pinned := finding{
 		reason: reason.ReplicasPinned, culprit: w.Name, position: w.File.PinnedReplicas,
 		message: fmt.Sprintf(message, v.TargetName(), w.Scale.Spec),
 		fix: remedy.Advise("Remove spec.replicas from the manifest. The first apply without it can drop the count to 1: " +
 			"take the field out with kubectl apply edit-last-applied first, or choose a quiet time."),
-	}}
+	}
+	if at := w.File.ReplicasIgnoredAt; at != (snapshot.Position{}) {
+		pinned.message += " Argo CD's ignoreDifferences hides that from the diff, but a sync still applies it."
+		pinned.fix = remedy.Advise("Add RespectIgnoreDifferences=true to syncPolicy.syncOptions of the Application at %s:%d.",
+			at.File, at.Line)
+	}
+	return []finding{pinned}
 }
 
 // removedIn holds the release that first did not serve each version.
@@ -59,9 +65,16 @@ func targetNotInInput(v *facts) []finding {
 		}}
 	}
 	const message = "%s of namespace %s is not in the input, so its selector and requests were not checked."
-	return []finding{{
+	unchecked := finding{
 		reason: reason.TargetNotInInput, culprit: v.HPA.Target.Name, position: v.refPosition(),
 		message: fmt.Sprintf(message, v.TargetName(), v.HPA.Namespace),
 		fix:     remedy.Advise("Pass its manifest too."),
-	}}
+	}
+	if v.HPA.File != nil && v.HPA.File.TargetMaker != "" {
+		unchecked.message += fmt.Sprintf(" It seems to be made by %s.", v.HPA.File.TargetMaker)
+		unchecked.fix = remedy.Advise("Run hpa-doctor check on the cluster once it is there.")
+	} else {
+		unchecked.message += namesakeElsewhere(v)
+	}
+	return []finding{unchecked}
 }

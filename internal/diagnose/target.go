@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hpa-doctor/internal/explain"
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/remedy"
 	"hpa-doctor/internal/snapshot"
@@ -83,23 +84,46 @@ func targetNotFound(v *facts) []finding {
 	namesake, hasNamesake := findNamesake(v)
 	near, hasNear := nearestFree(v)
 	own, hasOwn := freeWorkload(v, ownName(v))
+	slipped := hasNear && near.Kind == v.Target.Kind && isSlip(v.HPA.Target.Name, near.Name)
+	renamed := renamedTo(v)
 	switch {
 	case hasNamesake && isFree(namesake):
 		message += fmt.Sprintf(" There is a %s of that name.", namesake.Kind.Kind)
 		fix = v.fix.Retarget(namesake, true)
+	case len(v.Target.NamesakesIn) > 0 && !slipped && !targetOnceExisted(v):
+		message += namesakeElsewhere(v)
+		fix = v.fix.MoveToTarget(v.Target.NamesakesIn)
 	case hasNamesake && namesake.Kind.Scalable:
 		message += fmt.Sprintf(" There is a %s of that name, which has an HPA of its own.", namesake.Kind.Kind)
 	case hasNear:
 		message += fmt.Sprintf(" The nearest name is %s, which has no HPA.", near.Ref())
-		slipped := near.Kind == v.Target.Kind && isSlip(v.HPA.Target.Name, near.Name)
 		fix = v.fix.Retarget(near, slipped && !targetOnceExisted(v))
 	case hasOwn:
 		message += fmt.Sprintf(" %s has the autoscaler's own name, and no HPA.", own.Ref())
 		fix = v.fix.Retarget(own, false)
+	case len(renamed) > 0:
+		message += fmt.Sprintf(" The nearest names are %s, which have no HPA.", prose.List(renamed))
 	case hasNamesake:
 		message += fmt.Sprintf(" There is a %s of that name, which no HPA can scale.", namesake.Kind.Kind)
+	case v.HPA.File != nil && v.HPA.File.TargetMissing:
+		message += " The chart renders other workloads, and not this one."
+		fix = remedy.Advise("Give scaleTargetRef the name that the chart gives the workload, " +
+			"or render the autoscaler only when the workload is rendered.")
 	}
 	return targetFinding(v, reason.TargetNotFound, v.HPA.Target.Name, message, fix)
+}
+
+// namesakeElsewhere is a sentence on the target's namesakes in other namespaces, or "".
+func namesakeElsewhere(v *facts) string {
+	switch namespaces := v.Target.NamesakesIn; len(namespaces) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf(" Namespace %s has a %s of that name, with no HPA.", namespaces[0], v.HPA.Target.Kind)
+	default:
+		return fmt.Sprintf(" Other namespaces have a %s of that name with no HPA, such as %s.",
+			v.HPA.Target.Kind, prose.List(namespaces))
+	}
 }
 
 // targetTiming dates a fault of the target.

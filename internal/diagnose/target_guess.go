@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -9,12 +10,13 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"hpa-doctor/internal/names"
 	"hpa-doctor/internal/snapshot"
 )
 
 // findNamesake finds the target's name under another kind, preferring one that scales.
 func findNamesake(v *facts) (found snapshot.Other, ok bool) {
-	for _, other := range v.Target.Others {
+	for _, other := range v.Target.Candidates {
 		better := !ok || other.Kind.Scalable && !found.Kind.Scalable
 		if other.Name == v.HPA.Target.Name && other.Kind != v.Target.Kind && better {
 			found, ok = other, true
@@ -28,11 +30,11 @@ func meantKind(v *facts) (snapshot.Kind, bool) {
 	ref, served := v.HPA.Target, v.Target.ScalableKinds
 	namesake, hasNamesake := findNamesake(v)
 	hasNamesake = hasNamesake && namesake.Kind.Scalable
-	names := make([]string, len(served))
+	kinds := make([]string, len(served))
 	for i, kind := range served {
-		names[i] = kind.Kind
+		kinds[i] = kind.Kind
 	}
-	spelt, ok := nearest(ref.Kind, names)
+	spelt, ok := nearest(ref.Kind, kinds)
 	if !ok || hasNamesake && namesake.Kind.Kind == spelt {
 		return namesake.Kind, hasNamesake
 	}
@@ -43,7 +45,7 @@ func meantKind(v *facts) (snapshot.Kind, bool) {
 			return served[i], true
 		}
 	}
-	return served[slices.Index(names, spelt)], true
+	return served[slices.Index(kinds, spelt)], true
 }
 
 // ownName is the name that the user gave the autoscaler.
@@ -58,7 +60,7 @@ func isFree(other snapshot.Other) bool { return other.Kind.Scalable && !other.Ta
 
 // freeWorkload finds a workload of that name that can be scaled and has no HPA.
 func freeWorkload(v *facts, name string) (snapshot.Other, bool) {
-	for _, other := range v.Target.Others {
+	for _, other := range v.Target.Candidates {
 		if other.Name == name && isFree(other) {
 			return other, true
 		}
@@ -68,7 +70,7 @@ func freeWorkload(v *facts, name string) (snapshot.Other, bool) {
 
 func nearestFree(v *facts) (snapshot.Other, bool) {
 	var free []string
-	for _, other := range v.Target.Others {
+	for _, other := range v.Target.Candidates {
 		if isFree(other) {
 			free = append(free, other.Name)
 		}
@@ -79,18 +81,41 @@ func nearestFree(v *facts) (snapshot.Other, bool) {
 	return snapshot.Other{}, false
 }
 
-// targetMisnamed reports whether files lack the target, hold a workload with no
-// autoscaler that it was surely meant to be, and no status says that it is there after all.
+// targetMisnamed reports whether files lack the target, show that nothing
+// else will make it, and no status says that it is there after all.
 func targetMisnamed(v *facts) bool {
-	partial := v.HPA.File != nil && v.HPA.File.Partial
-	scalerReady := v.Scaler != nil && v.Scaler.Ready.True()
-	if !v.Offline || v.Target.State != snapshot.TargetAbsent || v.Status.Able.True() || scalerReady || partial {
+	file := cmp.Or(v.HPA.File, &snapshot.HPAFile{})
+	works := v.Status.Able.True() || v.Scaler != nil && v.Scaler.Ready.True()
+	if !v.Offline || v.Target.State != snapshot.TargetAbsent || works || file.Partial {
 		return false
 	}
 	namesake, hasNamesake := findNamesake(v)
+	if file.TargetMaker != "" {
+		return hasNamesake && isFree(namesake) // the object that makes it is the one to scale
+	}
+	// Flagger makes this one beside the workload, and its Canary is often kept elsewhere.
+	if original, isPrimary := strings.CutSuffix(v.HPA.Target.Name, snapshot.PrimarySuffix); isPrimary {
+		if _, found := freeWorkload(v, original); found {
+			return false
+		}
+	}
 	near, hasNear := nearestFree(v)
 	_, hasOwn := freeWorkload(v, ownName(v))
-	return hasNamesake && !namesake.Taken || hasNear && isSlip(v.HPA.Target.Name, near.Name) || hasOwn
+	slipped := hasNear && isSlip(v.HPA.Target.Name, near.Name)
+	renamed := v.IsManifest() && len(renamedTo(v)) > 0 // a dump may be of a few objects only
+	return file.TargetMissing || hasNamesake && !namesake.Taken || slipped || renamed || hasOwn
+}
+
+// renamedTo returns the workloads of the target's kind that have no HPA, and its name with a suffix gained or lost.
+func renamedTo(v *facts) (found []string) {
+	name := v.HPA.Target.Name
+	for _, other := range v.Target.Candidates {
+		suffixed := strings.HasPrefix(other.Name, name+"-") || strings.HasPrefix(name, other.Name+"-")
+		if suffixed && isFree(other) && other.Kind == v.Target.Kind {
+			found = append(found, other.Name)
+		}
+	}
+	return found
 }
 
 // nearest returns the candidate that name most likely stands for, if one stands out.
@@ -110,7 +135,7 @@ func nearest(name string, candidates []string) (string, bool) {
 }
 
 // slip is the most edits that a slip of the keys makes.
-const slip = 2
+const slip = names.MaxEdits
 
 // nearness ranks a slip of the keys before a name that gained or lost a prefix or suffix.
 func nearness(a, b string) (distance int, near bool) {

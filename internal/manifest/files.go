@@ -1,150 +1,146 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"hpa-doctor/internal/manifest/admission"
-	"hpa-doctor/internal/manifest/application"
 	"hpa-doctor/internal/manifest/document"
-	"hpa-doctor/internal/manifest/kustomize"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
-func (r *reader) cannotRead(s *found, err error) {
-	if strings.Contains(s.Path, "://") {
-		err = errors.New("URLs are not read; download it, or pipe it to -f -")
+// fileFacts is what is known of a file besides its objects.
+type fileFacts struct {
+	// unlisted means that it lies beside or below a kustomization, which does not use it.
+	unlisted          bool
+	definesAutoscaler bool
+	// blank means that it has only comments and separators, and empty that it has not even those.
+	blank, empty bool
+}
+
+var contentLine = regexp.MustCompile(`(?m)^\s*([^\s#.-]|- )`)
+
+// readFiles reads the files that no kustomization lists. It takes the folders that have one.
+func (r *reader) readFiles(kustomized map[*source.Source]bool) {
+	var files []*unit
+	for _, s := range r.tree.Files {
+		if !s.Named && r.loader.Uses(s.RealPath) {
+			continue
+		}
+		u := r.newUnit(s)
+		for folder := s.Parent; folder != nil && !s.Named; folder = folder.Parent {
+			u.file.unlisted = u.file.unlisted || kustomized[folder]
+		}
+		files = append(files, u)
 	}
-	if failure := document.Remarkf(report.Position{File: s.Path}, "cannot read it: %v", source.PathCause(err)); s.Named {
+	inParallel(r, "file", files, r.readFile)
+	r.units = append(files, r.units...)
+}
+
+func (r *reader) readFile(u *unit) {
+	var text []byte
+	if u.Path == report.StdinName {
+		text, u.Err = document.Load(r.options.Stdin)
+	} else {
+		text, u.Err = document.LoadFile(u.Path)
+	}
+	u.file.definesAutoscaler = document.DefinesAutoscaler(text)
+	u.file.blank = !contentLine.Match(text)
+	u.file.empty = len(bytes.TrimSpace(text)) == 0
+	switch {
+	case u.Err != nil:
+	case u.InChart && !u.Named && document.Contains(text, "{{"): // the chart may render it
+	case u.file.unlisted:
+		// The Application that applies a kustomization often lies beside it.
+		if mayDeliverFolder(text) {
+			u.addText(u.Path, text)
+			u.Objects = slices.DeleteFunc(u.Objects, func(o *admission.Object) bool {
+				return o.Ref.Group != "argoproj.io" || !o.Delivers()
+			})
+		}
+	case document.Contains(text, "\x00"):
+		u.Err = errors.New("it is binary, compressed, or UTF-16 with no byte order mark")
+	case u.Named || document.MentionsAutoscaler(text) || document.Contains(text, "kind"):
+		u.addText(u.Path, text)
+	}
+}
+
+// reviewFiles tells of the files that gave no objects, of those that no delivery has replaced.
+func (r *reader) reviewFiles() {
+	foundAny := len(r.tree.Charts) > 0 || slices.ContainsFunc(r.units, func(u *unit) bool {
+		return u.Built || len(u.Objects) > 0
+	})
+	for _, u := range r.units {
+		at := report.Position{File: u.Path}
+		switch {
+		case u.Err != nil:
+			r.cannotRead(u.Source)
+		case u.Built:
+		case u.Named && (u.file.empty || u.file.blank && (!foundAny || u.Path == report.StdinName)):
+			r.fail(at, "it is empty; if a command made it, that command may have failed")
+		case u.Named && len(u.Objects) == 0 && !u.file.blank && (!foundAny || u.Path == report.StdinName):
+			r.fail(at, "cannot read it: not Kubernetes objects; from kubectl get, use -o yaml or -o json")
+		case u.file.unlisted && u.file.definesAutoscaler:
+			r.skip("file", at, "left out, as no kustomization lists it")
+		case u.InChart && len(u.Objects) == 0 && u.file.definesAutoscaler && !strings.HasPrefix(filepath.Base(u.Path), "values"):
+			r.skip("file", at, "left out, as it is a template outside its chart's templates folder")
+		}
+	}
+}
+
+func (r *reader) cannotRead(s *source.Source) {
+	cause := source.PathCause(s.Err)
+	if strings.Contains(s.Path, "://") {
+		cause = errors.New("URLs are not read; download it, or pipe it to -f -")
+	}
+	failure := document.Remarkf(report.Position{File: s.Path}, "cannot read it: %v", cause)
+	if s.Named {
 		r.Errors = append(r.Errors, failure)
 	} else {
-		r.skipped[failure] = false
+		r.skipUnreadable("file", failure)
 	}
 }
 
-func (r *reader) readFile(s *found) {
-	var text []byte
-	if s.Path == report.StdinName {
-		text, s.Err = document.Load(r.Stdin)
-	} else {
-		text, s.Err = document.LoadFile(s.Path)
-	}
-	s.mayScale, s.blank = admission.MayScale(text), !contentLine.Match(text)
-	switch {
-	case s.Err != nil || !s.Named && (s.Chart != "" || s.unlisted):
-	case document.Contains(text, "\x00"):
-		s.Err = errors.New("it is binary, compressed, or UTF-16 with no byte order mark")
-	case s.Named || s.mayScale || document.Contains(text, "kind"):
-		s.Objects = admission.Origin{Source: s.Source, Namespace: r.Namespace}.ReadDocuments(document.Split(text, report.Position{File: s.Path, Line: 1}))
-	}
-}
-
-func (r *reader) readFiles() {
-	admission.InParallel(len(r.files), func(i int) {
-		r.Progress("file", i+1, len(r.files))
-		r.readFile(r.files[i])
-	})
-	foundAny := slices.ContainsFunc(r.files, func(s *found) bool { return len(s.Objects) > 0 })
-	for _, s := range r.files {
+// reviewObjects tells what is wrong in named files, and leaves out the patches that nothing lists.
+func (r *reader) reviewObjects() {
+	whole := map[snapshot.Ref]bool{}
+	for u, o := range r.objects() {
+		whole[o.Ref] = whole[o.Ref] || !o.Rejected && !u.Built
+		if o.Ref.Kind != "" && u.overlay == nil { // not what is only guessed, or counted with its overlay
+			r.Objects++
+		}
+		r.Newest = max(snapshot.StampAt(r.Newest), o.Newest).Time()
 		switch {
-		case s.Err != nil:
-			r.cannotRead(s, s.Err)
-		case s.Named && !foundAny && !s.blank:
-			r.cannotRead(s, errors.New("not Kubernetes objects; from kubectl get, use -o yaml or -o json"))
-		case s.Chart != "" && !s.Named:
-			const format = "a chart has to be rendered first: helm template %s | hpa-doctor check -f -"
-			at := report.Position{File: filepath.Join(s.Chart, "Chart.yaml")}
-			note := document.Remarkf(at, format, unsafePath.ReplaceAllString(filepath.ToSlash(s.Chart), "FOLDER"))
-			r.skipped[note] = r.skipped[note] || s.mayScale
-		case s.unlisted && s.mayScale:
-			r.skipped[document.Remarkf(report.Position{File: s.Path}, "left out, as no kustomization lists it")] = false
+		case u.Named && !u.Built:
+			r.Errors = append(r.Errors, o.Errors...)
+		case o.Key == (admission.Key{}) && len(o.Notes) > 0:
+			r.skipUnreadable("file", o.Notes[0])
+		}
+		if o.Ref.Group == snapshot.KEDAGroup && o.Ref.Kind == "ScaledJob" {
+			r.skip("ScaledJob", o.Locate("apiVersion"), "ScaledJob %.253s was not checked, as KEDA makes no HPA for one", o.Name)
 		}
 	}
-}
-
-// loadOverlays returns the kustomizations that no other includes, and takes what they list out of the files.
-func (r *reader) loadOverlays() []*found {
-	l := kustomize.NewLoader()
-	for _, dir := range r.folders {
-		if dir.Err != nil {
-			r.cannotRead(dir, dir.Err)
+	hasOverlays := slices.ContainsFunc(r.units, func(u *unit) bool { return u.overlay != nil })
+	for _, u := range r.units {
+		if u.Named || u.Built {
+			continue
 		}
-		if dir.Chart == "" {
-			dir.overlay = l.Load(dir.Path, dir.RealPath)
+		u.Objects = slices.DeleteFunc(u.Objects, func(o *admission.Object) bool {
+			return o.Fragment && (whole[o.Ref] || o.Dump || hasOverlays && o.Scales())
+		})
+	}
+	for _, o := range r.objects() {
+		switch {
+		case o.Kept != nil && o.Rejected:
+			r.Errors = append(r.Errors, o.Errors...)
+		case o.Kept != nil:
+			r.Kept = append(r.Kept, o.Kept)
 		}
 	}
-	for _, s := range r.files {
-		s.unlisted = !s.Named && l.HasLoaded(s.Dir)
-	}
-	included := func(s *found) bool { return !s.Named && l.Uses(s.RealPath) }
-	r.files = slices.DeleteFunc(r.files, included)
-	return slices.DeleteFunc(r.folders, func(dir *found) bool { return dir.overlay == nil || included(dir) })
-}
-
-// buildOverlays builds those that may hold an autoscaler, or the target that one in a plain file lacks.
-func (r *reader) buildOverlays(overlays []*found) {
-	plain := admission.NewSet()
-	for _, s := range r.files {
-		plain.Add(s.Objects...)
-	}
-	lacksTarget := plain.Has(func(o *admission.Object) bool { return o.Scales() && plain.ByKey[o.Target] == nil })
-	var telling sync.Mutex
-	admission.InParallel(len(overlays), func(i int) {
-		r.Progress("overlay", i+1, len(overlays))
-		s, built := overlays[i], []kustomize.Object(nil)
-		scales, gaps := s.overlay.Survey(admission.MayScale)
-		if mayBeTarget, _ := s.overlay.Survey(kustomize.Matters); scales {
-			built, gaps = s.overlay.Build()
-		} else if mayBeTarget && lacksTarget {
-			built, _ = s.overlay.Build()
-		}
-		s.Built = true
-		s.Partial, s.Unsettled = len(gaps) > 0, kustomize.HasGap(gaps, kustomize.Unapplied)
-		for _, object := range built {
-			in := admission.Origin{Source: s.Source, Namespace: r.Namespace, Locate: object.Locate}
-			s.Objects = append(s.Objects, in.ReadValue(object.Value, "", nil)...)
-		}
-		telling.Lock()
-		defer telling.Unlock()
-		r.Objects += s.overlay.ObjectCount()
-		for _, gap := range gaps {
-			if gap.Severity == kustomize.Refused || gap.Severity == kustomize.Broken && (s.Named || scales) {
-				r.Errors = append(r.Errors, gap.Remark)
-			} else {
-				r.skipped[gap.Remark] = r.skipped[gap.Remark] || scales
-			}
-		}
-	})
-}
-
-var (
-	contentLine = regexp.MustCompile(`(?m)^\s*([^\s#.-]|- )`)
-	unsafePath  = regexp.MustCompile(`(?s)^-.*|.*[^\w./:-].*`) // one that a shell would not take as it is
-)
-
-// found is a file or a folder, and what was read from it.
-type found struct {
-	*application.Part
-	unlisted        bool // it lies beside a kustomization, which does not use it
-	overlay         *kustomize.Kustomization
-	mayScale, blank bool
-}
-
-func asFound(sources []*source.Source) (list []*found) {
-	for _, s := range sources {
-		list = append(list, &found{Part: &application.Part{Source: s}})
-	}
-	return list
-}
-
-func parts(list []*found) (parts []*application.Part) {
-	for _, s := range list {
-		parts = append(parts, s.Part)
-	}
-	return parts
 }

@@ -61,35 +61,11 @@ func TestOnlyWhatBearsOnAnAutoscalerFailsTheRun(t *testing.T) {
 		},
 		"a fixture": {
 			files: files{"all.yaml": healthy, "testdata/hpa.yaml": hpa + "  cooldown: 5"}, verdicts: sound,
-			notes: one("testdata/hpa.yaml:14 unknown field"),
+			skipped: one("testdata:0 test fixtures"),
 		},
 		"what may hold an autoscaler": {
 			files:    files{"all.yaml": healthy, "x.yaml": "scaleTargetRef: [", "y.yaml": "k\x00i\x00"},
-			verdicts: sound, notes: []string{"x.yaml:1 left out", "y.yaml:0 binary"},
-		},
-	})
-}
-
-func TestAnUnrenderedChartGetsOneLine(t *testing.T) {
-	template := "{{- if .Values.scale }}\n" + hpa + "{{- end }}\n"
-	with := func(more files) files {
-		more["charts/shop/Chart.yaml"], more["charts/shop/templates/key.yaml"] = chart, placeholderSecret
-		more["charts/shop/charts/db/Chart.yaml"], more["charts/shop/charts/db/templates/a.yaml"] = chart, "{{ . }}"
-		return more
-	}
-	const line, hpaFile = "charts/shop/Chart.yaml:0 helm template charts/shop |", "charts/shop/templates/hpa.yaml"
-	checkFolders(t, map[string]folderCase{
-		"beside an HPA": {
-			files: with(files{hpaFile: template, "all.yaml": healthy}), verdicts: one("web:"), notes: one(line),
-		},
-		"alone":             {files: with(files{}), errors: one(line)},
-		"its templates":     {files: with(files{}), paths: one("charts/shop/templates"), errors: one(line)},
-		"with the only HPA": {files: with(files{hpaFile: template, "web.yaml": deployment}), errors: one(line)},
-		"with no templates": {files: files{"Chart.yaml": chart}, errors: one("Chart.yaml:0 helm template . |")},
-		"with no HPA":       {files: with(files{"web.yaml": deployment}), notes: one(line)},
-		"in a folder that a shell would misread": {
-			files:  files{"a;b/Chart.yaml": chart, "a;b/templates/hpa.yaml": template},
-			errors: one("a;b/Chart.yaml:0 helm template FOLDER |"),
+			verdicts: sound, skipped: []string{"x.yaml:1 left out", "y.yaml:0 binary"},
 		},
 	})
 }
@@ -99,7 +75,7 @@ func TestAnAutoscalerInAnOpenShiftTemplateIsNotPassedInSilence(t *testing.T) {
 	const line = "t.yaml:1 oc process"
 	template := head + "objects: [" + asJSON(hpa) + "]"
 	checkFolders(t, map[string]folderCase{
-		"beside an HPA": {files: files{"t.yaml": template, "all.yaml": healthy}, verdicts: one("web:"), notes: one(line)},
+		"beside an HPA": {files: files{"t.yaml": template, "all.yaml": healthy}, verdicts: one("web:"), skipped: one(line)},
 		"alone":         {files: files{"t.yaml": template}, errors: one(line)},
 		"named":         {files: files{"t.yaml": template}, paths: one("t.yaml"), errors: one(line)},
 		"with no HPA":   {files: files{"t.yaml": head + "objects: [" + asJSON(deployment) + "]"}},

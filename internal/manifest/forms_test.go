@@ -127,9 +127,9 @@ func TestLinksAreFollowedOnce(t *testing.T) {
 			t.Skip(err)
 		}
 	}
-	in := manifest.Read([]string{"."}, manifest.Options{})
+	in := manifest.Read(t.Context(), []string{"."}, manifest.Options{})
 	wantVerdicts(t, in, "web:")
-	wantRemarks(t, in.Notes, "gone.yaml:0 cannot read it")
+	wantRemarks(t, skipped(in), "gone.yaml:0 cannot read it")
 }
 
 func TestInputThatCannotBeRead(t *testing.T) {
@@ -142,7 +142,7 @@ func TestInputThatCannotBeRead(t *testing.T) {
 	}
 	broken := io.MultiReader(strings.NewReader(hpa), iotest.ErrReader(errors.New("line dropped")))
 	paths := []string{"huge.yaml", "dump.gz", "missing.yaml", "good.yaml", "-"}
-	in = manifest.Read(paths, manifest.Options{Stdin: broken})
+	in = manifest.Read(t.Context(), paths, manifest.Options{Stdin: broken})
 	wantVerdicts(t, in, "web:")
 	wantRemarks(t, in.Errors, "0 line dropped", "dump.gz:0 compressed", "huge.yaml:0 512 MiB", "missing.yaml:0 no such")
 }

@@ -1,6 +1,7 @@
 package manifest_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,6 +54,7 @@ spec:
   maxReplicaCount: 8
   triggers:
   - {type: cpu, metricType: Utilization, metadata: {value: "60"}}
+  minReplicaCount: 1
 `
 	vpa = `apiVersion: autoscaling.k8s.io/v1
 kind: VerticalPodAutoscaler
@@ -85,16 +87,17 @@ func join(documents ...string) string {
 }
 
 func read(text string) *manifest.Input {
-	return manifest.Read([]string{"-"}, manifest.Options{Stdin: strings.NewReader(text)})
+	return manifest.Read(context.Background(), []string{"-"}, manifest.Options{Stdin: strings.NewReader(text)})
 }
 
 type files = map[string]string
 
 // folderCase is what reading a folder has to give. See verdicts and wantRemarks for the forms.
 type folderCase struct {
-	files                   files
-	paths                   []string
-	verdicts, errors, notes []string
+	files                            files
+	paths                            []string
+	options                          manifest.Options
+	verdicts, errors, notes, skipped []string
 }
 
 func one(text string) []string { return []string{text} }
@@ -105,16 +108,29 @@ func checkFolders(t *testing.T, cases map[string]folderCase) {
 			if c.paths == nil {
 				c.paths = one(".")
 			}
-			in := readFolder(t, c.files, c.paths...)
+			in := readWith(t, c.options, c.files, c.paths...)
 			wantVerdicts(t, in, c.verdicts...)
 			wantRemarks(t, in.Errors, c.errors...)
 			wantRemarks(t, in.Notes, c.notes...)
+			wantRemarks(t, skipped(in), c.skipped...)
 		})
 	}
 }
 
 // readFolder writes the files, and reads the paths from within their folder.
 func readFolder(t *testing.T, files map[string]string, paths ...string) *manifest.Input {
+	t.Helper()
+	return readWith(t, manifest.Options{}, files, paths...)
+}
+
+func skipped(in *manifest.Input) (remarks []report.Remark) {
+	for _, each := range in.Skipped {
+		remarks = append(remarks, each.Remark)
+	}
+	return remarks
+}
+
+func readWith(t *testing.T, options manifest.Options, files map[string]string, paths ...string) *manifest.Input {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, text := range files {
@@ -125,7 +141,7 @@ func readFolder(t *testing.T, files map[string]string, paths ...string) *manifes
 			t.Fatal(err)
 		}
 	}
-	return manifest.Read(paths, manifest.Options{})
+	return manifest.Read(t.Context(), paths, options)
 }
 
 // verdicts gives each HPA of each cluster as "name: Reason@file:line …", sorted. Standard input has no file.

@@ -115,13 +115,15 @@ func TestAnOverlayIsItsBuild(t *testing.T) {
 			files: overBase("", files{
 				"prod/old.yaml": hpaPatch, "prod/old/max.yaml": hpaPatch, "prod/b.yaml": requestsPatch,
 			}),
-			verdicts: one(lackingInProd), notes: one("prod/old.yaml:0 no kustomization lists it"),
+			verdicts: one(lackingInProd),
+			skipped:  []string{"prod/old.yaml:0 no kustomization lists it", "prod/old/max.yaml:0 no kustomization lists it"},
 		},
 		"Flux's kind of the same name": {
 			files: files{
-				kustomization: "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization}", "a.yaml": healthy,
+				kustomization: "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {path: a}}",
+				"a.yaml":      healthy,
 			},
-			verdicts: sound,
+			verdicts: sound, skipped: one(kustomization + ":1 not in the input"),
 		},
 	})
 }
@@ -140,11 +142,11 @@ func TestABrokenOverlayIsNeverClean(t *testing.T) {
 		},
 		"a cycle": {
 			files:  overBase("", files{"base/" + kustomization: "resources: [../prod]"}),
-			errors: one(at + "1 includes itself"), notes: one("base/all.yaml:0 no kustomization lists it"),
+			errors: one(at + "1 includes itself"), skipped: one("base/all.yaml:0 no kustomization lists it"),
 		},
 		"one that no autoscaler is in": {
 			files:    overBase("", files{"other/" + kustomization: "resources: [gone.yaml]"}),
-			verdicts: one(lackingInProd), notes: one("other/kustomization.yaml:1 gone.yaml"),
+			verdicts: one(lackingInProd),
 		},
 		"a placeholder": {
 			files:    overBase("", files{"base/all.yaml": join(lacking, placeholderSecret, "a: b: c")}),
@@ -193,20 +195,23 @@ func TestNothingIsFetchedOrRun(t *testing.T) {
 		"openapi: {path: URL/a.json}":                                "web:",
 		"transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, path: URL/a}']": "web:",
 	} {
-		cases[fmt.Sprintf("%.40s", field)] = folderCase{
-			files:    overBase(strings.ReplaceAll(field, "URL", server.URL), nil),
-			verdicts: one(verdict), notes: one("prod/kustomization.yaml:2 left out"),
+		c := folderCase{files: overBase(strings.ReplaceAll(field, "URL", server.URL), nil), verdicts: one(verdict)}
+		if told := one("prod/kustomization.yaml:2 left out"); strings.HasPrefix(field, "bases") {
+			c.skipped = told
+		} else {
+			c.notes = told
 		}
+		cases[fmt.Sprintf("%.40s", field)] = c
 	}
 	remote := "bases: [" + server.URL + "/base]\n"
 	cases["a patch of what is remote"] = folderCase{
 		files:    overBase(remote+inline(join(named("api", requestsPatch), requestsPatch+"      - name: proxy")), nil),
 		verdicts: one("web: MissingRequests@prod/kustomization.yaml:24 in prod"),
-		notes:    one("prod/kustomization.yaml:2 /base"),
+		skipped:  one("prod/kustomization.yaml:2 /base"),
 	}
 	cases["a target that may be remote"] = folderCase{
 		files:    overBase(remote, files{"base/all.yaml": join(named("store", hpa), named("stores", deployment))}),
-		verdicts: one("store: TargetNotInInput@base/all.yaml:6 in prod"), notes: one("prod/kustomization.yaml:2 /base"),
+		verdicts: one("store: TargetNotInInput@base/all.yaml:6 in prod"), skipped: one("prod/kustomization.yaml:2 /base"),
 	}
 	cases["nothing else"] = folderCase{
 		files: files{kustomization: remote}, errors: one(kustomization + ":1 nothing could be checked"),

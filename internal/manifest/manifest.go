@@ -1,120 +1,141 @@
-// Package manifest reads Kubernetes objects from files into stores. It plays
-// the API server's part: it decodes, validates, converts and applies defaults.
-// What is wrong with an HPA is for the checks to say, as it is for a live cluster.
+// Package manifest reads Kubernetes objects from files into stores, as they would be applied.
+// It runs the stages, each a package below this one, and decides what of their remarks is told.
 package manifest
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"io"
-	"slices"
-	"strings"
+	"runtime"
 	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/util/workqueue"
 
 	"hpa-doctor/internal/manifest/admission"
 	"hpa-doctor/internal/manifest/application"
-	"hpa-doctor/internal/manifest/document"
+	"hpa-doctor/internal/manifest/helm"
+	"hpa-doctor/internal/manifest/kustomize"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/report"
-	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
 )
 
 // Options says how to read.
 type Options struct {
-	Namespace string    // for objects that name none; empty means default
-	Stdin     io.Reader // read for the path "-"
-	// Progress, if set, is told of each file or overlay as it is begun, from several goroutines.
+	// Namespace is for objects that name none. Empty means default.
+	Namespace string
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// Exclude has globs for the files and folders to leave out, as in .gitignore.
+	Exclude []string
+
+	// Helm is the path of that program. Without it, charts are not rendered.
+	Helm string
+	// HelmTimeout limits each run of it. Zero means the default.
+	HelmTimeout time.Duration
+	// Values and Set are laid over the values of each chart that is rendered, as by Helm's flags of those names.
+	Values, Set []string
+
+	// Keep, if set, chooses the kinds whose objects go into Input.Kept.
+	Keep func(kind string) bool
+	// Progress, if set, is told of each file, overlay or chart as it is begun, from several goroutines.
 	Progress func(noun string, number, total int)
 }
 
 // Input is what some files hold.
 type Input struct {
-	Clusters []*store.Cluster         // one for each application: some autoscalers, and what is applied with them
-	Errors   []report.Remark          // in a named file, in an autoscaler, or in something that one depends on
-	Notes    []report.Remark          // on what was left out, or read in a way that changes an answer
-	Objects  int                      // of any kind
-	Dumped   map[report.Position]bool // the autoscalers that are copies of live objects, as opposed to manifests
-	Newest   time.Time                // the latest timestamp of a dumped object, or zero
+	// Clusters has one for each application: some autoscalers, and what is applied with them.
+	Clusters []*store.Cluster
+	// Errors are in a named file, in an autoscaler, or in something that one depends on.
+	Errors []report.Remark
+	// Notes may change how an answer is to be read. MinorNotes concern no autoscaler.
+	Notes, MinorNotes []report.Remark
+	// Skipped is what may hold an autoscaler, and was not checked.
+	Skipped []report.Skipped
+	// Objects counts those of any kind.
+	Objects int
+	// Dumped has the autoscalers that are copies of live objects, as opposed to manifests.
+	Dumped map[report.Position]bool
+	// Newest is the latest timestamp of a dumped object, or zero.
+	Newest time.Time
+	// Kept has the sound objects that Options.Keep chose, as they would be applied. An HPA is in autoscaling/v2.
+	Kept []*unstructured.Unstructured
 }
 
 type reader struct {
 	Input
-	Options
-	files, folders []*found
-	skipped        map[report.Remark]bool // a note on each part that was not checked: true if it may hold an autoscaler
+	ctx       context.Context
+	options   Options
+	namespace string
+	tree      *source.Tree
+	loader    *kustomize.Loader
+	// units are the files and builds that count so far. A delivery replaces those that it applies.
+	units      []*unit
+	deliveries deliveries
+	// plainCharts have no autoscaler, and are not rendered.
+	plainCharts []*helm.Chart
+	// unreadable and unrendered are the skipped things that make an error of an input with nothing else to check.
+	unreadable, unrendered []report.Remark
 }
 
-// Read reads files, folders and standard input. It goes on after an error. Kustomize may warn on os.Stderr.
-func Read(paths []string, options Options) *Input {
-	r := &reader{Options: options, skipped: map[report.Remark]bool{}}
-	r.Namespace, r.Dumped = cmp.Or(r.Namespace, "default"), map[report.Position]bool{}
-	if r.Progress == nil {
-		r.Progress = func(string, int, int) {}
+// Read reads files, folders, charts and standard input. It goes on after an error.
+func Read(ctx context.Context, paths []string, options Options) *Input {
+	r := &reader{ctx: ctx, options: options, namespace: cmp.Or(options.Namespace, "default"), loader: kustomize.NewLoader()}
+	r.Dumped = map[report.Position]bool{}
+	excludes, err := source.ParseExcludes(options.Exclude)
+	if err != nil {
+		return &Input{Errors: []report.Remark{{Message: err.Error()}}}
 	}
-	tree := source.Find(paths)
-	r.files, r.folders = asFound(tree.Files), asFound(tree.Folders)
-	overlays := r.loadOverlays()
-	r.readFiles()
-	r.reviewFiles(len(overlays) > 0)
-	r.buildOverlays(overlays)
-	apps, errors, notes := application.Group(parts(r.files), parts(overlays), r.Namespace, len(r.skipped) == 0)
-	r.Errors, r.Notes = append(r.Errors, errors...), append(r.Notes, notes...)
-	for _, app := range apps {
-		r.Clusters = append(r.Clusters, admission.Predict(app, r.applied(app), r.Newest))
-	}
-	r.tellSkipped()
-	r.Errors, r.Notes = sorted(r.Errors), sorted(r.Notes)
-	if count := len(r.Errors); count > document.MaxErrors {
-		r.Errors = r.Errors[:document.MaxErrors+1]
-		r.Errors[document.MaxErrors].Message = fmt.Sprintf("and %d more errors", count-document.MaxErrors)
-	}
+	r.tree = source.Find(paths, excludes)
+
+	r.readFiles(r.loadOverlays())
+	r.followDeliveries()
+	r.reviewFiles()
+	r.renderCharts()
+	r.buildOverlays()
+	r.reviewObjects()
+	r.findUnread()
+	r.predict()
+	r.finishRemarks(paths)
 	return &r.Input
 }
 
-// reviewFiles tells what is wrong in named files, and leaves out the patches that nothing lists.
-func (r *reader) reviewFiles(hasOverlays bool) {
-	whole := map[snapshot.Ref]bool{}
-	for _, s := range r.files {
-		for _, o := range s.Objects {
-			whole[o.Ref] = whole[o.Ref] || !o.Rejected
-			r.Objects += min(1, len(o.Ref.Kind)) // not what is only guessed
-			if s.Named {
-				r.Errors = append(r.Errors, o.Errors...)
-			} else if o.Key == (admission.Key{}) && len(o.Notes) > 0 {
-				r.skipped[o.Notes[0]] = false
+// predict divides the objects into applications, and gives each a store.
+func (r *reader) predict() {
+	var parts []*application.Part
+	unitOf := map[*source.Source]*unit{}
+	for _, u := range r.units {
+		parts = append(parts, &u.Part)
+		unitOf[u.Source] = u
+	}
+	grouping := application.Group(parts, application.Options{
+		Namespace:      r.namespace,
+		NamespaceGiven: r.options.Namespace != "",
+		AllRead:        len(r.Skipped)+len(r.MinorNotes)+len(r.tree.Charts) == 0,
+	})
+	r.Errors = append(r.Errors, grouping.Errors...)
+	r.Notes = append(r.Notes, grouping.Notes...)
+	for _, app := range grouping.Applications {
+		wanted := app.Wanted()
+		for _, o := range app.Objects {
+			if o.Scales() || wanted[o.Key] || wanted[o.Serves] {
+				r.tellFaults(o, unitOf[o.Source], app)
 			}
-			r.Newest = max(snapshot.StampAt(r.Newest), o.Newest).Time()
+			if o.Scales() {
+				r.Dumped[o.At] = o.Dump
+			}
 		}
-	}
-	for _, s := range r.files {
-		s.Objects = slices.DeleteFunc(s.Objects, func(o *admission.Object) bool {
-			return o.Fragment && !s.Named && (whole[o.Ref] || o.Dump || s.SetAside || hasOverlays && o.Scales())
-		})
+		r.Clusters = append(r.Clusters, admission.Predict(app, r.Newest))
 	}
 }
 
-// tellSkipped also keeps an input of which nothing could be checked from passing for clean.
-func (r *reader) tellSkipped() {
-	var missed []report.Remark
-	for note, mayScale := range r.skipped {
-		r.Notes = append(r.Notes, note)
-		if mayScale || r.Objects == 0 {
-			missed = append(missed, note)
+// inParallel does some work for each of a list, and shows the progress.
+func inParallel[T any](r *reader, noun string, list []T, work func(T)) {
+	workqueue.ParallelizeUntil(r.ctx, runtime.GOMAXPROCS(0), len(list), func(i int) {
+		if r.options.Progress != nil {
+			r.options.Progress(noun, i+1, len(list))
 		}
-	}
-	if len(missed) > 0 && len(r.Clusters)+len(r.Errors) == 0 {
-		first := sorted(missed)[0]
-		r.Notes = slices.DeleteFunc(r.Notes, func(note report.Remark) bool { return note == first })
-		r.Errors = []report.Remark{document.Remarkf(first.Position, "nothing could be checked: %s", first.Message)}
-	}
-}
-
-// sorted also says once what several overlays have in common.
-func sorted(remarks []report.Remark) []report.Remark {
-	compare := func(a, b report.Remark) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Message, b.Message))
-	}
-	slices.SortStableFunc(remarks, compare)
-	return slices.CompactFunc(remarks, func(a, b report.Remark) bool { return compare(a, b) == 0 })
+		work(list[i])
+	})
 }

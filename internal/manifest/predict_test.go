@@ -91,7 +91,7 @@ func TestOnlyAManifestPinsReplicas(t *testing.T) {
 
 func TestTheDefaultNamespace(t *testing.T) {
 	text := join(edit(deployment, "name: web", "name: web\n  namespace: shop"), hpa)
-	in := manifest.Read([]string{"-"}, manifest.Options{Namespace: "shop", Stdin: strings.NewReader(text)})
+	in := manifest.Read(t.Context(), []string{"-"}, manifest.Options{Namespace: "shop", Stdin: strings.NewReader(text)})
 	wantVerdicts(t, in, "web:")
 	wantVerdicts(t, read(edit(text, "shop", "default")), "web:")
 }
@@ -207,7 +207,7 @@ func TestKindsThatNeedNoCRD(t *testing.T) {
 func TestAScaledObjectHasItsLines(t *testing.T) {
 	limited := edit(deployment, "{cpu: 100m}", "{cpu: 100m}, limits: {cpu: 100m}")
 	wantVerdicts(t, read(join(edit(scaledObject, `"60"`, `"150"`), limited)), "keda-hpa-web: ThresholdUnreachable@8")
-	wantVerdicts(t, read(join(scaledObject, hpa, deployment)), "keda-hpa-web: DuplicateHPA@5", "web: DuplicateHPA@15")
+	wantVerdicts(t, read(join(scaledObject, hpa, deployment)), "keda-hpa-web: DuplicateHPA@5", "web: DuplicateHPA@16")
 }
 
 func TestATargetThatCannotExistIsNotFound(t *testing.T) {

@@ -9,7 +9,7 @@ func TestWhatTheAPIServerWouldReject(t *testing.T) {
 	const target = "{type: Utilization, averageUtilization: 50}"
 	others := named("other", join(deployment, hpa))
 	for _, c := range [][2]string{
-		{edit(hpa, target, "{type: AverageValue, averageValue: 50ms}"), "13 averageValue: not a quantity"},
+		{edit(hpa, target, "{type: AverageValue, averageValue: 50ms}"), `13 averageValue: "50ms" is not a quantity`},
 		{edit(hpa, target, `{type: AverageValue, averageValue: "1e-999999999"}`), "13 not a quantity"},
 		{edit(hpa, "minReplicas: 2", "minReplicas: 11"), "7 11 is above maxReplicas"},
 		{edit(hpa, "minReplicas: 2", "minReplicas: 0"), "7 needs an Object or External metric"},
@@ -44,8 +44,8 @@ func TestWhatTheAPIServerWouldReject(t *testing.T) {
 		{edit(hpa, "apiVersion", "apiversion"), `1 apiVersion "" does not`},
 		{edit(hpa, "kind: HorizontalPodAutoscaler\n", ""), "1 kind is missing"},
 		{deployment + hpa, "15 put a --- line above it"},
-		{edit(deployment, "100m", "100ms"), "14 requests.cpu: not a quantity"},
-		{edit(deployment, "{cpu: 100m}", "{memory: 1GB}"), "14 requests.memory: not a quantity"},
+		{edit(deployment, "100m", "100ms"), `14 requests.cpu: "100ms" is not a quantity`},
+		{edit(deployment, "{cpu: 100m}", "{memory: 1GB}"), `14 requests.memory: "1GB" is not a quantity`},
 		{edit(deployment, "{cpu: 100m}", "{CPU: 100m}"), `14 "CPU" is not one of cpu`},
 		{edit(deployment, "{cpu: 100m}", "{cpu: 2}, limits: {cpu: 1}"), "14 2 is above the limit"},
 		{edit(deployment, "image: app:1", "env: [{name: PORT, value: 8080}]"), "13 env[0].value: expected a string"},
@@ -61,11 +61,26 @@ func TestWhatTheAPIServerWouldReject(t *testing.T) {
 		{edit(hpa, "  name: web", "  name: web: 1"), "4 mapping values are not allowed"},
 		{"{{- if .Values.on }}\n" + hpa + "{{- end }}", "1 unrendered"},
 		{edit(scaledObject, "Ref: {name: web}", "Ref: {}"), "5 scaleTargetRef.name: is required"},
-		{edit(scaledObject, "8", "8\n  minReplicaCount: 9"), "7 9 is above maxReplicaCount"},
-		{edit(scaledObject, "8", "8\n  idleReplicaCount: 0"), "7 below minReplicaCount"},
+		{edit(scaledObject, "Count: 1", "Count: 9"), "9 9 is above maxReplicaCount"},
+		{edit(scaledObject, "8", "8\n  idleReplicaCount: 1"), "7 below minReplicaCount"},
 		{edit(scaledObject, "maxReplicaCount", "maxReplicasCount"), "6 did you mean maxReplicaCount?"},
 		{edit(scaledObject, `"60"`, "60"), "8 metadata.value: expected a string"},
 		{edit(scaledObject, "type: cpu, ", ""), "8 type: is required"},
+		{edit(scaledObject, "Count: 1", "Count: 0"), "9 cannot start a workload that has no pods"},
+		{edit(scaledObject, "  minReplicaCount: 1\n", ""), "4 minReplicaCount: has to be set to at least 1"},
+		{edit(scaledObject, `"60"`, "60%"), `8 "60%" is not valid`},
+		{edit(scaledObject, "Utilization", "AverageValue", `"60"`, "1GB"), `8 "1GB" is not valid`},
+		{edit(scaledObject, "metricType: Utilization, ", ""), "8 metricType: is required"},
+		{edit(scaledObject, "{value", "{type: Utilization, value"), "8 KEDA 2.18"},
+		{edit(scaledObject, "type: cpu", "type: kafka"), "8 Utilization is only for cpu and memory"},
+		{edit(scaledObject, "type: cpu", "useCachedMetrics: true, type: cpu"), "8 not allowed for a cpu trigger"},
+		{edit(scaledObject, "triggers:", "triggers:\n  - {type: cron, name: a}", "type: cpu", "name: a, type: cpu"), "9 another"},
+		{scaledObject + "  fallback: {failureThreshold: 3, replicas: 2}", "10 needs a trigger other than cpu"},
+		{scaledObject + "  advanced: {scalingModifiers: {formula: a}}", "10 target: is required"},
+		{scaledObject + "  advanced: {scalingModifiers: {formula: a, target: '0'}}", "10 above 0"},
+		{scaledObject + "  advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleUp: {policies: []}}}}", "10 one policy"},
+		{edit(scaledObject, "ScaledObject", "Scaledobject"), "2 did you mean ScaledObject?"},
+		{edit(scaledObject, "v1alpha1", "v1"), "1 use keda.sh/v1alpha1"},
 	} {
 		t.Run(c[1], func(t *testing.T) {
 			in := read(join(c[0], others))
@@ -89,6 +104,7 @@ func TestWhatIsWorthANote(t *testing.T) {
 		{old, "1 no longer serve", "web:"},
 		{edit(deployment, "web\n", "web\n  namespace: shop\n"), "22 is in shop", "web: TargetNotInInput@22"},
 		{join(bareDeployment, deployment), "16 defined again", "web:"},
+		{join(deployment, edit(hpa, "name: web}", "name: api}")), `30 <stdin>:16, so nothing scales "api"`, "web:"},
 	} {
 		t.Run(c.note, func(t *testing.T) {
 			in := read(join(c.target, hpa))

@@ -31,3 +31,13 @@ func describeReference(other snapshot.Other) string {
 	return fmt.Sprintf("scaleTargetRef to apiVersion %s, kind %s, name %s",
 		other.Kind.APIVersion(), other.Kind.Kind, other.Name)
 }
+
+// MoveToTarget is for an autoscaler whose target has namesakes in other namespaces. No object's namespace can be patched.
+func (p *Planner) MoveToTarget(namespaces []string) Fix {
+	meant, where := "that is", "namespace "+namespaces[0]
+	if len(namespaces) > 1 {
+		meant, where = "one of those is", "its namespace"
+	}
+	return p.OnHPA(Advise("An autoscaler reaches only its own namespace. If %s the workload meant, move the autoscaler "+
+		"to %s: give both the same metadata.namespace in their chart or manifests.", meant, where))
+}

@@ -52,6 +52,11 @@ type HPAFile struct {
 	StatusOmitted bool
 	// Partial means that a remote part of the input was left out, and may hold the target.
 	Partial bool
+	// TargetMaker names the object in the input whose controller makes the target, as in "Gateway edge".
+	TargetMaker string
+	// TargetMissing means that the input shows the target to be absent: it is a
+	// whole render of a chart, or has the target in another namespace.
+	TargetMissing bool
 	// Start is the line of apiVersion. The others may be zero.
 	Start, Target Position
 	Metrics       []Position

@@ -46,6 +46,10 @@ type Target struct {
 	Abandoned bool
 	// Others lists the namespace's workloads by name, for a target that is not there or has several HPAs.
 	Others []Other
+	// Candidates are, for a target that is not there, the workloads that have its name, the HPA's, or one near it.
+	Candidates []Other
+	// NamesakesIn lists a few other namespaces in which a workload of its kind and name has no HPA.
+	NamesakesIn []string
 	// ScalableKinds lists, for a kind that is not served, those that are and can scale.
 	ScalableKinds []Kind
 }

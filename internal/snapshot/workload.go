@@ -69,6 +69,8 @@ type WorkloadFile struct {
 	Start Position
 	// PinnedReplicas is where a manifest sets the replica count. It is zero for a dump of a live object.
 	PinnedReplicas Position
+	// ReplicasIgnoredAt is the Argo CD Application that leaves that count out of its diff, and still applies it.
+	ReplicasIgnoredAt Position
 	// Containers is by container name, and may be incomplete.
 	Containers map[string]Position
 }

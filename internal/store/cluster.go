@@ -23,6 +23,8 @@ type Cluster struct {
 	// unread is by namespace; "" stands for all of them.
 	unread   map[string]snapshot.Source
 	operator operator
+	// namespacesOf lists, sorted, where each workload's kind and name is in use. It is nil until a target is absent.
+	namespacesOf map[snapshot.Ref][]string
 
 	changes          Changes
 	touchedSelectors map[*selector]struct{}

@@ -24,9 +24,10 @@ func (c *Cluster) Evidence(key snapshot.Key) *snapshot.Evidence {
 	unread := c.unreadIn(ns)
 	switch e.Target.State {
 	case snapshot.TargetKindUnknown:
-		e.Target.ScalableKinds, e.Target.Others = c.kinds.Scalable(), c.others(ns)
+		e.Target.ScalableKinds, e.Target.Candidates = c.kinds.Scalable(), c.candidates(ns, hpa)
 	case snapshot.TargetAbsent, snapshot.TargetNotScalable:
-		e.Target.Others = c.others(ns)
+		e.Target.Candidates = c.candidates(ns, hpa)
+		e.Target.NamesakesIn = c.namesakeNamespaces(hpa.Target)
 	case snapshot.TargetReplicasUnset:
 		e.Target.Makers = ns.makers(hpa.Target, nil)
 	case snapshot.TargetReadable:

@@ -30,6 +30,8 @@ type namespace struct {
 	rivals map[snapshot.Ref][]*autoscaler
 	// others is shared by all HPAs with a broken reference. It is nil once out of date.
 	others []snapshot.Other
+	// nameIndex is over others, and is made when it is first needed.
+	nameIndex *nameIndex
 }
 
 func newNamespace(name string) *namespace {

@@ -81,6 +81,6 @@ func (c *Cluster) others(ns *namespace) []snapshot.Other {
 	slices.SortFunc(others, func(a, b snapshot.Other) int {
 		return a.Ref().Compare(b.Ref())
 	})
-	ns.others = others
+	ns.others, ns.nameIndex = others, nil
 	return others
 }

@@ -49,6 +49,7 @@ func (c *Cluster) putWorkload(w *snapshot.Workload) {
 			c.touchParked(ns, w)
 		}
 		c.noteOperatorDeployment(w, true)
+		c.noteNamespace(w, true)
 		c.workloadChanged(ns, w)
 	})
 }
@@ -74,6 +75,7 @@ func (c *Cluster) deleteWorkload(w *snapshot.Workload) {
 		ns.dropWorkload(w.Ref)
 		c.touchParked(ns, w)
 		c.noteOperatorDeployment(w, false)
+		c.noteNamespace(w, false)
 		c.workloadChanged(ns, w)
 	})
 }

@@ -13,10 +13,11 @@ import (
 	"hpa-doctor/internal/store"
 )
 
-// Predict returns what applying the sound objects of an application would make.
-func Predict(app *Set, objects []*Object, newest time.Time) *store.Cluster {
+// Predict returns what applying a set would make. newest is the time of a dump.
+func Predict(app *Set, newest time.Time) *store.Cluster {
 	cluster := store.New()
 	cluster.Offline = true
+	objects := app.applied()
 	definitions := map[snapshot.Ref]*definition{}
 	for _, o := range objects {
 		if o.definition != nil {
@@ -25,11 +26,9 @@ func Predict(app *Set, objects []*Object, newest time.Time) *store.Cluster {
 		if o.trimmed != nil {
 			cluster.Put(o.trimmed)
 		}
-		if o.Scales() {
-			o.Autoscaler.Partial = app.Partial
-		}
 	}
-	definitions[rollouts.groupKind()], definitions[deploymentConfigs.groupKind()] = rollouts, deploymentConfigs
+	definitions[rollouts.groupKind()] = rollouts
+	definitions[deploymentConfigs.groupKind()] = deploymentConfigs
 	var kinds []snapshot.Kind
 	for _, d := range definitions {
 		kinds = append(kinds, d.Kind)
@@ -55,14 +54,22 @@ func putWorkloads(cluster *store.Cluster, app *Set, objects []*Object, definitio
 	}
 	populated, wanted := sound.populated(), sound.Wanted()
 	for _, o := range objects {
-		w, read := o.workload, (*snapshot.ScaleRead)(nil)
+		w := o.workload
 		d := cmp.Or(definitions[snapshot.Ref{Group: o.Ref.Group, Kind: o.Ref.Kind}], &definition{})
 		// A ServiceMonitor is not what an HPA of the same name meant.
 		if w == nil || !o.MakesPods() && !wanted[o.Key] && !populated[o.Key] && !d.Scalable {
 			continue
 		}
+		var read *snapshot.ScaleRead
 		if w.custom != nil {
-			w, read = w.resolved(d, cmp.Or(sound.ByKey[o.Target], o).workload)
+			templateFrom := cmp.Or(sound.ByKey[o.Target], o)
+			w, read = w.resolved(d, templateFrom.workload)
+		}
+		if w.File != nil {
+			w.File.ReplicasIgnoredAt = o.ReplicasIgnoredAt
+			if o.ReplicasLeftAlone {
+				w.File.PinnedReplicas = snapshot.Position{}
+			}
 		}
 		cluster.Put(w.Workload)
 		if read != nil {
@@ -75,9 +82,9 @@ func putWorkloads(cluster *store.Cluster, app *Set, objects []*Object, definitio
 }
 
 // populated marks the workloads whose pods need no predicting: those above a real pod, and those that a Rollout parks.
-func (g *Set) populated() map[Key]bool {
+func (s *Set) populated() map[Key]bool {
 	marked := map[Key]bool{}
-	for _, o := range g.Objects {
+	for _, o := range s.Objects {
 		if w := o.workload; w != nil && w.custom != nil {
 			scaleDown := w.custom.get("spec", "workloadRef", "scaleDown")
 			marked[o.Target] = marked[o.Target] || scaleDown != nil && scaleDown != "never"
@@ -88,14 +95,15 @@ func (g *Set) populated() map[Key]bool {
 		}
 		for owner := keyOf(o.Namespace, pod.Owner.Kind, pod.Owner.Name); !marked[owner]; {
 			marked[owner] = true
-			if w := cmp.Or(g.ByKey[owner], o).workload; w != nil {
+			if w := cmp.Or(s.ByKey[owner], o).workload; w != nil {
 				owner = keyOf(o.Namespace, w.Owner.Kind, w.Owner.Name)
 			}
 		}
 		// A dump often lacks the ReplicaSets, whose names tell whose they are.
 		hash := cmp.Or(pod.Labels.Get("pod-template-hash"), pod.Labels.Get("rollouts-pod-template-hash"))
 		if name, cut := strings.CutSuffix(pod.Owner.Name, "-"+hash); cut {
-			marked[keyOf(o.Namespace, "Deployment", name)], marked[keyOf(o.Namespace, "Rollout", name)] = true, true
+			marked[keyOf(o.Namespace, "Deployment", name)] = true
+			marked[keyOf(o.Namespace, "Rollout", name)] = true
 		}
 	}
 	return marked
@@ -118,7 +126,8 @@ func putSamples(cluster *store.Cluster, objects []*Object, newest time.Time) {
 		for _, pod := range cluster.Evidence(probe.HPA).Pods {
 			if sample := samples[pod.Key]; sample != nil {
 				// metrics-server stamps the moment of the request, maybe well before the rest was dumped.
-				list.Items, read = append(list.Items, *sample), cmp.Or(sample.CreationTimestamp.Time, read)
+				read = cmp.Or(sample.CreationTimestamp.Time, read)
+				list.Items = append(list.Items, *sample)
 			}
 		}
 		if len(list.Items) > 0 && probe.Selector != "" {

@@ -33,7 +33,8 @@ func wellKnown(group, version, name, statusPath string) *definition {
 func (d *definition) groupKind() snapshot.Ref { return snapshot.Ref{Group: d.Group, Kind: d.Kind.Kind} }
 
 func readDefinition(r *objectReader) {
-	spec, text := r.get("spec"), document.Get[string]
+	spec := r.get("spec")
+	text := document.Get[string]
 	d := &definition{Kind: snapshot.Kind{
 		Group: text(spec, "group"), Version: text(spec, "version"), ClusterScoped: text(spec, "scope") == "Cluster",
 		Kind: text(spec, "names", "kind"), Resource: text(spec, "names", "plural"),
@@ -48,17 +49,21 @@ func readDefinition(r *objectReader) {
 			d.Version = text(version, "name")
 		}
 	}
-	r.Namespace, r.definition, r.Serves = "", d, keyOf("", d.Kind.Kind, "")
+	r.Namespace = ""
+	r.definition = d
+	r.Serves = keyOf("", d.Kind.Kind, "")
 }
 
 func (d *definition) takeScale(version any, schemaKey string) {
-	scale, text := document.Get[any](version, "subresources", "scale"), document.Get[string]
+	scale := document.Get[any](version, "subresources", "scale")
+	text := document.Get[string]
 	if scale == nil {
 		return
 	}
 	d.Scalable, d.selectorPath = true, text(scale, "labelSelectorPath")
 	d.specPath, d.statusPath = text(scale, "specReplicasPath"), text(scale, "statusReplicasPath")
-	schema, keys := document.Get[any](version, schemaKey, "openAPIV3Schema"), pathKeys(d.specPath)
+	schema := document.Get[any](version, schemaKey, "openAPIV3Schema")
+	keys := pathKeys(d.specPath)
 	for i, key := range keys {
 		schema = document.Get[any](schema, "properties", key) // the default of an enclosing object counts too
 		if count, set := document.Get[any](document.Get[any](schema, "default"), keys[i+1:]...).(int64); set {
@@ -73,6 +78,7 @@ func pathKeys(path string) []string { return strings.Split(strings.TrimPrefix(pa
 func readCustom(r *objectReader) {
 	specPath := r.readPods()
 	r.workload.custom = r
+	r.keepFields()
 	if len(r.workload.template.Spec.Containers) > 0 {
 		r.keepWorkload(specPath)
 	}
@@ -84,9 +90,11 @@ func readCustom(r *objectReader) {
 // resolved returns a custom workload as it is in one application, and what its scale subresource would answer there.
 func (w workload) resolved(d *definition, templateFrom *workload) (*workload, *snapshot.ScaleRead) {
 	r := w.custom
-	from, selector := cmp.Or(templateFrom, &w), snapshot.SelectorUnknown
+	from := cmp.Or(templateFrom, &w)
+	selector := snapshot.SelectorUnknown
 	file := *cmp.Or(from.File, &snapshot.WorkloadFile{})
-	file.Start, file.PinnedReplicas = r.locate("apiVersion"), snapshot.Position{}
+	file.Start = r.locate("apiVersion")
+	file.PinnedReplicas = snapshot.Position{}
 	w.Workload = new(*w.Workload)
 	w.template, w.File = from.template, &file
 	if w.selector.Size() == 0 {
@@ -110,7 +118,8 @@ func (w workload) resolved(d *definition, templateFrom *workload) (*workload, *s
 	if !written {
 		replicas = d.defaultReplicas.(int64)
 	} else if d.defaultReplicas != nil && !r.Dump { // without a default, taking the count out would break the scale
-		w.File.PinnedReplicas, w.Scale = r.locate(strings.TrimPrefix(d.specPath, ".")), &read.Scale
+		w.File.PinnedReplicas = r.locate(strings.TrimPrefix(d.specPath, "."))
+		w.Scale = &read.Scale
 	}
 	current, _ := r.get(pathKeys(d.statusPath)...).(int64)
 	if !hasContent(r.get("status")) {
@@ -119,8 +128,9 @@ func (w workload) resolved(d *definition, templateFrom *workload) (*workload, *s
 	clamp := func(count int64) int32 { return int32(min(max(count, 0), math.MaxInt32)) }
 	read.Scale = snapshot.Scale{Spec: clamp(replicas), Status: clamp(current)}
 	read.Scale.Selector, _ = r.get(pathKeys(d.selectorPath)...).(string)
-	if d == deploymentConfigs || read.Scale.Selector == "" && strings.HasPrefix(d.selectorPath, ".status.") && !r.Dump {
-		read.Scale.Selector = selector // its operator will fill it in
+	leftToOperator := read.Scale.Selector == "" && strings.HasPrefix(d.selectorPath, ".status.") && !r.Dump
+	if d == deploymentConfigs || leftToOperator {
+		read.Scale.Selector = selector
 	}
 	w.idle = w.idle || replicas == 0
 	return &w, read

@@ -93,33 +93,36 @@ func findBadValue(value any, fits func(any) bool) (path, cause string) {
 	case fits("text"):
 		return "", "expected a string; put a number in quotes, and a yes, no, on or off too"
 	case fits("1Mi"):
-		return "", "not a quantity; write a number with an optional m, k, M, G, Ki, Mi or Gi, such as 500m"
+		return "", quoted(value) + " is not a quantity; write a number with an optional m, k, M, G, Ki, Mi or Gi, such as 500m"
 	case fits(1):
-		return "", "expected a whole number of at most 32 bits, with no quotes or unit"
+		return "", "expected a whole number of at most 32 bits, with no quotes or unit, and not " + quoted(value)
 	case fits([]any{}):
 		return "", `expected a list; begin each item with "- "`
 	}
 	return "", "a value of the wrong type"
 }
 
-var variable = regexp.MustCompile(`\$\{\w+[^}]*\}|^\$[A-Z_]\w*$`)
-
-// placeholder returns the cause for a value that a template engine should have replaced, or "".
-func placeholder(text string) string {
-	if strings.Contains(text, "{{") {
-		return document.Unrendered
+// quoted shows a bad amount. A bad text is never shown, as it may be a password.
+func quoted(value any) string {
+	switch value := value.(type) {
+	case string:
+		return document.Quote(value)
+	case map[string]any:
+		return "a map"
+	case []any:
+		return "a list"
 	}
-	if name := variable.FindString(text); name != "" {
-		return "unsubstituted variable " + document.Quote(name) + "; substitute it first"
-	}
-	return ""
+	return fmt.Sprint(value)
 }
 
 // unknownField is strict with HPAs alone. A dump may come from a newer server, and other kinds gain fields often.
 func (r *objectReader) unknownField(path string, root reflect.Type) {
-	keys := append([]string{""}, document.Steps(path)...)
-	known := fieldsAt(root, keys[1:max(1, len(keys)-1)])
-	meant := Nearest(keys[len(keys)-1], known)
+	parents, name := document.Steps(path), ""
+	if last := len(parents) - 1; last >= 0 {
+		parents, name = parents[:last], parents[last]
+	}
+	known := fieldsAt(root, parents)
+	meant := Nearest(name, known)
 	hint := fmt.Sprintf("in %s the fields here are %s", r.raw.GetAPIVersion(), strings.Join(known, ", "))
 	if meant != "" {
 		hint = "did you mean " + meant + "?"

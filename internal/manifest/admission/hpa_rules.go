@@ -30,8 +30,7 @@ func (r *objectReader) validateHPA(in *writtenHPA) {
 		r.validateMetric(in.metricPaths[i], &spec.Metrics[i])
 	}
 	if behavior := spec.Behavior; behavior != nil {
-		r.validateRules(in.behaviorPath+".scaleUp", behavior.ScaleUp)
-		r.validateRules(in.behaviorPath+".scaleDown", behavior.ScaleDown)
+		r.validateBehavior(in.behaviorPath, behavior)
 	}
 	// This does not reject the HPA: older clusters take it, and the checks say what the reference should be.
 	ref := spec.ScaleTargetRef
@@ -114,6 +113,11 @@ func (r *objectReader) validateTarget(source string, target v2.MetricTarget, com
 	r.require(ptr.Deref(target.AverageUtilization, 1) > 0, path+".averageUtilization", "has to be above 0")
 	r.require(target.Value == nil || target.Value.Sign() > 0, path+".value", "has to be above 0")
 	r.require(target.AverageValue == nil || target.AverageValue.Sign() > 0, path+".averageValue", "has to be above 0")
+}
+
+func (r *objectReader) validateBehavior(path string, behavior *v2.HorizontalPodAutoscalerBehavior) {
+	r.validateRules(path+".scaleUp", behavior.ScaleUp)
+	r.validateRules(path+".scaleDown", behavior.ScaleDown)
 }
 
 func (r *objectReader) validateRules(path string, rules *v2.HPAScalingRules) {

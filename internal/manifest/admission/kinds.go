@@ -2,7 +2,6 @@ package admission
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 	appsv1 "k8s.io/api/apps/v1"
-	v2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -20,7 +18,11 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-const hpaKind = "HorizontalPodAutoscaler"
+const (
+	hpaKind          = "HorizontalPodAutoscaler"
+	scaledObjectKind = "ScaledObject"
+	kedaVersion      = snapshot.KEDAGroup + "/v1alpha1"
+)
 
 // builtin is a kind that every cluster has and a check reads.
 type builtin struct {
@@ -68,18 +70,21 @@ var (
 func (r *objectReader) chooseReader() func(*objectReader) {
 	apiVersion, group := r.raw.GetAPIVersion(), r.Ref.Group
 	kind, known := builtins[r.Ref.Kind]
-	addOn, meant := addOns[r.Ref.Kind+"."+group], Nearest(norm.NFKC.String(r.Ref.Kind), builtinNames)
+	addOn := addOns[r.Ref.Kind+"."+group]
+	meant := Nearest(norm.NFKC.String(r.Ref.Kind), builtinNames)
 	// Only a group with a dot can be a custom one, and may then reuse a built-in kind's name.
 	custom := strings.Contains(group, ".") && (group != snapshot.VPAGroup || !known)
 	likeHPA := meant == hpaKind || r.get("spec", "scaleTargetRef") != nil
-	if likeHPA && !custom || group == snapshot.KEDAGroup && addOn != nil {
+	likeScaledObject := Nearest(r.Ref.Kind, []string{scaledObjectKind}) != "" && strings.HasPrefix(group, "keda")
+	if likeHPA && !custom || likeScaledObject {
 		r.readAutoscaler()
 	}
 	switch cause := placeholder(apiVersion + r.Ref.Kind); {
 	case slices.Contains(kind.served, apiVersion):
 		return kind.read
 	case slices.Contains(kind.removed, apiVersion):
-		r.oldVersion, r.Ref.Group = true, path.Dir(kind.served[0])
+		r.oldVersion = true
+		r.Ref.Group = path.Dir(kind.served[0])
 		r.note("apiVersion", "clusters no longer serve %s; read as %s", apiVersion, kind.served[0])
 		return kind.read
 	case cause != "":
@@ -88,8 +93,14 @@ func (r *objectReader) chooseReader() func(*objectReader) {
 		r.reject("apiVersion", "apiVersion %s does not have this kind; use %s", document.Quote(apiVersion), kind.served[0])
 	case r.Ref.Kind == "":
 		r.reject("apiVersion", "kind is missing")
+	case likeScaledObject && r.Ref.Kind != scaledObjectKind:
+		r.reject("kind", "no such kind; did you mean %s?", scaledObjectKind)
+	case r.Ref.Kind == scaledObjectKind && r.Scales() && apiVersion != kedaVersion:
+		r.reject("apiVersion", "apiVersion %s does not have this kind; use %s", document.Quote(apiVersion), kedaVersion)
 	case addOn != nil:
 		return addOn
+	case r.Ref.Kind == "ConfigMap" && apiVersion == "v1" && !r.Dump:
+		r.keepFields()
 	case custom:
 		return readCustom
 	case r.Scales() || meant != "": // a slip would otherwise pass for a kind that is of no interest
@@ -101,8 +112,13 @@ func (r *objectReader) chooseReader() func(*objectReader) {
 
 // served returns what an object bears on, where its kind and name tell.
 func served(k Key) Key {
-	namespace := Key{Namespace: k.Namespace}
-	return map[string]Key{"limitrange": namespace, "resourcequota": namespace, "persistentvolumeclaim": k}[k.Kind]
+	switch k.Kind {
+	case "limitrange", "resourcequota":
+		return Key{Namespace: k.Namespace}
+	case "persistentvolumeclaim":
+		return k
+	}
+	return Key{}
 }
 
 func readPlain[T any](r *objectReader) { r.trim(any(decode[T](r)).(runtime.Object)) }
@@ -110,7 +126,8 @@ func readPlain[T any](r *objectReader) { r.trim(any(decode[T](r)).(runtime.Objec
 func readNamespace(r *objectReader) {
 	in := decode[corev1.Namespace](r)
 	if !r.Rejected { // an error in one bears on no autoscaler
-		in.Namespace, r.Namespace, r.Serves = "", "", Key{Namespace: r.Name}
+		in.Namespace, r.Namespace = "", ""
+		r.Serves = Key{Namespace: r.Name}
 		r.trim(in)
 	}
 }
@@ -145,42 +162,5 @@ func readVPA(r *objectReader) {
 	}
 	if vpa, kept := r.trimmed.(*snapshot.VPA); kept {
 		vpa.Position = r.locate("apiVersion")
-	}
-}
-
-// scaledObject has the fields from which KEDA makes an HPA.
-type scaledObject struct {
-	Spec struct {
-		Target   v2.CrossVersionObjectReference `json:"scaleTargetRef"`
-		Idle     *int32                         `json:"idleReplicaCount"`
-		Min      int32                          `json:"minReplicaCount"`
-		Max      *int32                         `json:"maxReplicaCount"`
-		Triggers []struct {
-			Type     string            `json:"type"`
-			Metadata map[string]string `json:"metadata"`
-		} `json:"triggers"`
-	} `json:"spec"`
-}
-
-func readScaledObject(r *objectReader) {
-	spec := decode[scaledObject](r).Spec
-	if r.Rejected {
-		return
-	}
-	r.Fragment = r.get("spec", "scaleTargetRef") == nil
-	if !r.Dump { // there, KEDA's status says what is wrong
-		r.validateSegment("spec.scaleTargetRef.name", spec.Target.Name)
-		r.validateBounds("spec.minReplicaCount", "spec.maxReplicaCount", spec.Min, *cmp.Or(spec.Max, new(int32(100))))
-		r.require(spec.Idle == nil || *spec.Idle < spec.Min, "spec.idleReplicaCount", "has to be below minReplicaCount")
-		r.require(len(spec.Triggers) > 0, "spec.triggers", "is required")
-	}
-	for i, trigger := range spec.Triggers {
-		path := fmt.Sprintf("spec.triggers[%d]", i)
-		r.requireValid(path+".type", trigger.Type)
-		r.Autoscaler.Metrics = append(r.Autoscaler.Metrics, r.locate(path))
-	}
-	r.trim(&r.raw)
-	if scaler, kept := r.trimmed.(*snapshot.ScaledObject); kept {
-		scaler.File = r.Autoscaler
 	}
 }

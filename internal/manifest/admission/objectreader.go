@@ -29,29 +29,47 @@ type objectReader struct {
 
 func (in Origin) readObject(fields map[string]any, path, apiVersion, kind string) *Object {
 	r := &objectReader{Object: &Object{Source: in.Source}, in: in, path: path}
-	r.raw.Object, fields["apiVersion"], fields["kind"] = fields, apiVersion, kind
-	if namespace := r.get("metadata", "namespace"); namespace == nil || namespace == "" {
-		r.raw.SetNamespace(in.Namespace)
-	}
-	if prefix := r.raw.GetGenerateName(); prefix != "" && r.raw.GetName() == "" {
-		r.raw.SetName(prefix + strconv.Itoa(r.locate("apiVersion").Line))
-	}
-	r.Key = keyOf(cmp.Or(r.raw.GetNamespace(), in.Namespace), kind, r.raw.GetName())
-	r.Ref, r.Serves = snapshot.Ref{Group: r.raw.GroupVersionKind().Group, Kind: kind, Name: r.Name}, served(r.Key)
+	fields["apiVersion"], fields["kind"] = apiVersion, kind
+	r.raw.Object = fields
 	meta := document.Get[map[string]any](fields, "metadata")
 	// Generators leave a null creationTimestamp and a status of zeros in a manifest.
 	r.Dump = hasContent([]any{meta["uid"], meta["resourceVersion"], meta["creationTimestamp"], fields["status"]})
+	if !r.Dump {
+		r.substitute()
+	}
+	r.identify()
 	if read := r.chooseReader(); read != nil {
 		read(r)
 		r.seeTimes(meta, fields["status"], fields["timestamp"])
 		r.judgeRepeats()
 	}
+	if r.Kept == nil && in.keeps(r.Ref.Kind) {
+		r.Kept = &r.raw
+	}
 	return r.Object
 }
 
+// identify fills in the namespace and the name as the API server would.
+func (r *objectReader) identify() {
+	if namespace := r.get("metadata", "namespace"); namespace == nil || namespace == "" {
+		r.raw.SetNamespace(r.in.Namespace)
+		r.NamespaceAssumed = true
+	}
+	if prefix := r.raw.GetGenerateName(); prefix != "" && r.raw.GetName() == "" {
+		r.raw.SetName(prefix + strconv.Itoa(r.locate("apiVersion").Line))
+	}
+	kind := r.raw.GetKind()
+	r.Key = keyOf(cmp.Or(r.raw.GetNamespace(), r.in.Namespace), kind, r.raw.GetName())
+	r.Ref = snapshot.Ref{Group: r.raw.GroupVersionKind().Group, Kind: kind, Name: r.Name}
+	r.Serves = served(r.Key)
+}
+
+// keepFields is for the objects that say how others are delivered or made.
+func (r *objectReader) keepFields() { r.Fields, r.Locate = r.raw.Object, r.locate }
+
 func (r *objectReader) get(keys ...string) any { return document.Get[any](r.raw.Object, keys...) }
 
-func (r *objectReader) locate(path string) report.Position { return r.in.Locate(r.path + "." + path) }
+func (r *objectReader) locate(path string) report.Position { return r.in.locate(r.path + "." + path) }
 
 // hasContent reports whether a value holds more than nulls, zeros and empty values.
 func hasContent(value any) bool {

@@ -1,12 +1,16 @@
+// Package admission plays the API server's part: it decodes, validates, converts and applies defaults.
+// What is wrong with an autoscaler that a cluster would take is for the checks to say, as it is for a live one.
 package admission
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
-	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
@@ -22,39 +26,80 @@ type Object struct {
 	Key
 	Ref    snapshot.Ref
 	Source *source.Source
-	At     report.Position
-	Dump   bool
-	Newest snapshot.Stamp // the latest moment at which it is known to have changed
-	Target Key            // what an autoscaler scales, or where a Rollout has its template
-	Serves Key            // what a supporting object bears on: a namespace, a kind, a claim or a workload
-	claims []Key          // that a workload mounts
+	// At is set for autoscalers and for what makes pods.
+	At report.Position
+	// Dump means a copy of a live object, as opposed to a manifest.
+	Dump bool
+	// Newest is the latest moment at which it is known to have changed.
+	Newest snapshot.Stamp
+	// NamespaceAssumed means that it names none.
+	NamespaceAssumed bool
+	// Target is what an autoscaler scales, or where a Rollout has its template.
+	Target Key
+	// Serves is what a supporting object bears on: a namespace, a kind, a claim or a workload.
+	Serves Key
 
-	// The errors and notes are told only if the object bears on an autoscaler.
+	// Errors and Notes are told only if the object bears on an autoscaler.
 	Errors, Notes []report.Remark
-	// A fragment lacks what any whole object of its kind has, as a patch does.
-	Rejected, Fragment bool
+	// Rejected means that a cluster would refuse it.
+	Rejected bool
+	// Fragment means that it lacks what any whole object of its kind has, as a patch does.
+	Fragment bool
+	// UnknownVariable is one that is left in a field that is read, such as ${MAX}.
+	UnknownVariable string
 
-	// trimmed goes into a store as it is. The rest is each for some kinds only.
-	trimmed    snapshot.Object
+	// ReplicasLeftAlone means that whatever delivers a workload does not apply its replica count again.
+	ReplicasLeftAlone bool
+	// ReplicasIgnoredAt is the Application that leaves the count out of its diff, and still applies it.
+	ReplicasIgnoredAt report.Position
+
+	// The rest is each for some kinds only.
 	Autoscaler *snapshot.HPAFile
-	workload   *workload
 	Limits     []corev1.LimitRangeItem
+	// Fields and Locate are set for ConfigMaps and custom kinds.
+	Fields map[string]any
+	Locate func(path string) report.Position
+	// Kept is the whole object, if its origin asks for that.
+	Kept *unstructured.Unstructured
+
+	trimmed    snapshot.Object // goes into a store as it is
+	workload   *workload
+	claims     []Key // that a workload mounts
 	definition *definition
 	sample     *metricsv1beta1.PodMetrics
+	digest     [sha256.Size]byte // equal for workloads and autoscalers that say the same
 }
 
+// Scales reports whether it is an autoscaler.
 func (o *Object) Scales() bool { return o.Autoscaler != nil }
-
-// MakesPods leaves out the custom objects that only might.
-func (o *Object) MakesPods() bool { return o.workload != nil && (o.At.Line > 0 || o.Target.Name != "") }
-
-func (o *Object) DiffersFrom(other *Object) bool {
-	return o.MakesPods() && other.MakesPods() && o.workload.digest != other.workload.digest
-}
-
-func MayScale(text []byte) bool {
-	return document.Contains(text, "scaleTargetRef") || document.Contains(text, hpaKind) || document.Contains(text, "ScaledObject")
-}
 
 // IsWorkload takes in the custom objects that only might make pods.
 func (o *Object) IsWorkload() bool { return o.workload != nil }
+
+// MakesPods leaves out the custom objects that only might.
+func (o *Object) MakesPods() bool { return o.IsWorkload() && (o.At.Line > 0 || o.Target.Name != "") }
+
+// DiffersFrom reports whether two definitions of a workload, or of an autoscaler, have different specs.
+func (o *Object) DiffersFrom(other *Object) bool {
+	alike := o.MakesPods() && other.MakesPods() || o.Scales() && other.Scales()
+	return alike && o.digest != other.digest
+}
+
+func digestOf(spec any) [sha256.Size]byte {
+	text, _ := json.Marshal(spec) // it came from JSON
+	return sha256.Sum256(text)
+}
+
+// Delivers reports whether it tells Flux or Argo CD to apply something.
+func (o *Object) Delivers() bool {
+	return !o.Dump && o.Fields != nil && isDeliverer(o.Ref.Group, o.Ref.Kind)
+}
+
+func isDeliverer(group, kind string) bool {
+	switch kind + "." + group {
+	case "Kustomization.kustomize.toolkit.fluxcd.io", "HelmRelease.helm.toolkit.fluxcd.io",
+		"Application.argoproj.io", "ApplicationSet.argoproj.io":
+		return true
+	}
+	return false
+}

@@ -18,20 +18,34 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-// Origin is a document, or an overlay's build, from which objects are read.
+// Origin is a file, or a build, from which objects are read.
 type Origin struct {
-	Source    *source.Source
+	Source *source.Source
+	// Namespace is for the objects that name none.
 	Namespace string
-	Locate    func(path string) report.Position
-	repeats   []document.RepeatedKey
+	Variables Variables
+	// Keep, if set, chooses the kinds of which the whole object is wanted.
+	Keep func(kind string) bool
+
+	locate  func(path string) report.Position
+	repeats []document.RepeatedKey
+}
+
+func (in Origin) keeps(kind string) bool { return in.Keep != nil && in.Keep(kind) }
+
+// ReadBuilt reads a value that kustomize or Helm made. locate tells where a path in it was written.
+func (in Origin) ReadBuilt(value any, locate func(path string) report.Position) []*Object {
+	in.locate = locate
+	return in.readValue(value, "", nil)
 }
 
 // ReadDocuments reads a List that is too large, or has a syntax error, item by item.
 func (in Origin) ReadDocuments(documents []*document.Document) []*Object {
 	objects := make([][]*Object, len(documents))
-	InParallel(len(documents), func(i int) {
+	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), len(documents), func(i int) {
 		d := documents[i]
-		objects[i], documents[i] = in.readDocument(d), nil
+		documents[i] = nil // so that its memory is freed once it is read
+		objects[i] = in.readDocument(d)
 		if d.Fault == nil || d.List != nil {
 			return
 		}
@@ -55,49 +69,58 @@ func (in Origin) readDocument(d *document.Document) []*Object {
 	defer parsing.Release(weight)
 	d.Parse()
 	in.repeats = d.Repeats
-	in.Locate = func(path string) report.Position {
+	in.locate = func(path string) report.Position {
 		at, _ := d.Lines().Find(path, d.Value)
 		return at
 	}
 	repeats := func(name string) bool {
 		return slices.ContainsFunc(d.Repeats, func(key document.RepeatedKey) bool { return key.Name == name })
 	}
+	isTemplate := document.Get[string](d.Value, "kind") == "Template" && document.Get[any](d.Value, "objects") != nil
 	switch {
 	case d.Fault != nil:
 		return in.guessObjects(d.Text, *d.Fault)
 	case repeats("kind") && repeats("metadata"):
-		return in.guessObjects(d.Text, document.Remarkf(d.Repeats[0].At, "a second object begins here; put a --- line above it"))
-	case document.Get[string](d.Value, "kind") == "Template" && document.Get[any](d.Value, "objects") != nil && MayScale(d.Text):
-		told := []report.Remark{document.Remarkf(d.Start, "a Template has to be processed first: oc process --local -o yaml -f FILE")}
+		fault := document.Remarkf(d.Repeats[0].At, "a second object begins here; put a --- line above it")
+		return in.guessObjects(d.Text, fault)
+	case isTemplate && document.MentionsAutoscaler(d.Text):
+		const advice = "a Template has to be processed first: oc process --local -o yaml -f FILE"
+		told := []report.Remark{document.Remarkf(d.Start, advice)}
 		return []*Object{{Source: in.Source, Errors: told, Notes: told}}
-	case MayScale(d.Text) && d.Lines().Overruns:
+	case document.MentionsAutoscaler(d.Text) && d.Lines().Overruns:
 		return in.guessObjects(d.Text, document.Remarkf(d.Start, "YAML ends this document early; check its indentation"))
 	}
-	return in.ReadValue(d.Value, "", cmp.Or(d.List, &document.Document{}).Value)
+	if d.List != nil {
+		return in.readValue(d.Value, "", d.List.Value)
+	}
+	return in.readValue(d.Value, "", nil)
 }
 
-// ReadValue reads an object, a List or a bare array. list is the List that holds the value, if any.
-func (in Origin) ReadValue(value any, path string, list any) (objects []*Object) {
-	fields, apiVersion, kind := document.Get[map[string]any](value), document.Get[string](value, "apiVersion"), document.Get[string](value, "kind")
+// readValue reads an object, a List or a bare array. list is the List that holds the value, if any.
+func (in Origin) readValue(value any, path string, list any) (objects []*Object) {
+	fields := document.Get[map[string]any](value)
+	apiVersion, kind := document.Get[string](value, "apiVersion"), document.Get[string](value, "kind")
 	if kind == "" && fields != nil { // the API server leaves both out of the items of a typed list
 		apiVersion = cmp.Or(apiVersion, document.Get[string](list, "apiVersion"))
 		kind = strings.TrimSuffix(document.Get[string](list, "kind"), "List")
 	}
 	for i, item := range document.Get[[]any](value) {
-		objects = append(objects, in.ReadValue(item, fmt.Sprintf("%s[%d]", path, i), list)...)
+		objects = append(objects, in.readValue(item, fmt.Sprintf("%s[%d]", path, i), list)...)
 	}
 	_, hasItems := fields["items"].([]any)
 	hasNoBody := fields["items"] == nil && fields["spec"] == nil
-	envelope := &Object{Source: in.Source}
-	switch isList := strings.HasSuffix(kind, "List") && (hasItems || hasNoBody); {
-	case isList || kind == "List" || kind == "" && apiVersion != "" && hasItems:
-		if !isList { // kubectl prints the kind after the items
-			fault := []report.Remark{document.Remarkf(in.Locate(path), "a List needs a kind and a list of items; is it cut off?")}
-			envelope.Errors, envelope.Notes = fault, fault
+	isList := strings.HasSuffix(kind, "List") && (hasItems || hasNoBody)
+	isCutOffList := !isList && (kind == "List" || kind == "" && apiVersion != "" && hasItems) // kubectl prints the kind last
+	hasName := document.Get[any](value, "metadata", "name") != nil
+	switch {
+	case isList || isCutOffList:
+		envelope := &Object{Source: in.Source}
+		if isCutOffList {
+			fault := document.Remarkf(in.locate(path), "a List needs a kind and a list of items; is it cut off?")
+			envelope.Errors, envelope.Notes = []report.Remark{fault}, []report.Remark{fault}
 		}
-		return append(in.ReadValue(fields["items"], path+".items", value), envelope)
-	case apiVersion != "" && kind != "",
-		document.Get[any](value, "metadata", "name") != nil && (apiVersion != "" || builtins[kind].read != nil):
+		return append(in.readValue(fields["items"], path+".items", value), envelope)
+	case apiVersion != "" && kind != "", hasName && (apiVersion != "" || builtins[kind].read != nil):
 		return []*Object{in.readObject(fields, path, apiVersion, kind)}
 	}
 	return objects
@@ -126,14 +149,15 @@ func (in Origin) guessObjects(text []byte, fault report.Remark) []*Object {
 			objects = append(objects, &guess)
 		}
 	}
-	if scalerLine.Match(kindLine.Find(head)) || document.Contains(text, "scaleTargetRef") && scalerLine.Match(text) {
+	beginsAsAutoscaler := scalerLine.Match(kindLine.Find(head))
+	holdsAutoscaler := document.Contains(text, "scaleTargetRef") && scalerLine.Match(text)
+	isLargeObject := len(text) > document.MaxObjectBytes && document.Contains(head, "apiVersion")
+	switch {
+	case beginsAsAutoscaler || holdsAutoscaler:
 		whole.Autoscaler = &snapshot.HPAFile{}
-	} else if MayScale(text) || len(text) > document.MaxObjectBytes && document.Contains(head, "apiVersion") {
+		whole.UnknownVariable = string(variable.Find(head))
+	case document.DefinesAutoscaler(text) || isLargeObject:
 		whole.Notes = []report.Remark{document.Remarkf(fault.Position, "left out: %s", fault.Message)}
 	}
 	return objects
-}
-
-func InParallel(total int, work func(i int)) {
-	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), total, work)
 }

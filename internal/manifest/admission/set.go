@@ -1,43 +1,68 @@
 package admission
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // Set is objects that are taken to be applied together. A repository holds many applications, often
 // once for each environment: as one cluster, one version would hide the others, and strangers would overlap.
 type Set struct {
-	Objects   []*Object
-	ByKey     map[Key]*Object // the last definition of each
-	Partial   bool            // it is an overlay, and a part was left out
-	Unsettled bool            // that part may change any object
+	Objects []*Object
+	// ByKey has the last definition of each.
+	ByKey map[Key]*Object
+	// Unsettled means that a part of the input was left out, and may change any object.
+	Unsettled bool
 }
 
-func NewSet(objects ...*Object) *Set { return (&Set{ByKey: map[Key]*Object{}}).Add(objects...) }
+// NewSet returns a set of some objects.
+func NewSet(objects ...*Object) *Set {
+	s := &Set{ByKey: map[Key]*Object{}}
+	s.Add(objects...)
+	return s
+}
 
-func (g *Set) Add(objects ...*Object) *Set {
+// Add lets each object replace an earlier one of its name.
+func (s *Set) Add(objects ...*Object) {
+	s.Objects = append(s.Objects, objects...)
 	for _, o := range objects {
-		g.Objects, g.ByKey[o.Key] = append(g.Objects, o), o
+		s.ByKey[o.Key] = o
 	}
-	return g
 }
 
-func (g *Set) Has(test func(*Object) bool) bool { return slices.ContainsFunc(g.Objects, test) }
+// Has reports whether any object passes a test.
+func (s *Set) Has(test func(*Object) bool) bool { return slices.ContainsFunc(s.Objects, test) }
 
-// Wanted returns what the group's autoscalers depend on.
-func (g *Set) Wanted() map[Key]bool {
-	keys := map[Key]bool{}
-	for _, o := range g.Objects {
+// Wanted returns what the autoscalers depend on: their targets, and those targets' namespaces, kinds and claims.
+func (s *Set) Wanted() map[Key]bool {
+	wanted := map[Key]bool{}
+	for _, o := range s.Objects {
 		if !o.Scales() {
 			continue
 		}
-		for ; o != nil && o.Target.Name != "" && !keys[o.Target]; o = g.ByKey[o.Target] {
-			keys[o.Target], keys[Key{Namespace: o.Namespace}], keys[Key{Kind: o.Target.Kind}] = true, true, true
-			for _, claim := range cmp.Or(g.ByKey[o.Target], o).claims {
-				keys[claim] = true
+		// A Rollout can have a target in turn.
+		for o != nil && o.Target.Name != "" && !wanted[o.Target] {
+			wanted[o.Target] = true
+			wanted[Key{Namespace: o.Namespace}] = true
+			wanted[Key{Kind: o.Target.Kind}] = true
+			if o = s.ByKey[o.Target]; o != nil {
+				for _, claim := range o.claims {
+					wanted[claim] = true
+				}
 			}
 		}
 	}
-	return keys
+	return wanted
+}
+
+// Replaces returns the later definition that takes an object's place, or nil.
+func (s *Set) Replaces(o *Object) *Object {
+	if last := s.ByKey[o.Key]; last != o && last.Ref == o.Ref && !last.Rejected {
+		return last
+	}
+	return nil
+}
+
+// applied returns the last sound definition of each object.
+func (s *Set) applied() []*Object {
+	return slices.DeleteFunc(slices.Clone(s.Objects), func(o *Object) bool {
+		return o.Rejected || s.Replaces(o) != nil || s.Unsettled && o.IsWorkload()
+	})
 }

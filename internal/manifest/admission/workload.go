@@ -2,10 +2,7 @@ package admission
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/component-helpers/resource"
 
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/report"
@@ -29,9 +25,8 @@ type workload struct {
 	*snapshot.Workload
 	template *corev1.PodTemplateSpec
 	selector *metav1.LabelSelector
-	idle     bool              // it makes no pods of its template
-	digest   [sha256.Size]byte // equal for definitions that say the same
-	custom   *objectReader     // kept until a CRD, maybe in a later file, tells how the object scales
+	idle     bool          // it makes no pods of its template
+	custom   *objectReader // kept until a CRD, maybe in a later file, tells how the object scales
 }
 
 // templateKeys leads to the pod template of the kinds that do not have it at spec.template.
@@ -44,7 +39,8 @@ func (r *objectReader) readPods() (specPath string) {
 		keys = []string{"spec", "template"}
 	}
 	w := &workload{template: new(corev1.PodTemplateSpec), selector: new(metav1.LabelSelector)}
-	w.Workload = snapshot.TrimMetadata(r.Ref.Group, r.Ref.Kind, new(recast[metav1.ObjectMeta](r.get("metadata"))))
+	meta := recast[metav1.ObjectMeta](r.get("metadata"))
+	w.Workload = snapshot.TrimMetadata(r.Ref.Group, r.Ref.Kind, &meta)
 	if _, err := unmarshal(r.get(keys...), w.template); err != nil {
 		w.template.Spec = corev1.PodSpec{}
 	}
@@ -55,8 +51,8 @@ func (r *objectReader) readPods() (specPath string) {
 	} else if written == nil && (r.oldVersion || r.Ref.Group == "" || r.Ref.Group == deploymentConfigs.Group) {
 		w.selector.MatchLabels = w.template.Labels
 	}
-	text, _ := json.Marshal(r.get("spec"))
-	r.workload, w.digest = w, sha256.Sum256(text)
+	r.workload = w
+	r.digest = digestOf(r.get("spec"))
 	return strings.Join(append(slices.Clip(keys), "spec"), ".")
 }
 
@@ -73,11 +69,34 @@ func (r *objectReader) keepWorkload(specPath string) {
 			r.claims = append(r.claims, keyOf(r.Namespace, "PersistentVolumeClaim", claim.ClaimName))
 		}
 	}
-	said := r.raw.GetAnnotations()
-	hooks := said["helm.sh/hook"] + said["helm.sh/hook-delete-policy"] + said["argocd.argoproj.io/hook-delete-policy"]
-	// A dumped Job or CronJob may have no pods at all, and a ReplicaSet's are its owner's.
-	w.idle = fleetingHook.MatchString(hooks) || r.get("spec", "suspend") == true || r.Dump && r.Ref.Group == "batch" ||
-		w.Scale != nil && w.Scale.Spec == 0 || r.Ref.Kind == "ReplicaSet" && len(r.raw.GetOwnerReferences()) > 0
+	w.idle = r.isIdle()
+	r.ReplicasLeftAlone = r.isAppliedOnce()
+}
+
+// isIdle reports whether a workload leaves no pods of its own template running.
+func (r *objectReader) isIdle() bool {
+	annotations := r.raw.GetAnnotations()
+	for _, name := range []string{"helm.sh/hook", "helm.sh/hook-delete-policy", "argocd.argoproj.io/hook-delete-policy"} {
+		if fleetingHook.MatchString(annotations[name]) {
+			return true
+		}
+	}
+	atZero := r.workload.Scale != nil && r.workload.Scale.Spec == 0
+	dumpedJob := r.Dump && r.Ref.Group == "batch" // which may have no pods at all
+	ownedReplicaSet := r.Ref.Kind == "ReplicaSet" && len(r.raw.GetOwnerReferences()) > 0
+	return atZero || dumpedJob || ownedReplicaSet || r.get("spec", "suspend") == true
+}
+
+// isAppliedOnce reports whether the object tells its delivery not to update it.
+func (r *objectReader) isAppliedOnce() bool {
+	for _, marks := range []map[string]string{r.raw.GetAnnotations(), r.raw.GetLabels()} {
+		policy := strings.ToLower(marks["kustomize.toolkit.fluxcd.io/ssa"])
+		if policy == "ifnotpresent" || policy == "ignore" || marks["kustomize.toolkit.fluxcd.io/reconcile"] == "disabled" ||
+			marks["client.lifecycle.config.k8s.io/mutation"] == "ignore" { // Config Sync's
+			return true
+		}
+	}
+	return false
 }
 
 // fleetingHook matches a test or hook whose pod an ordinary release does not leave behind.
@@ -88,7 +107,8 @@ func readWorkload[T any](r *objectReader) {
 		readPlain[T](r)
 		return
 	}
-	in, specPath := decode[T](r), r.readPods()
+	in := decode[T](r)
+	specPath := r.readPods()
 	r.At = r.locate("apiVersion")
 	if !r.Rejected {
 		r.validateWorkload(specPath)
@@ -129,8 +149,8 @@ func (w *workload) selects() bool {
 // validateWorkload applies the API server's rules for the parts that an HPA depends on.
 func (r *objectReader) validateWorkload(specPath string) {
 	w, spec := r.workload, &r.workload.template.Spec
-	needsSelector, hasSelector := r.Ref.IsBuiltin() || r.Ref.Kind == "DaemonSet", w.selector.Size() > 0
-	r.Fragment = needsSelector && !hasSelector
+	needsSelector := r.Ref.IsBuiltin() || r.Ref.Kind == "DaemonSet"
+	r.Fragment = needsSelector && w.selector.Size() == 0
 	r.require(!r.Fragment, "spec.selector", "is required")
 	r.require(len(spec.Containers) > 0, specPath+".containers", "is required")
 	r.require(document.Get[int64](r.get("spec", "replicas")) >= 0, "spec.replicas", "cannot be negative")
@@ -156,55 +176,13 @@ func (r *objectReader) validateResourceName(path string, name corev1.ResourceNam
 }
 
 func (r *objectReader) validateResources(path string, resources *corev1.ResourceRequirements) {
-	for i, list := range []corev1.ResourceList{resources.Requests, resources.Limits} {
+	for listName, list := range map[string]corev1.ResourceList{"requests": resources.Requests, "limits": resources.Limits} {
 		for name, amount := range list {
-			at := fmt.Sprintf("%s.%s[%s]", path, []string{"requests", "limits"}[i], name)
+			at := fmt.Sprintf("%s.%s[%s]", path, listName, name)
 			limit, limited := resources.Limits[name]
 			r.validateResourceName(at, name)
 			r.require(amount.Sign() >= 0, at, "cannot be negative")
 			r.require(!limited || amount.Cmp(limit) <= 0, at, "%s is above the limit, which is %s", &amount, &limit)
 		}
 	}
-}
-
-// predictPod returns the pod that the API server would store for a workload.
-func (w *workload) predictPod(limits []corev1.LimitRangeItem) *snapshot.Pod {
-	in := &corev1.Pod{Spec: *w.template.Spec.DeepCopy()}
-	in.Namespace, in.Name, in.Labels = w.Namespace, w.Name, w.template.Labels
-	admit(in, limits)
-	pod := snapshot.TrimPod(in)
-	pod.Predicted, pod.Phase, pod.Ready, pod.Unready = true, corev1.PodRunning, true, nil
-	if w.Ref != (snapshot.Ref{Kind: "Pod", Name: w.Name}) {
-		// No real pod can have this name, and workloads of two kinds may share theirs.
-		pod.Name, pod.Owner, pod.Generated = strings.ToLower(w.Kind)+"/"+w.Name, w.Ref, true
-	}
-	return pod
-}
-
-// admit applies the API server's defaults, in its order: the pod's own, and then the LimitRanges'.
-func admit(pod *corev1.Pod, limits []corev1.LimitRangeItem) {
-	for _, items := range [][]corev1.LimitRangeItem{nil, limits} {
-		eachContainer("", &pod.Spec, func(_ string, c *corev1.Container) {
-			fillGaps(&c.Resources.Requests, c.Resources.Limits)
-			for _, item := range items {
-				// A LimitRange has defaults of its own: max for the limit, and that, or else min, for the request.
-				fillGaps(&c.Resources.Limits, item.Default, item.Max)
-				fillGaps(&c.Resources.Requests, item.DefaultRequest, item.Default, item.Max, item.Min)
-			}
-		})
-		if level := pod.Spec.Resources; level != nil && len(level.Limits) > 0 {
-			requested := resource.AggregateContainerRequests(pod, resource.PodResourcesOptions{})
-			fillGaps(&level.Requests, requested, level.Limits)
-		}
-	}
-}
-
-// fillGaps gives each resource that a list lacks the first value that the sources have.
-func fillGaps(list *corev1.ResourceList, sources ...corev1.ResourceList) {
-	filled := corev1.ResourceList{}
-	for _, source := range slices.Backward(sources) {
-		maps.Copy(filled, source)
-	}
-	maps.Copy(filled, *list)
-	*list = filled
 }

@@ -1,3 +1,4 @@
+// Package document turns bytes into YAML and JSON values as kubectl does, within limits, and keeps their lines.
 package document
 
 import (
@@ -26,6 +27,7 @@ type Document struct {
 	tree    *Tree
 }
 
+// RepeatedKey is the second use of a key in one map.
 type RepeatedKey struct {
 	Name string
 	At   report.Position
@@ -70,9 +72,13 @@ func (d *Document) CheckLimits() {
 
 var repeatError = regexp.MustCompile(`line (\d+): key "(.*)" already set`)
 
+// Parse sets Value, or else Fault.
 func (d *Document) Parse() {
 	d.CheckLimits()
-	if d.Fault != nil || utilyaml.IsJSONBuffer(d.Text) && utiljson.Unmarshal(d.Text, &d.Value) == nil {
+	if d.Fault != nil {
+		return
+	}
+	if utilyaml.IsJSONBuffer(d.Text) && utiljson.Unmarshal(d.Text, &d.Value) == nil {
 		return
 	}
 	text, err := yaml.YAMLToJSONStrict(d.Text)
@@ -92,6 +98,7 @@ func (d *Document) Parse() {
 	}
 }
 
+// Unrendered is the cause given for a file that is still a template.
 const Unrendered = "unrendered template {{ }}; render it first, as in: helm template CHART | hpa-doctor check -f -"
 
 var yamlError = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?([^\n{]*)`)
@@ -114,22 +121,16 @@ func (d *Document) explain(err error) {
 	d.fail(min(line, 1+CountLines(bytes.TrimRight(d.Text, "\n"))), "invalid YAML or JSON: %s", parts[2])
 	for _, slip := range syntaxSlips {
 		at := d.LineOf(regexp.MustCompile(slip.pattern))
-		if at > 0 && (parts[1] == "" || at <= line+1) && (at >= line-1 || slip.cause == Unrendered) {
+		notAfter := parts[1] == "" || at <= line+1
+		notLongBefore := at >= line-1 || slip.cause == Unrendered // a parser can get far past a template's braces
+		if at > 0 && notAfter && notLongBefore {
 			d.fail(at, "%s", slip.cause)
 		}
 	}
 }
 
+// CountLines counts the line ends.
 func CountLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
 
+// Contains reports whether a text has a part.
 func Contains(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }
-
-// Get follows keys down through maps. It returns the zero value for what is absent or of another type.
-func Get[T any](value any, keys ...string) T {
-	for _, key := range keys {
-		fields, _ := value.(map[string]any)
-		value = fields[key]
-	}
-	typed, _ := value.(T)
-	return typed
-}

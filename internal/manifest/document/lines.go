@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -32,16 +31,6 @@ func (d *Document) Lines() *Tree {
 		}
 	}
 	return d.tree
-}
-
-var pathStep = regexp.MustCompile(`\[([^\]]*)\]|[^.\[]+`)
-
-// Steps splits a path such as spec.metrics[0].type or limits[cpu].
-func Steps(path string) (keys []string) {
-	for _, step := range pathStep.FindAllStringSubmatch(path, -1) {
-		keys = append(keys, cmp.Or(step[1], step[0]))
-	}
-	return keys
 }
 
 // Find returns the position of a path, or of as much of it as is there. The path is one in

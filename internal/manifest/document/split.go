@@ -20,6 +20,7 @@ import (
 
 var errFileTooLarge = fmt.Errorf("it is over the limit of %d MiB; split it, as by namespace", maxFileBytes>>20)
 
+// LoadFile reads a file as Load does.
 func LoadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -32,7 +33,8 @@ func LoadFile(path string) ([]byte, error) {
 	return Load(file)
 }
 
-// Load reads in pieces, so that refusing an endless stream costs the limit in memory and not a multiple of it.
+// Load returns a stream as UTF-8. It reads in pieces, so that refusing an
+// endless stream costs the limit in memory and not a multiple of it.
 func Load(stream io.Reader) ([]byte, error) {
 	const pieceBytes = 8 << 20
 	text := transform.NewReader(stream, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
@@ -70,9 +72,10 @@ func Split(text []byte, start report.Position) []*Document {
 			whole.fail(max(1, whole.LineOf(badSeparator)), "only a comment may follow --- on its line")
 			return append(documents, whole)
 		}
-		d, ends := &Document{Text: chunk, Start: start}, []int(nil)
-		if source := helmSource.FindSubmatch(chunk); source != nil {
-			d.Start.Template = string(source[1])
+		d := &Document{Text: chunk, Start: start}
+		var ends []int
+		if comment := helmSource.FindSubmatch(chunk); comment != nil {
+			d.Start.Template = string(comment[1])
 		}
 		if yaml.IsJSONBuffer(chunk) && !json.Valid(chunk) { // values in a row; as in kubectl, the rest is YAML
 			ends = valueEnds(json.NewDecoder(bytes.NewReader(chunk)))

@@ -1,119 +1,135 @@
 package source
 
 import (
-	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-
-	"sigs.k8s.io/kustomize/api/konfig"
 
 	"hpa-doctor/internal/report"
 )
 
-// FirstFile returns the first of the names that is a file in a folder, or "".
-func FirstFile(dir string, names ...string) string {
-	for _, name := range names {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
-			return name
-		}
-	}
-	return ""
-}
-
-// RealPath is the same for all paths that lead to one file.
-func RealPath(path string) string {
-	absolute, _ := filepath.Abs(path)
-	resolved, _ := filepath.EvalSymlinks(absolute)
-	return cmp.Or(resolved, absolute)
-}
-
-// Find lists what is at a path, each thing once however many paths and links lead to it.
-func (r *Tree) find(s Source) {
-	info, err := os.Stat(s.Path)
-	inChart := slices.Contains([]string{"Chart.yaml", "templates", "charts"}, filepath.Base(s.Path))
-	if parent := filepath.Join(s.Path, ".."); inChart && s.Chart == "" && FirstFile(parent, "Chart.yaml") != "" {
-		s.Chart = parent
-	}
-	wanted := slices.Contains(extensions, strings.ToLower(filepath.Ext(s.Path)))
-	switch {
-	case s.Named && s.Path == "-":
-		s.Path = report.StdinName
-		r.once(&s, &r.Files)
-	case err == nil && info.IsDir():
-		r.search(s)
-	case s.Named && err == nil && slices.Contains(KustomizationNames, info.Name()):
-		r.once(&Source{Path: filepath.Dir(s.Path), Named: true}, &r.Folders)
-	case s.Named || wanted && (err != nil || info.Mode().IsRegular()): // a pipe in a folder would hang
-		r.once(&s, &r.Files)
-	}
-}
-
-func (r *Tree) once(s *Source, list *[]*Source) (first bool) {
-	s.RealPath = RealPath(s.Path)
-	if known := r.sources[s.RealPath]; known != nil {
-		known.Named = known.Named || s.Named
-		return false
-	}
-	s.Dir = filepath.Dir(s.RealPath)
-	s.Words = strings.FieldsFunc(strings.TrimSuffix(s.Path, filepath.Ext(s.Path)), unicode.IsPunct)
-	r.sources[s.RealPath], *list = s, append(*list, s)
-	return true
-}
-
-func (r *Tree) search(dir Source) {
-	name := filepath.Base(dir.Path)
-	if !dir.Named && slices.Contains(skippedFolders, name) || !r.once(&dir, &r.Folders) {
-		return
-	}
-	inside := Source{Chart: dir.Chart, SetAside: dir.SetAside || !dir.Named && slices.Contains(fixtureFolders, name)}
-	inside.SetAside = inside.SetAside || FirstFile(dir.Path, KustomizationNames...) != ""
-	entries, err := os.ReadDir(dir.Path)
-	if err != nil {
-		dir.Err = err
-	}
-	for _, entry := range entries {
-		inside.Path = filepath.Join(dir.Path, entry.Name())
-		r.find(inside)
-	}
-}
-
-// PathCause leaves out the path, which the message has already.
-func PathCause(err error) error { return cmp.Or(errors.Unwrap(err), err) }
-
 var (
-	extensions         = []string{".yaml", ".yml", ".json"}
-	skippedFolders     = []string{".git", ".hg", ".svn", ".terraform", "node_modules"}
-	KustomizationNames = konfig.RecognizedKustomizationFileNames()
-	fixtureFolders     = []string{"testdata", "fixtures", "__fixtures__"}
+	manifestExtensions = []string{".yaml", ".yml", ".json"}
+	skippedFolders     = []string{".git", ".hg", ".svn", ".terraform", "node_modules", "cue.mod"}
+	fixtureFolder      = regexp.MustCompile(`(?i)^_*(test[-_]?data|(test[-_]?)?fixtures)_*$|^__snapshots?__$`)
+	// Helm reads the first of these folders of a chart, and the chart's tests the second.
+	chartFolders     = []string{"templates", "charts", "files", "crds"}
+	chartTestFolders = []string{"ci", "tests", "unittests"}
 )
 
-// Source is a file, or a folder that may have a kustomization.
-type Source struct {
-	Path, RealPath, Dir string
-	Words               []string // of its path
-	// Named means on the command line. More is expected of such a file than of one that was found in a folder.
-	Named    bool
-	SetAside bool   // nobody is likely to apply it: it is a test's fixture, or lies below a kustomization
-	Chart    string // the folder of the chart that it is a part of
-	Built    bool   // its objects are those of a build
-	Err      error  // from reading it
-}
-
-// Tree lists files and folders.
+// Tree is what lies at and below some paths, each thing once however many paths and links lead to it.
 type Tree struct {
-	sources        map[string]*Source
-	Files, Folders []*Source
+	// Files are those that were named, and the YAML and JSON files that were found.
+	Files []*Source
+	// OtherFiles were found, and have another ending.
+	OtherFiles []*Source
+	Folders    []*Source
+	// Charts leaves out the subcharts.
+	Charts []*Source
+	// Fixtures are the folders of test data, which were not searched.
+	Fixtures []*Source
+	// Excluded counts what the user left out.
+	Excluded int
+
+	excludes Excludes
+	named    []string
+	byPath   map[string]*Source
 }
 
-// Find lists the files and folders at and below some paths.
-func Find(paths []string) *Tree {
-	r := &Tree{sources: map[string]*Source{}}
+// Find lists what is at the paths. The path "-" stands for standard input.
+func Find(paths []string, excludes Excludes) *Tree {
+	t := &Tree{excludes: excludes, named: paths, byPath: map[string]*Source{}}
 	for _, path := range paths {
-		r.find(Source{Path: path, Named: true})
+		t.visit(path, nil)
 	}
-	return r
+	return t
+}
+
+// IsManifest reports whether a file's ending is that of YAML or JSON.
+func IsManifest(path string) bool {
+	return slices.Contains(manifestExtensions, strings.ToLower(filepath.Ext(path)))
+}
+
+// IsToolFolder reports whether a folder's name is that of version control or of downloaded code.
+func IsToolFolder(name string) bool { return slices.Contains(skippedFolders, name) }
+
+// visit takes a path that was found in a folder, or one that was named if parent is nil.
+func (t *Tree) visit(path string, parent *Source) {
+	named := parent == nil
+	if named && path == "-" {
+		t.add(&t.Files, report.StdinName, nil)
+		return
+	}
+	if t.Excludes(path) {
+		t.Excluded++
+		return
+	}
+	info, err := os.Stat(path)
+	name := filepath.Base(path)
+	switch {
+	case err == nil && info.IsDir():
+		t.visitFolder(path, parent)
+	case err == nil && name == ChartFile:
+		t.addChart(filepath.Dir(path))
+	case err == nil && named && slices.Contains(KustomizationNames, name):
+		t.add(&t.Folders, filepath.Dir(path), nil)
+	case named:
+		t.add(&t.Files, path, nil)
+	case err == nil && !info.Mode().IsRegular(): // a pipe would hang
+	case IsManifest(path):
+		t.add(&t.Files, path, parent)
+	case err == nil:
+		t.OtherFiles = append(t.OtherFiles, &Source{Path: path, Parent: parent})
+	}
+}
+
+func (t *Tree) visitFolder(path string, parent *Source) {
+	name, above := filepath.Base(path), filepath.Join(path, "..")
+	found := parent != nil
+	switch {
+	case found && IsToolFolder(name):
+	case slices.Contains(chartFolders, name) && IsChart(above):
+		t.addChart(above)
+	case found && fixtureFolder.MatchString(name),
+		found && slices.Contains(chartTestFolders, name) && IsChart(above):
+		t.Fixtures = append(t.Fixtures, New(path))
+	default:
+		if folder := t.add(&t.Folders, path, parent); folder != nil {
+			t.search(folder)
+		}
+	}
+}
+
+func (t *Tree) search(folder *Source) {
+	folder.InChart = folder.InChart || IsChart(folder.Path)
+	var entries []os.DirEntry
+	entries, folder.Err = os.ReadDir(folder.Path)
+	for _, entry := range entries {
+		t.visit(filepath.Join(folder.Path, entry.Name()), folder)
+	}
+}
+
+// add returns nil for what is listed already.
+func (t *Tree) add(list *[]*Source, path string, parent *Source) *Source {
+	s := New(path)
+	s.Parent, s.Named = parent, parent == nil
+	s.InChart = parent != nil && parent.InChart
+	if known := t.byPath[s.RealPath]; known != nil {
+		known.Named = known.Named || s.Named
+		return nil
+	}
+	t.byPath[s.RealPath] = s
+	*list = append(*list, s)
+	return s
+}
+
+func (t *Tree) addChart(dir string) {
+	file := filepath.Join(dir, ChartFile)
+	id := filepath.Join(RealPath(dir), ChartFile)
+	if t.byPath[id] == nil && !t.Excludes(file) {
+		t.byPath[id] = New(dir)
+		t.Charts = append(t.Charts, t.byPath[id])
+	}
 }
