@@ -22,10 +22,10 @@ const (
 )
 
 var statusNames = [NumStatuses]struct{ key, label, meaning string }{
-	StatusBroken:    {"broken", "Broken", "Cannot add the capacity that load asks for"},
-	StatusImpaired:  {"impaired", "Impaired", "Works, but impaired or at risk"},
+	StatusBroken:    {"broken", "Broken", "Cannot add the pods that the load needs"},
+	StatusImpaired:  {"impaired", "Impaired", "Scales, but badly or with a risk"},
 	StatusUnchecked: {"unchecked", "Unchecked", "No problem found, but some checks could not run"},
-	StatusPending:   {"pending", "Pending", "Has a problem that is younger than the grace period"},
+	StatusPending:   {"pending", "Pending", "Has a problem that is too new to count"},
 	StatusInfo:      {"info", "Info", "In a deliberate state, which never alerts"},
 	StatusHealthy:   {"healthy", "Healthy", "Every check ran and found nothing"},
 }

@@ -17,6 +17,11 @@ const (
 )
 
 func (s *site) listHPAs(w http.ResponseWriter, r *http.Request) {
+	f, err := parseFilter(r.URL.Query())
+	if err != nil {
+		writeJSONError(w, http.StatusBadRequest, err.Error())
+		return
+	}
 	served := s.lists.run(r.Context(), func() {
 		fleet := s.fleet()
 		if !fleet.Ready {
@@ -24,7 +29,7 @@ func (s *site) listHPAs(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
-		if err := streamList(w, fleet); err != nil {
+		if err := streamList(w, fleet, f.apply(fleet)); err != nil {
 			// The status has been sent. Only a broken connection tells the client that the list is cut short.
 			panic(http.ErrAbortHandler)
 		}
@@ -34,8 +39,8 @@ func (s *site) listHPAs(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// streamList writes the fleet a chunk at a time, with one report on each line.
-func streamList(w http.ResponseWriter, fleet *report.Fleet) error {
+// streamList writes reports of a fleet a chunk at a time, with one report on each line.
+func streamList(w http.ResponseWriter, fleet *report.Fleet, hpas []*report.Report) error {
 	var chunk bytes.Buffer
 	send := func() error {
 		deadline := time.Now().Add(chunkTimeout)
@@ -45,7 +50,7 @@ func streamList(w http.ResponseWriter, fleet *report.Fleet) error {
 	}
 	fmt.Fprintf(&chunk, `{"stale":%t,"asOf":%q,"hpas":[`+"\n", fleet.Stale, fleet.AsOf.UTC().Format(time.RFC3339))
 	encoder := json.NewEncoder(&chunk)
-	for i, hpa := range fleet.HPAs {
+	for i, hpa := range hpas {
 		if i > 0 {
 			chunk.WriteByte(',')
 		}
@@ -81,6 +86,9 @@ func (s *site) getHPA(w http.ResponseWriter, r *http.Request) {
 	hpa := fleet.Find(namespace, name)
 	if hpa == nil {
 		message := fmt.Sprintf("no HPA %s/%s among those that this instance watches", namespace, name)
+		if fleet.Stale {
+			message += ", when it last saw the cluster at " + timestamp(fleet.AsOf)
+		}
 		writeJSONError(w, http.StatusNotFound, message)
 		return
 	}

@@ -8,10 +8,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
 
@@ -68,6 +70,7 @@ func TestAPIErrorsAreJSON(t *testing.T) {
 		{mixedFleet(), "/api/v1/hpas/shop/absent", 404, "shop/absent"},
 		{mixedFleet(), "/api/v1/hpas/shop", 404, "no such route"},
 		{mixedFleet(), "/api/v1/hpas/", 404, "no such route"},
+		{mixedFleet(), "/api/v1/hpas?status=bad", 400, "none of broken"},
 		{mixedFleet(), "/api/v2", 404, "no such route"},
 	} {
 		response := get(Handler(optionsFor(c.fleet)), c.target)
@@ -134,4 +137,26 @@ func TestSlowListReadersHoldUpOnlyOtherLists(t *testing.T) {
 		time.AfterFunc(queueTimeout/2, release)
 		decode[any](t, get(handler, "/api/v1/hpas"), 200)
 	})
+}
+
+func TestListTakesThePagesFilters(t *testing.T) {
+	fleet := fleetOf(append(mixedFleet().HPAs, manyHPAs(10, "hit", reason.MetricNotFound)...)...)
+	incident := open(t, fleet, "/", 200).all(".widespread")[0].all("a")[0].attribute("href")
+	for query, want := range map[string]int{
+		"?namespace=shop": 2, "?namespace=shoop": 0, "?q=shop/cart": 1, "?reason=vpaconflict": 1, "?status=healthy": 1,
+		"?heldBy=MaxReplicas": 1, "?namespace=batch&status=info": 1, "?namespace=": 16, incident[len("./"):]: 10,
+	} {
+		var names, paths []string
+		list := decode[struct {
+			HPAs []struct{ Namespace, Name string }
+		}](t, get(Handler(optionsFor(fleet)), "/api/v1/hpas"+query), 200)
+		for _, hpa := range list.HPAs {
+			names, paths = append(names, hpa.Name), append(paths, hpa.Namespace+"/"+hpa.Name)
+		}
+		onThePage := open(t, fleet, "/"+query, 200).listed()
+		samePage := slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(onThePage)))
+		if len(names) != want || !samePage || !slices.IsSorted(paths) {
+			t.Errorf("%s lists %v, and the page %v", query, names, onThePage)
+		}
+	}
 }

@@ -26,6 +26,9 @@ func TestInChromium(t *testing.T) {
 		"keeps the reader's place":    keepsTheReadersPlace,
 		"follows one HPA":             followsOneHPA,
 		"loses the exporter":          losesTheExporter,
+		"out of date, on a phone":     outOfDateOnAPhone,
+		"wakes from a sleep":          wakesFromASleep,
+		"leaves an incident":          leavesAnIncident,
 		"comes back from the history": comesBackFromTheHistory,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })

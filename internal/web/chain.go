@@ -36,6 +36,23 @@ var (
 	noDecision = verdict{"idle", "No decision"}
 )
 
+// stageMeaning says what happens at a stage.
+func stageMeaning(stage reason.Stage) string {
+	switch stage {
+	case reason.Controller:
+		return "The part of Kubernetes that runs every HPA, about every 15 seconds."
+	case reason.Target:
+		return "It finds the workload to scale."
+	case reason.Pods:
+		return "It finds that workload's pods."
+	case reason.Metrics:
+		return "It measures the load."
+	case reason.Decision:
+		return "It works out a replica count, and sets it."
+	}
+	return "The cluster starts the pods that are added."
+}
+
 func verdictOf(status report.Status) verdict { return verdict{status.Key(), status.Label()} }
 
 // chainOf draws a stage as healthy only if it was reached, checked and found sound.
@@ -121,9 +138,9 @@ func factOf(stage reason.Stage, hpa *report.Report) string {
 	case stage == reason.Metrics && len(hpa.Metrics) > 1:
 		return fmt.Sprintf("%d of %d with a value", metricsWithValue(hpa), len(hpa.Metrics))
 	case stage == reason.Decision && replicas.Desired.Known:
-		return "wants " + counted(int(replicas.Desired.Value), "replica", "replicas")
+		return "set to " + counted(int(replicas.Desired.Value), "replica", "replicas")
 	case stage == reason.NewPods && replicas.Desired.Known && replicas.Current.Known:
-		return fmt.Sprintf("has %d of %d", replicas.Current.Value, replicas.Desired.Value)
+		return fmt.Sprintf("%d of %d created", min(replicas.Current.Value, replicas.Desired.Value), replicas.Desired.Value)
 	}
 	return ""
 }

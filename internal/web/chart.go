@@ -16,6 +16,8 @@ type chart struct {
 	Levels     []level
 	Bounds     []bound
 	Lanes      []*lane
+	// Changes are the moments at which a setting was changed.
+	Changes []percent
 	// Description stands in for the drawing.
 	Description string
 	// top is the count at the upper edge.
@@ -38,6 +40,8 @@ type level struct {
 	Y, PreviousY percent
 	// Labelled means that there is room to write the count.
 	Labelled bool
+	// Recalled means that it was not watched, so other steps may be missing from it.
+	Recalled bool
 }
 
 // bound is the line of minReplicas or maxReplicas.
@@ -65,6 +69,11 @@ func chartOf(hpa *report.Report, now time.Time) *chart {
 	c := &chart{Start: chartStart(hpa, now), End: now}
 	c.addLevels(hpa)
 	c.addLanes(hpa)
+	for _, event := range hpa.Timeline {
+		if event.Kind == report.EventChanged {
+			c.Changes = append(c.Changes, c.x(event.At))
+		}
+	}
 	if len(c.Levels) == 0 && len(c.Lanes) == 0 {
 		return nil
 	}
@@ -77,8 +86,10 @@ func chartOf(hpa *report.Report, now time.Time) *chart {
 // chartStart leaves out most of a long calm before the first event, which would squeeze the events together.
 func chartStart(hpa *report.Report, now time.Time) time.Time {
 	start := hpa.WatchedSince
-	if len(hpa.Timeline) > 0 {
-		first := hpa.Timeline[0].At
+	if i := slices.IndexFunc(hpa.Timeline, isRecalledStep); i >= 0 {
+		start = hpa.Timeline[i].At
+	} else if i := slices.IndexFunc(hpa.Timeline, func(e report.Event) bool { return !e.Recalled }); i >= 0 {
+		first := hpa.Timeline[i].At
 		leadIn := max(now.Sub(first)/4, time.Minute)
 		start = slices.MaxFunc([]time.Time{start, first.Add(-leadIn)}, time.Time.Compare)
 	}
@@ -91,29 +102,36 @@ func (c *chart) x(at time.Time) percent {
 
 func (c *chart) y(replicas int32) percent { return 100 - percentOf(float64(replicas), c.top) }
 
+func isRecalledStep(event report.Event) bool { return event.Recalled && event.To.Known }
+
 func (c *chart) addLevels(hpa *report.Report) {
-	add := func(left percent, replicas int32) {
-		if len(c.Levels) > 0 {
-			c.Levels[len(c.Levels)-1].Right = left
+	watchedFrom := percent(0)
+	for _, event := range hpa.Timeline {
+		if isRecalledStep(event) {
+			c.addLevel(c.x(event.At), event.To.Value, true)
+			watchedFrom = c.x(hpa.WatchedSince)
 		}
-		c.Levels = append(c.Levels, level{stretch: stretch{left, 100}, Replicas: replicas})
+	}
+	isWatchedStep := func(event report.Event) bool { return event.Kind == report.EventScaled && !event.Recalled }
+	first := cmp.Or(hpa.Replicas.Desired, hpa.Replicas.Current)
+	if i := slices.IndexFunc(hpa.Timeline, isWatchedStep); i >= 0 {
+		first = hpa.Timeline[i].From
+	}
+	if first.Known {
+		c.addLevel(watchedFrom, first.Value, false)
 	}
 	for _, event := range hpa.Timeline {
-		if event.Kind != report.EventScaled {
-			continue
+		if isWatchedStep(event) {
+			c.addLevel(c.x(event.At), event.To.Value, false)
 		}
-		if len(c.Levels) == 0 {
-			add(0, event.From.Value)
-		}
-		add(c.x(event.At), event.To.Value)
 	}
-	switch {
-	case len(c.Levels) > 0:
-	case hpa.Replicas.Desired.Known:
-		add(0, hpa.Replicas.Desired.Value)
-	case hpa.Replicas.Current.Known:
-		add(0, hpa.Replicas.Current.Value)
+}
+
+func (c *chart) addLevel(left percent, replicas int32, recalled bool) {
+	if len(c.Levels) > 0 {
+		c.Levels[len(c.Levels)-1].Right = left
 	}
+	c.Levels = append(c.Levels, level{stretch: stretch{left, 100}, Replicas: replicas, Recalled: recalled})
 }
 
 // fitCounts chooses the vertical scale. A maximum far above every count is only pointed to.
@@ -140,9 +158,9 @@ func (c *chart) fitCounts(replicas report.Replicas) {
 	latest := counted(int(c.Levels[len(c.Levels)-1].Replicas), "replica", "replicas")
 	c.Description = fmt.Sprintf("%s throughout.", latest)
 	if lowest != highest {
-		c.Description = fmt.Sprintf("Between %d and %d replicas, and %s now.", lowest, highest, latest)
+		c.Description = fmt.Sprintf("Between %d and %d replicas, and %s at the end.", lowest, highest, latest)
 	}
-	c.Description += fmt.Sprintf(" The minimum is %d and the maximum %d.", replicas.Min, replicas.Max)
+	c.Description += fmt.Sprintf(" Minimum %d, maximum %d.", replicas.Min, replicas.Max)
 }
 
 // addMinimum shares the maximum's line where two labels would overlap.

@@ -4,14 +4,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/safetext"
 )
 
 var (
-	placeholder = regexp.MustCompile(`\b(NAMESPACE|HPA_NAME|TARGET)\b`)
-	// plainName matches the names that mean nothing to a shell, to kubectl's flags or to Markdown.
-	plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*$`)
+	placeholder = regexp.MustCompile(`\b(NAMESPACE|HPA_NAME|SCALED_OBJECT|TARGET)\b`)
 	// readingCommand matches a line whose kubectl command changes nothing.
 	readingCommand = regexp.MustCompile(
 		`^kubectl( -n \S+)? (get|describe|top|logs|events|explain|api-resources|auth can-i|rollout (status|history)) `)
@@ -24,7 +24,7 @@ func runbookFor(hpa *report.Report, runbook string) string {
 	for line := range strings.Lines(runbook) {
 		namesHPA := strings.HasPrefix(line, "kubectl ") && strings.Contains(line, "HPA_NAME")
 		if hpa.HPAMissing && namesHPA {
-			line = "kubectl -n NAMESPACE describe scaledobject " + plainOr("NAME", hpa.OwnerName) + "\n"
+			line = "kubectl -n NAMESPACE describe scaledobject SCALED_OBJECT\n"
 		}
 		if readingCommand.MatchString(line) {
 			line = fillNames(line, hpa)
@@ -43,17 +43,21 @@ func fillNames(command string, hpa *report.Report) string {
 		resource += "." + group
 	}
 	names := map[string][]string{
-		"NAMESPACE": {hpa.Namespace},
-		"HPA_NAME":  {hpa.Name},
-		"TARGET":    {resource, hpa.Target.Name},
+		"NAMESPACE":     {hpa.Namespace},
+		"HPA_NAME":      {hpa.Name},
+		"SCALED_OBJECT": {hpa.ScaledObject()},
+		"TARGET":        {resource, hpa.Target.Name},
 	}
-	return placeholder.ReplaceAllStringFunc(command, func(word string) string { return plainOr(word, names[word]...) })
+	return placeholder.ReplaceAllStringFunc(command, func(word string) string { return quotedOr(word, names[word]...) })
 }
 
-// plainOr joins names with a slash, or returns the placeholder if one of them is not plain.
-func plainOr(placeholder string, names ...string) string {
-	if slices.ContainsFunc(names, func(name string) bool { return !plainName.MatchString(name) }) {
+// quotedOr joins names with a slash, as one word for a shell. It returns the placeholder if kubectl would
+// not read that as the name: it is empty, looks like a flag, or had a character that cannot be printed.
+func quotedOr(placeholder string, names ...string) string {
+	word := strings.Join(names, "/")
+	altered := !safetext.Printable(word) || strings.ContainsRune(word, unicode.ReplacementChar)
+	if altered || slices.Contains(names, "") || strings.HasPrefix(word, "-") {
 		return placeholder
 	}
-	return strings.Join(names, "/")
+	return safetext.ShellWord(word)
 }

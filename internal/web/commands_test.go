@@ -42,10 +42,10 @@ func TestFillNames(t *testing.T) {
 		{APIVersion: "apps/v1", Kind: "Deployment", Name: "web"}:           "deployment/web",
 		{APIVersion: "v1", Kind: "ReplicationController", Name: "2048"}:    "replicationcontroller/2048",
 		{APIVersion: "argoproj.io/v1alpha1", Kind: "Rollout", Name: "web"}: "rollout.argoproj.io/web",
-		{APIVersion: "apps/v1", Kind: "Deployment", Name: "a;b"}:           "TARGET",
+		{APIVersion: "apps/v1", Kind: "Deployment", Name: "a;b"}:           "'deployment/a;b'",
 		{APIVersion: "apps/v1", Kind: "Deployment", Name: "web\n"}:         "TARGET",
 		{APIVersion: "apps/v1", Kind: "--all", Name: "web"}:                "TARGET",
-		{APIVersion: "$(x)/v1", Kind: "Deployment", Name: "web"}:           "TARGET",
+		{APIVersion: "$(x)/v1", Kind: "Deployment", Name: "web"}:           "'deployment.$(x)/web'",
 	} {
 		hpa := &report.Report{Namespace: "shop", Name: "cart", Target: target}
 		got := fillNames("NAMESPACE HPA_NAME TARGETS TARGET", hpa)

@@ -18,14 +18,14 @@ func TestHPAPageExplainsTheCount(t *testing.T) {
 	hpa.Metrics = append(hpa.Metrics, report.Metric{Type: "External", Name: "queue", Target: "30"})
 	page := open(t, fleetOf(hpa), "/hpas/shop/cart", 200)
 	wantText(t, page.text(".summary"), hpa.Decision.Summary, "Held by ScaleDownWindow for 2", "min more")
-	wantText(t, page.text("#metrics"), "leads asks for 4", "target 80%", "64% now",
+	wantText(t, page.text("#metrics"), "decides asks for 4", "target 80%", "64%",
 		"fewer pods below 60%", "more above 88%", "1 pod has no sample.", "queue External no value, target 30")
-	wantText(t, page.text(".facts"), "Quota holds7")
+	wantText(t, page.text(".facts"), "Quota has room for7")
 	events := page.all(".events")[0].text(".text")
 	if events != "Scaled from 10 to 4. MaxedOut: cleared. MaxedOut: problem. Scaled from 2 to 10." {
 		t.Errorf("the timeline says %q", events)
 	}
-	wantText(t, page.all(".plot")[0].attribute("aria-label"), "Between 2 and 10 replicas, and 4 replicas now")
+	wantText(t, page.all(".plot")[0].attribute("aria-label"), "Between 2 and 10 replicas, and 4 replicas at the end")
 }
 
 func TestLongTimelineIsFolded(t *testing.T) {
@@ -84,6 +84,13 @@ func TestChart(t *testing.T) {
 		"4 from 0, 4–4":          func(h *report.Report) { h.Replicas.Min, h.Replicas.Max = 4, 4 },
 		"2 from 0, 4 from 20, max 10, min 2": func(h *report.Report) {
 			h.WatchedSince, h.Timeline = asOf.AddDate(0, -1, 0), []report.Event{scaled(time.Hour, 2, 4)}
+		},
+		"9 from 0, 6 from 25, 4 from 50, max 10, min 2": func(h *report.Report) {
+			h.Timeline = []report.Event{
+				{At: asOf.AddDate(0, -1, 0), Kind: report.EventScaled, Recalled: true},
+				{At: asOf.Add(-120 * time.Minute), Kind: report.EventScaled, To: count(9), Recalled: true},
+				{At: asOf.Add(-90 * time.Minute), Kind: report.EventScaled, To: count(6), Recalled: true},
+			}
 		},
 		"Flapping 0-20, Flapping 50-100, TargetNotFound 83-100": func(h *report.Report) {
 			h.Replicas = report.Replicas{Min: 1, Max: 3}

@@ -11,7 +11,7 @@ import (
 	"hpa-doctor/internal/report"
 )
 
-// filter is the fleet page's query string. Its zero value lets everything through.
+// filter is the query string of the fleet page and of the API's list. Its zero value lets everything through.
 type filter struct {
 	Search    string
 	Namespace string
@@ -93,6 +93,12 @@ func (f filter) withoutStatus() filter {
 	return f
 }
 
+// WithoutIncident links to the same search among all HPAs.
+func (f filter) WithoutIncident() string {
+	f.Incident = incidentRef{}
+	return f.WithPage(1)
+}
+
 // WithStatus links to the first page of the same search, for another status.
 func (f filter) WithStatus(key string) string {
 	f.Status = key
@@ -116,6 +122,16 @@ func (f filter) WithPage(number int) string {
 		query.Set("page", strconv.Itoa(number))
 	}
 	return strings.TrimSuffix("./?"+query.Encode(), "?")
+}
+
+// apply returns the HPAs that match, in the fleet's order.
+func (f filter) apply(fleet *report.Fleet) []*report.Report {
+	if !f.Narrows() {
+		return fleet.HPAs
+	}
+	matches, _ := list(fleet, f, incidentsOf(fleet))
+	slices.SortFunc(matches, report.ByName)
+	return matches
 }
 
 // controls is a set of the page's controls.

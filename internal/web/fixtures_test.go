@@ -72,9 +72,16 @@ func withoutHPA(hpa *report.Report) {
 	hpa.Metrics = []report.Metric{{Type: "External", Name: "s0-rabbitmq", Target: "5"}}
 }
 
+func usualSeverity(r reason.Reason) reason.Severity {
+	if r == reason.MaxedOut { // it is critical only far past the maximum
+		return reason.Warning
+	}
+	return r.Spec().Severity
+}
+
 func problemOf(r reason.Reason) report.Problem {
 	return report.Problem{
-		Reason: r, Severity: r.Spec().Severity, Culprit: "envoy", Since: new(asOf.Add(-10 * time.Minute)),
+		Reason: r, Severity: usualSeverity(r), Culprit: "envoy", Since: new(asOf.Add(-10 * time.Minute)),
 		Message: "Evidence of " + string(r) + ".", Fix: r.Spec().Remedy + "\n" + setRequests, Command: setRequests,
 	}
 }

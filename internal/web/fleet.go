@@ -21,9 +21,11 @@ type fleetView struct {
 	WholeFleet *headline
 	// Incidents holds those that hit an HPA on the list.
 	Incidents []*incidentCard
-	Menus     []menu
-	Rows      []row
-	Pager     pager
+	// IncidentOver means that the filter names an incident that is not among the widespread ones any more.
+	IncidentOver bool
+	Menus        []menu
+	Rows         []row
+	Pager        pager
 }
 
 type row struct {
@@ -61,8 +63,8 @@ func (s *site) fleetPage(w http.ResponseWriter, r *http.Request) {
 		p.notice(w, http.StatusServiceUnavailable, "Busy", "There are "+tooBusy+". Try again in a moment.")
 		return
 	}
-	p.Title, p.Live = view.Headline.String(), true
-	p.render(w, http.StatusOK, fleetTemplate(), view)
+	p.Title, p.PastTitle, p.Live = view.Headline.Present(), view.Headline.Past(), true
+	p.render(w, http.StatusOK, fleetTemplate, view)
 }
 
 func viewFleet(fleet *report.Fleet, f filter) *fleetView {
@@ -75,10 +77,11 @@ func viewFleet(fleet *report.Fleet, f filter) *fleetView {
 		Menus:  facets.menus(f),
 		Pager:  paginate(len(listed), f.Page),
 	}
+	view.IncidentOver = f.Incident.Reason != "" && incidents.find(f.Incident) == nil
 	blind := slices.ContainsFunc(fleet.Sources, func(source report.Source) bool { return !source.Up })
-	view.Headline = headline{counts: facets.statuses, noun: "HPA", stale: fleet.Stale, blind: blind}
+	view.Headline = headline{counts: facets.statuses, noun: "HPA", blind: blind}
 	if f.withoutStatus().Narrows() {
-		view.WholeFleet = &headline{counts: report.Count(fleet.HPAs), noun: "HPA", stale: fleet.Stale, blind: blind}
+		view.WholeFleet = &headline{counts: report.Count(fleet.HPAs), noun: "HPA", blind: blind}
 		view.Headline.noun = "matching HPA"
 	}
 	for _, card := range incidents.cards {

@@ -48,7 +48,7 @@ func TestFleetOrderSearchAndFilters(t *testing.T) {
 func TestRowSetsReadyPodsAgainstWantedOnes(t *testing.T) {
 	unknown := changed(hpaWith("a", "c"), func(h *report.Report) { h.Replicas = report.Replicas{Min: 1, Max: 3} })
 	page := open(t, fleetOf(hpaWith("a", "b"), unknown), "/", 200)
-	wantText(t, page.text(".ready"), "3 ready wants 4, max 10 unknown max 3")
+	wantText(t, page.text(".ready"), "3 ready of 4, max 10 unknown max 3")
 }
 
 func TestFormKeepsAFilterThatMatchesNothing(t *testing.T) {
@@ -254,9 +254,9 @@ func TestAgesGoByTheClustersClock(t *testing.T) {
 }
 
 func TestStalledLoopMakesThePageStale(t *testing.T) {
-	options := optionsFor(fleetOf(hpaWith("shop", "cart")))
-	options.Alive = func() bool { return false }
-	wantText(t, parse(t, get(Handler(options), "/"), 200).text("main"), "stale", "last seen")
+	fleet := fleetOf(hpaWith("shop", "cart"))
+	fleet.Stale, fleet.Stalled = true, true
+	wantText(t, open(t, fleet, "/", 200).text("main"), "hpa-doctor has stalled", "last seen")
 }
 
 func TestPagesCoverTheListAndKeepTheFilter(t *testing.T) {

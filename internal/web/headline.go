@@ -7,20 +7,18 @@ type headline struct {
 	counts report.Counts
 	// noun is what to call one of them.
 	noun string
-	// stale means that the diagnosis is of the past, and blind that a source is down or loading.
-	stale, blind bool
+	// blind means that a source is down or loading.
+	blind bool
 }
 
-// String claims health only for a current and complete diagnosis.
-func (h headline) String() string {
+// Present claims health only for a complete diagnosis.
+func (h headline) Present() string {
 	total := h.counts.Total()
 	switch {
 	case h.counts[report.StatusBroken] > 0:
-		return h.share(report.StatusBroken)
+		return h.share(report.StatusBroken, "is", "are")
 	case h.counts[report.StatusImpaired] > 0:
-		return h.share(report.StatusImpaired)
-	case h.stale:
-		return "No problem showed when the cluster was last seen"
+		return h.share(report.StatusImpaired, "is", "are")
 	case total == 0 && h.blind:
 		return "No " + h.noun + " found in what could be read"
 	case total == 0:
@@ -32,26 +30,36 @@ func (h headline) String() string {
 	case h.counts[report.StatusInfo] > 0:
 		return "No " + h.noun + " is broken or impaired"
 	}
-	return h.share(report.StatusHealthy)
+	return h.share(report.StatusHealthy, "is", "are")
+}
+
+// Past is for a page that is out of date.
+func (h headline) Past() string {
+	switch {
+	case h.counts[report.StatusBroken] > 0:
+		return h.share(report.StatusBroken, "was", "were")
+	case h.counts[report.StatusImpaired] > 0:
+		return h.share(report.StatusImpaired, "was", "were")
+	case h.counts.Total() == 0:
+		return "No " + h.noun + " was found when the cluster was last seen"
+	}
+	return "No problem showed when the cluster was last seen"
 }
 
 // share says how many of the HPAs have a status.
-func (h headline) share(status report.Status) string {
+func (h headline) share(status report.Status, singular, plural string) string {
 	n, total := h.counts[status], h.counts.Total()
-	singular, plural := " is ", " are "
-	if h.stale {
-		singular, plural = " was ", " were "
+	subject, verb := number(n)+" of "+number(total)+" "+h.noun+"s", plural
+	if n == 1 {
+		verb = singular
 	}
-	all := number(total) + " " + h.noun + "s"
 	switch {
 	case total == 1:
-		return "The one " + h.noun + singular + status.Key()
+		subject = "The one " + h.noun
 	case n == total:
-		return "All " + all + plural + status.Key()
-	case n == 1:
-		return "1 of " + all + singular + status.Key()
+		subject = "All " + number(total) + " " + h.noun + "s"
 	}
-	return number(n) + " of " + all + plural + status.Key()
+	return subject + " " + verb + " " + status.Key()
 }
 
 // segment is one status's stretch of the bar under the headline.

@@ -3,13 +3,10 @@ package web
 import (
 	"html/template"
 	"net/http"
-	"slices"
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
-
-const recentEvents = 8
 
 // hpaView is the content of one HPA's page.
 type hpaView struct {
@@ -31,13 +28,6 @@ type problemCard struct {
 	Runbook template.HTML
 }
 
-type eventView struct {
-	report.Event
-	// Class gives the event its sign and its colour.
-	Class string
-	Time  string
-}
-
 func (s *site) hpaPage(w http.ResponseWriter, r *http.Request) {
 	fleet := s.fleet()
 	namespace, name := r.PathValue("namespace"), r.PathValue("name")
@@ -49,8 +39,10 @@ func (s *site) hpaPage(w http.ResponseWriter, r *http.Request) {
 	p.Live = true
 	hpa := fleet.Find(namespace, name)
 	if hpa == nil {
-		p.notice(w, http.StatusNotFound, "No such HPA", "This instance knows no HPA "+p.Title+
-			". It may have been deleted, or its namespace may belong to another shard or lie outside --namespaces.")
+		p.PastTitle = "No such HPA was seen"
+		p.notice(w, http.StatusNotFound, "No such HPA", "hpa-doctor found no HPA "+p.Title+
+			". It may have been deleted, or its namespace may belong to another shard or lie outside --namespaces. "+
+			"A KEDA ScaledJob has no HPA, and is not checked.")
 		return
 	}
 	view := hpaView{Report: hpa, Chain: chainOf(hpa), MetricViews: metricViews(hpa), Chart: chartOf(hpa, p.Now())}
@@ -63,23 +55,6 @@ func (s *site) hpaPage(w http.ResponseWriter, r *http.Request) {
 			Runbook: renderMarkdown(runbookFor(hpa, problem.Reason.Runbook()), p.Root, 1),
 		})
 	}
-	var events []eventView
-	for _, event := range slices.Backward(hpa.Timeline) {
-		events = append(events, eventView{event, classOf(event), timeOfDay(event.At, p.Now())})
-	}
-	recent := min(len(events), recentEvents)
-	view.RecentEvents, view.OlderEvents = events[:recent], events[recent:]
-	p.render(w, http.StatusOK, hpaTemplate(), view)
-}
-
-func classOf(event report.Event) string {
-	switch {
-	case event.Kind == report.EventProblem:
-		return report.StatusOf(event.Severity).Key()
-	case event.Kind == report.EventCleared:
-		return report.StatusHealthy.Key()
-	case event.To.Value > event.From.Value:
-		return "up"
-	}
-	return "down"
+	view.RecentEvents, view.OlderEvents = eventViews(hpa.Timeline, p.Now())
+	p.render(w, http.StatusOK, hpaTemplate, view)
 }

@@ -2,11 +2,11 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"html/template"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
@@ -16,34 +16,28 @@ import (
 //go:embed templates static alerts
 var embedded embed.FS
 
-// Templates are parsed on first use: most exporters are only ever scraped.
 var (
-	fleetTemplate    = lazyTemplate("fleet.html")
-	hpaTemplate      = lazyTemplate("hpa.html", "decision.html")
-	runbookTemplate  = lazyTemplate("runbook.html")
-	runbooksTemplate = lazyTemplate("runbooks.html")
-	noticeTemplate   = lazyTemplate("notice.html")
+	fleetTemplate    = newPageTemplate("fleet.html")
+	hpaTemplate      = newPageTemplate("hpa.html", "decision.html", "timeline.html")
+	runbookTemplate  = newPageTemplate("runbook.html")
+	runbooksTemplate = newPageTemplate("runbooks.html")
+	noticeTemplate   = newPageTemplate("notice.html")
 )
 
 var templateFuncs = template.FuncMap{
 	"asset": assetPath, "hpaPath": hpaPath, "number": number, "counted": counted, "spans": spans,
 	"age": age, "timestamp": timestamp, "timeOfDay": timeOfDay, "join": strings.Join,
-}
-
-func lazyTemplate(files ...string) func() *template.Template {
-	paths := []string{"templates/layout.html"}
-	for _, file := range files {
-		paths = append(paths, "templates/"+file)
-	}
-	return sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("layout.html").Funcs(templateFuncs).ParseFS(embedded, paths...))
-	})
+	"was": was, "stageMeaning": stageMeaning,
 }
 
 // page is what the layout needs around any content.
 type page struct {
 	*site
 	Title string
+	// PastTitle is the title once the page is out of date, if Title would then be a claim.
+	PastTitle string
+	// Stale means that what the page says of the cluster is of the past.
+	Stale bool
 	// Root leads from this page to the site's top. Every link starts with it, so a proxy may add any prefix.
 	Root string
 	// Diagnosis is nil on pages that say nothing about the cluster.
@@ -58,7 +52,7 @@ func (s *site) newPage(r *http.Request, title string, fleet *report.Fleet) *page
 	if depth := strings.Count(r.URL.EscapedPath(), "/") - 1; depth > 0 {
 		root = strings.Repeat("../", depth)
 	}
-	return &page{site: s, Title: title, Root: root, Diagnosis: fleet}
+	return &page{site: s, Title: title, Root: root, Diagnosis: fleet, Stale: fleet != nil && fleet.Stale}
 }
 
 // Now is the moment that ages count up to: the present by the cluster's clock, unless the diagnosis is of the past.
@@ -96,14 +90,21 @@ func (p *page) SourcesLoading() []string {
 	return names
 }
 
+// OutdatedTitle is the tab's title while the page is stale or has lost the exporter.
+func (p *page) OutdatedTitle() string { return "Out of date · " + cmp.Or(p.PastTitle, p.Title) }
+
 // MetricsLink is the way from Root to the metrics.
 func (p *page) MetricsLink() string { return strings.TrimPrefix(p.MetricsPath, "/") }
 
 // render sends the page whole, so that a failure never leaves half of one.
-func (p *page) render(w http.ResponseWriter, status int, layout *template.Template, content any) {
+func (p *page) render(w http.ResponseWriter, status int, templates pageTemplate, content any) {
 	p.Content = content
+	layout := templates.current
+	if p.Stale {
+		layout = templates.stale
+	}
 	var html bytes.Buffer
-	if err := layout.Execute(&html, p); err != nil {
+	if err := layout().Execute(&html, p); err != nil {
 		http.Error(w, "cannot render the page: "+err.Error(), http.StatusInternalServerError)
 		return
 	}
@@ -129,7 +130,7 @@ func replaceControl(r rune) rune {
 // notice shows a page that holds only its title and an explanation.
 func (p *page) notice(w http.ResponseWriter, status int, title, explanation string) {
 	p.Title = title
-	p.render(w, status, noticeTemplate(), explanation)
+	p.render(w, status, noticeTemplate, explanation)
 }
 
 // waiting stands in for any page about the cluster until the first diagnosis.

@@ -14,8 +14,8 @@ import (
 type alert struct{ Name, Meaning string }
 
 var alerts = []alert{
-	{"HPABroken", "An HPA cannot add the capacity that load asks for."},
-	{"HPAImpaired", "An HPA works, but is impaired or at risk."},
+	{"HPABroken", "An HPA cannot add the pods that the load needs."},
+	{"HPAImpaired", "An HPA scales, but badly or with a risk."},
 	{"HPAWidespreadProblem", "One shared cause hits many HPAs at once."},
 	{"HPADoctorAbsent", "Prometheus gets no metrics from hpa-doctor."},
 	{"HPADoctorBlind", "hpa-doctor cannot read something that it needs."},
@@ -53,12 +53,14 @@ func (s *site) runbookPage(w http.ResponseWriter, r *http.Request) {
 		p := s.newPage(r, string(spec.Reason), nil)
 		body := renderMarkdown(spec.Reason.Runbook(), p.Root, 0)
 		view := runbookView{Meaning: spec.Meaning, Reason: &reasonView{spec}, Body: body}
-		for _, hpa := range s.fleet().HPAs {
+		fleet := s.fleet()
+		p.Stale = fleet.Stale
+		for _, hpa := range fleet.HPAs {
 			if hpa.Shows(spec.Reason) {
 				view.HPAs++
 			}
 		}
-		p.render(w, http.StatusOK, runbookTemplate(), view)
+		p.render(w, http.StatusOK, runbookTemplate, view)
 		return
 	}
 	i := slices.IndexFunc(alerts, func(a alert) bool { return strings.EqualFold(a.Name, name) })
@@ -74,7 +76,7 @@ func (s *site) runbookPage(w http.ResponseWriter, r *http.Request) {
 	}
 	p := s.newPage(r, alerts[i].Name, nil)
 	view := runbookView{Meaning: alerts[i].Meaning, Body: renderMarkdown(string(text), p.Root, 0)}
-	p.render(w, http.StatusOK, runbookTemplate(), view)
+	p.render(w, http.StatusOK, runbookTemplate, view)
 }
 
 func (s *site) runbookIndex(w http.ResponseWriter, r *http.Request) {
@@ -95,7 +97,7 @@ func (s *site) runbookIndex(w http.ResponseWriter, r *http.Request) {
 		}
 		view.Groups = append(view.Groups, g)
 	}
-	s.newPage(r, "Runbooks", nil).render(w, http.StatusOK, runbooksTemplate(), view)
+	s.newPage(r, "Runbooks", nil).render(w, http.StatusOK, runbooksTemplate, view)
 }
 
 // redirectToIndex sets Location itself: net/http would make it absolute, and so drop a proxy's prefix.

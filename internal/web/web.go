@@ -29,12 +29,7 @@ type Options struct {
 	Demo bool
 }
 
-// fleet also counts as stale when the diagnosis loop has stopped, and can no longer say so itself.
-func (o Options) fleet() *report.Fleet {
-	fleet := *cmp.Or(o.Fleet(), &report.Fleet{})
-	fleet.Stale = fleet.Stale || fleet.Ready && !o.Alive()
-	return &fleet
-}
+func (o Options) fleet() *report.Fleet { return cmp.Or(o.Fleet(), &report.Fleet{}) }
 
 // site holds what the routes share.
 type site struct {

@@ -4,10 +4,14 @@
 
 const pollMillis = 5000;
 const timeoutMillis = 12000;
+// A hidden tab still shows its title.
+const hiddenPollMillis = 60000;
+// After this long without an answer, as when a laptop wakes, the page is out of date until it has a new one.
+const overdueMillis = 3 * hiddenPollMillis;
 
 const main = document.querySelector("main");
 const lostBanner = document.getElementById("lost");
-let title = document.title;
+let answeredAt = Date.now();
 let timer, request;
 
 // keyOf says which node of the fresh page stands for the same thing as a node on show.
@@ -102,28 +106,30 @@ function show(page) {
   lostBanner.hidden = Boolean(page);
   if (!page) {
     main.classList.add("stale");
-    document.title = `Out of date · ${title}`;
+    for (const claim of document.querySelectorAll("[data-past]")) {
+      if (claim.textContent !== claim.dataset.past) claim.textContent = claim.dataset.past;
+    }
   } else if (assetsOf(page) !== assetsOf(document)) {
     location.reload(); // another version, or another kind of page
   } else {
-    document.title = title = page.title;
+    answeredAt = Date.now();
+    patch(document.querySelector("title"), page.querySelector("title"));
     patch(lostBanner.firstElementChild, page.getElementById("lost").firstElementChild);
     patch(main, page.querySelector("main"));
     document.dispatchEvent(new Event("refreshed"));
   }
 }
 
-// refresh rests while nobody can see the page.
 async function refresh() {
   clearTimeout(timer);
   request?.abort();
   const own = (request = new AbortController());
-  if (document.hidden) return;
+  if (Date.now() - answeredAt > overdueMillis) keepingScroll(() => show(null));
   timer = setTimeout(() => own.abort(), timeoutMillis);
   const page = await fetchPage(own.signal);
   if (own !== request) return;
   clearTimeout(timer);
-  timer = setTimeout(refresh, pollMillis);
+  timer = setTimeout(refresh, document.hidden ? hiddenPollMillis : pollMillis);
   keepingScroll(() => show(page));
 }
 
