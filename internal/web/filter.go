@@ -112,7 +112,7 @@ func (f filter) WithPage(number int) string {
 		"namespace": {f.Namespace},
 		"reason":    {string(f.Reason)},
 		"heldBy":    {string(f.HeldBy)},
-		"incident":  {f.Incident.String()},
+		"incident":  {f.Incident.Text},
 		"status":    {f.Status},
 	}
 	for name, values := range query {

@@ -77,7 +77,7 @@ func viewFleet(fleet *report.Fleet, f filter) *fleetView {
 		Menus:  facets.menus(f),
 		Pager:  paginate(len(listed), f.Page),
 	}
-	view.IncidentOver = f.Incident.Reason != "" && incidents.find(f.Incident) == nil
+	view.IncidentOver = f.Incident.Text != "" && incidents.find(f.Incident) == nil
 	blind := slices.ContainsFunc(fleet.Sources, func(source report.Source) bool { return !source.Up })
 	view.Headline = headline{counts: facets.statuses, noun: "HPA", blind: blind}
 	if f.withoutStatus().Narrows() {
@@ -102,7 +102,7 @@ func list(fleet *report.Fleet, f filter, incidents incidents) ([]*report.Report,
 	var own, shared [report.NumStatuses][]*report.Report
 	facets, search, chosenIncident := newFacets(), newSearch(f.Search), incidents.find(f.Incident)
 	for _, hpa := range fleet.HPAs {
-		outsideIncident := f.Incident.Reason != "" && !incidents.hits(chosenIncident, hpa)
+		outsideIncident := f.Incident.Text != "" && !incidents.hits(chosenIncident, hpa)
 		if outsideIncident || !search.matches(hpa) {
 			continue
 		}
@@ -138,7 +138,7 @@ func rowOf(hpa *report.Report, f filter, incidents incidents) row {
 			r.Others = append(r.Others, problem)
 		}
 	}
-	r.Widespread = asked == "" && incidents.of[r.Lead].explains(r.Lead)
+	r.Widespread = f.Reason == "" && f.Incident.Text == "" && incidents.of[r.Lead].explains(r.Lead)
 	return r
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
@@ -152,15 +153,30 @@ func TestAgesInARecordingDoNotGrow(t *testing.T) {
 }
 
 func TestSharedCauseIsSaidOnce(t *testing.T) {
-	both := hpaWith("z", "both", reason.MetricsAPIUnavailable, reason.QuotaExceeded)
-	hpas := append(manyHPAs(10, "a", reason.MetricsAPIUnavailable), both)
+	both := hpaWith("z", "both", reason.MetricNotFound, reason.QuotaExceeded)
+	hpas := append(manyHPAs(10, "a", reason.MetricNotFound), both)
 	hpas[0].Problems[0].Culprit = "another"
 	page := open(t, fleetOf(hpas...), "/", 200)
-	wantText(t, page.text(".widespread"), "11 HPAs have MetricsAPIUnavailable", "10 of them name envoy")
-	if n := strings.Count(page.text("main"), "Evidence of MetricsAPIUnavailable"); n != 2 {
+	wantText(t, page.text(".widespread"), "11 HPAs have MetricNotFound", "10 of them name envoy")
+	if n := strings.Count(page.text("main"), "Evidence of MetricNotFound"); n != 2 {
 		t.Errorf("the evidence stands %d times, want once for each culprit", n)
 	}
-	wantText(t, page.all("tr")[1].text("td"), "Evidence of QuotaExceeded", "also MetricsAPIUnavailable")
+	wantText(t, page.all("tr")[1].text("td"), "Evidence of QuotaExceeded", "also MetricNotFound")
+}
+
+func TestIncidentsThatBeginTogetherHaveALinkEach(t *testing.T) {
+	hpas := manyHPAs(21, "a", reason.MetricsAPIUnavailable)
+	for _, hpa := range hpas[:10] {
+		hpa.Problems[0].Culprit = "another"
+	}
+	fleet := fleetOf(hpas...)
+	cards := open(t, fleet, "/", 200).all(".widespread")
+	for i, want := range []int{11, 10} {
+		link := cards[i].all("a")[0].attribute("href")[1:]
+		if names := open(t, fleet, link, 200).listed(); len(names) != want {
+			t.Errorf("%s lists %v", link, names)
+		}
+	}
 }
 
 func TestLaterFaultIsNoPartOfAnIncident(t *testing.T) {
@@ -178,6 +194,10 @@ func TestLaterFaultIsNoPartOfAnIncident(t *testing.T) {
 	fleet.HPAs[1].Problems[0].Since = new(asOf.Add(-11 * time.Minute)) // the link outlives a change of the beginning
 	if names := open(t, fleet, link, 200).listed(); len(names) != 12 || slices.Contains(names, "checkout") {
 		t.Errorf("%s lists %v", link, names)
+	}
+	byTime := fmt.Sprintf("/?incident=MetricNotFound@%d", asOf.Add(-10*time.Minute).Unix())
+	if names := open(t, fleet, byTime, 200).listed(); len(names) != 12 {
+		t.Errorf("%s lists %v", byTime, names)
 	}
 	wantText(t, open(t, fleetOf(later), link, 200).text("main"), "The incident may be over")
 }

@@ -57,7 +57,9 @@ func TestEachReasonMarksItsStage(t *testing.T) {
 }
 
 func TestHPAPageTellsTheWholeStory(t *testing.T) {
-	page := open(t, mixedFleet(), "/hpas/shop/checkout", 200)
+	options := optionsFor(mixedFleet())
+	options.Demo = true // so that ages do not grow with the time that other tests take
+	page := parse(t, get(Handler(options), "/hpas/shop/checkout"), 200)
 	wantText(t, page.text("h1"), "checkout", "Broken")
 	wantText(t, page.text("#MissingRequests"), "critical", "for 10 min", "envoy", "Evidence of MissingRequests",
 		reason.MissingRequests.Spec().Remedy, "kubectl -n shop get pods", "What misleads")

@@ -3,9 +3,9 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"hpa-doctor/internal/reason"
@@ -36,35 +36,31 @@ func newIncidentCard(incident *report.Incident) *incidentCard {
 	return card
 }
 
-// Ref names the incident in a link.
-func (c *incidentCard) Ref() incidentRef { return incidentRef{c.Reason, c.Began.Unix()} }
-
 // explains says whether the card gives the evidence for a problem's culprit. It may be called on nil.
 func (c *incidentCard) explains(problem *report.Problem) bool {
 	return c != nil && c.Example != nil && c.Example.Culprit == problem.Culprit
 }
 
-// incidentRef names an incident by its reason and by when it began, in Unix time.
+// incidentRef names an incident in an address: by its id, or as REASON@TIME by the Unix time at which it began.
 type incidentRef struct {
+	// Text is as written, and empty where no incident is named.
+	Text string
+	// Reason is empty for a stopped controller, whose incident has several.
 	Reason reason.Reason
 	began  int64
 }
 
-func (r incidentRef) String() string {
-	if r.Reason == "" {
-		return ""
-	}
-	return fmt.Sprintf("%s@%d", r.Reason, r.began)
-}
+var incidentSyntax = regexp.MustCompile(`^(?:controller|(\w+)(?:-[0-9a-f]+|@(\d{1,12})))$`)
 
 func parseIncidentRef(text string) (incidentRef, error) {
-	name, seconds, _ := strings.Cut(text, "@")
-	spec, found := findReason(name)
-	began, err := strconv.ParseInt(seconds, 10, 64)
-	if !found || err != nil {
-		return incidentRef{}, fmt.Errorf("incident %q is not a reason, an @ and a Unix time", text)
+	if parts := incidentSyntax.FindStringSubmatch(text); parts != nil {
+		spec, found := findReason(parts[1])
+		began, _ := strconv.ParseInt(parts[2], 10, 64) // zero for an id
+		if found || parts[1] == "" {
+			return incidentRef{text, spec.Reason, began}, nil
+		}
 	}
-	return incidentRef{spec.Reason, began}, nil
+	return incidentRef{}, fmt.Errorf("incident %q is neither an incident's id nor a reason, an @ and a Unix time", text)
 }
 
 // incidents holds the widespread incidents of a fleet.
@@ -85,10 +81,10 @@ func incidentsOf(fleet *report.Fleet) incidents {
 	return all
 }
 
-// find takes the nearest beginning, since that moves as the first HPAs mend. It returns nil once the incident is over.
+// find returns nil once the incident is over. By time it takes the nearest beginning, which moves as HPAs mend.
 func (all incidents) find(ref incidentRef) *incidentCard {
-	hasOtherReason := func(c *incidentCard) bool { return c.Reason != ref.Reason }
-	candidates := slices.DeleteFunc(slices.Clone(all.cards), hasOtherReason)
+	isAnother := func(c *incidentCard) bool { return c.ID != ref.Text && (ref.began == 0 || c.Reason != ref.Reason) }
+	candidates := slices.DeleteFunc(slices.Clone(all.cards), isAnother)
 	if len(candidates) == 0 {
 		return nil
 	}

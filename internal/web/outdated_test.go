@@ -36,7 +36,7 @@ func outOfDateOnAPhone(t *testing.T, browser *rod.Browser) {
 	v := newVisitor(t, browser, "127.0.0.1", fleet)
 	v.expectsErrors.Store(true)
 	v.MustSetViewport(360, 640, 1, true)
-	const content = `document.querySelector("main").innerText.replace(/\d+ (s|min)\b/g, "")`
+	const content = `document.querySelector("main").innerText.replace(/\d+ (s|min)\b|\d\d:\d\d:\d\d/g, "")`
 	for _, target := range []string{"", "hpas/shop/cart"} {
 		v.fleet.Store(fleet)
 		v.visit(target)
