@@ -19,7 +19,7 @@ func ambiguousSince(v *facts) Timing {
 }
 
 const distinctSelectors = "Give each workload's selector and pods a label that the other's lack. " +
-	"A selector cannot be edited, so the workload has to be made anew."
+	"A selector cannot be edited, so start the workload under a new name, and delete the old one once that serves."
 
 func selectorOverlap(v *facts) []finding {
 	f := finding{reason: reason.SelectorOverlap, scope: selectingPods, needs: podsAndScale, Timing: ambiguousSince(v)}
@@ -64,7 +64,7 @@ func foreignPods(v *facts) []finding {
 		f.message = fmt.Sprintf("The selector %s of %s also matches %s, which the HPA counts as its own.",
 			selector, v.TargetName(), group.describe())
 		f.fix = v.fix.OnTarget(remedy.Advise("Change the labels of %s so that %s no longer matches, "+
-			"or make %s anew with a narrower selector.",
+			"or replace %s with one that has a narrower selector, started before the old one goes.",
 			group.name, selector, v.TargetName()))
 		if owner := group.pods[0].Workload; mayBeTemplate(v, owner) {
 			f.fix = remedy.Advise("%s", templateAtZero(owner))

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -68,7 +69,7 @@ func (v *View) Surge(replicas int32) int32 {
 		}
 	}
 	surge, _ := intstr.GetScaledValueFromIntOrPercent(maxSurge, int(replicas), true) // 0 for none
-	return int32(max(0, min(surge, int(replicas))))
+	return int32(max(0, min(surge, int(replicas), math.MaxInt32-int(replicas))))
 }
 
 // LimitsFor returns the limits of a quota that are too low for the target to have so many pods

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -94,14 +95,22 @@ func (p *Planner) OnTarget(f Fix, commands ...Command) Fix {
 	return f.On(w.String(), w.Owner, w.Delivery, commands...)
 }
 
-// Scale is a fix that sets the target's replica count. A tool that applies the target
-// is in the way only if the count is among the fields that it applies.
+// Scale is a fix that sets the target's replica count. A deployment tool is in the way only if it sets the count too.
 func (p *Planner) Scale(f Fix, replicas int32) Fix {
-	w := p.Target.Workload
-	if w != nil && w.Owner == (snapshot.Ref{}) && w.Delivery != nil && w.Delivery.Applier != "" {
-		if !w.Delivery.Restores() && !slices.Contains(w.Writers, w.Delivery.Applier) {
-			return f.Run(p.ScaleTo(replicas))
-		}
+	if w := p.Target.Workload; w != nil && w.Owner == (snapshot.Ref{}) && countIsNotDelivered(w) {
+		return f.Run(p.ScaleTo(replicas))
 	}
 	return p.OnTarget(f, p.ScaleTo(replicas))
+}
+
+// countIsNotDelivered reports whether a workload's count is known to come from elsewhere than its manifest.
+func countIsNotDelivered(w *snapshot.Workload) bool {
+	if w.Delivery != nil && w.Delivery.Applier != "" {
+		return !slices.Contains(w.Writers, w.Delivery.Applier)
+	}
+	mayDeliver := func(writer string) bool {
+		scales := writer == "kubectl" || prose.Mentions(writer, "keda", "flagger", "rollouts-controller")
+		return !scales && !isByHand(writer)
+	}
+	return len(w.Writers) > 0 && !slices.ContainsFunc(w.Writers, mayDeliver)
 }

@@ -43,15 +43,23 @@ func TestNoCommandThatAnOwnerUndoesOrTripsOver(t *testing.T) {
 	})
 }
 
-func TestScalingATargetThatIsApplied(t *testing.T) {
+func TestScalingADeliveredTarget(t *testing.T) {
 	applied := func(fields string) func(service) {
 		return func(s service) {
 			fixture.Decode(&s.Deployment.ObjectMeta,
 				"{"+helmRelease+", managedFields: ["+writtenBy("helm", "Apply", fields)+"]}")
 		}
 	}
+	underArgo := func(writer string) func(service) {
+		return func(s service) {
+			s.Deployment.Labels = map[string]string{"argocd.argoproj.io/instance": "shop"}
+			s.SetReplicas(writer, 0)
+		}
+	}
 	table(t, func(p *Planner) Fix { return p.Scale(Advise("Start it."), 1) }, []row{
 		{"the chart sets the count", applied(wholeSpec), []string{"chart", noCommand}},
 		{"it leaves the count out", applied(`"f:spec": {"f:selector": {}}`), []string{"$ kubectl scale", "!chart"}},
+		{"Git sets it", underArgo("argocd-controller"), []string{"in Git", noCommand}},
+		{"a person set it, and Argo CD leaves it alone", underArgo("kubectl"), []string{"$ kubectl scale", "!Git"}},
 	})
 }

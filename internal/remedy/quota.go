@@ -19,10 +19,7 @@ const NoMaximum = 10_000
 // RaiseQuota is the fix for a quota that refuses pods. It makes room for the maximum and a rollout's
 // extra pods, at the size of the pods to come: less would stop the next scale-up, or this rollout again.
 func (p *Planner) RaiseQuota(name string, refused explain.Refusal) Fix {
-	goal, source := max(p.HPA.Max, p.Wanted), p.MaxField()
-	if p.HPA.Max >= NoMaximum {
-		goal, source = 2*p.Wanted, "twice what is wanted now, since the HPA has no real maximum"
-	}
+	goal, source := p.mostReplicas()
 	named := explain.RefusedCharge(refused.Message)
 	raise, needed := p.raiseQuotas(goal, p.ChargeWith(named), name)
 	if !needed || p.Quota(name) == nil || len(named) == 0 {
@@ -38,13 +35,22 @@ func (p *Planner) RaiseQuota(name string, refused explain.Refusal) Fix {
 
 // MakeRoomForMax is the fix for a quota that stops the target short of its maximum, before it refuses a pod.
 func (p *Planner) MakeRoomForMax() Fix {
-	raise, _ := p.raiseQuotas(p.HPA.Max, p.NextPod().Charge(), "")
+	goal, source := p.mostReplicas()
+	raise, _ := p.raiseQuotas(goal, p.NextPod().Charge(), "")
 	fix := Fix{Lasting: raise.Lasting, Advice: fmt.Sprintf("Raise %s, which holds %s.",
-		raise.limits, p.describeRoom(p.HPA.Max, p.MaxField()))}
+		raise.limits, p.describeRoom(goal, source))}
 	if holds := p.QuotaCeiling.Replicas; holds >= max(1, p.HPA.Min) {
 		return fix.and("Or lower %s to %d.", p.MaxField(), holds)
 	}
 	return fix.and("Or ask for fewer or smaller pods.")
+}
+
+// mostReplicas is the count that a quota should hold, and where that figure comes from.
+func (p *Planner) mostReplicas() (replicas int32, source string) {
+	if p.HPA.Max >= NoMaximum {
+		return 2 * max(p.Wanted, p.HPA.Min), "twice what is wanted now, since the HPA has no real maximum"
+	}
+	return max(p.HPA.Max, p.Wanted), p.MaxField()
 }
 
 func (p *Planner) describeRoom(replicas int32, source string) string {
