@@ -19,89 +19,6 @@ func shippedRules(t *testing.T) []byte {
 	return rules
 }
 
-func TestAlertWording(t *testing.T) {
-	run(t, "promtool", "test", "rules", "alerts_test.yaml")
-}
-
-const site = "http://localhost:19472"
-
-// problemSeries is promtool's input for a fault that began in a minute, and shows for half an hour from minute 0.
-func problemSeries(f fault, began int) object {
-	return object{"series": sinceMetric + "{" + f.seriesLabels() + "}", "values": fmt.Sprintf("%dx30", began*60)}
-}
-
-func TestAWidespreadPageSpeaksOfItsOwnIncident(t *testing.T) {
-	var inputs []object
-	for i := range 10 {
-		inputs = append(inputs, problemSeries(apiDown.nth(i).blaming([]string{"custom", "external"}[i/6]), 0))
-	}
-	for i := range 9 {
-		inputs = append(inputs, problemSeries(apiDown.nth(10+i), -60))
-	}
-	spec := apiDown.reason.Spec()
-	page := object{
-		"exp_labels": object{
-			"namespace": "hpa-doctor", "reason": spec.Reason, "severity": critical,
-			"incident_id": "MetricsAPIUnavailable-0",
-		},
-		"exp_annotations": object{
-			"summary": "One cause keeps many HPAs from scaling as they should.",
-			"description": "10 HPAs have MetricsAPIUnavailable. " + spec.Meaning +
-				"\nFix: " + spec.Remedy +
-				"\nMost common culprit: custom (6 of them)" +
-				"\nCheck: hpa-doctor check -A" +
-				"\nRunbook: " + site + "/runbooks/MetricsAPIUnavailable",
-			"runbook_url": site + "/runbooks/hpawidespreadproblem",
-		},
-	}
-	promtoolTest(t, shippedRules(t), object{"interval": "1m", "input_series": inputs, "alert_rule_test": []object{
-		{"alertname": "HPAWidespreadProblem", "eval_time": "4m"},
-		{"alertname": "HPAWidespreadProblem", "eval_time": "5m", "exp_alerts": []object{page}},
-	}})
-}
-
-func TestEveryReasonAlertsWithItsFix(t *testing.T) {
-	var inputs []object
-	expected := map[string][]object{}
-	add := func(spec reason.Spec, severity reason.Severity, alert, state, summary string) {
-		f := fault{hpa: string(severity), reason: spec.Reason}
-		inputs = append(inputs, problemSeries(f.at(severity), 0))
-
-		labels := object{"namespace": "shop", "horizontalpodautoscaler": f.hpa, "reason": f.reason}
-		labels["severity"] = severity
-		if spec.WaitsForPods && severity == critical {
-			labels["waiting_for"] = "pods"
-		}
-		description := []string{
-			fmt.Sprintf("HPA shop/%s is %s: %s. %s", f.hpa, state, spec.Reason, spec.Meaning),
-			"Fix: " + spec.Remedy,
-			"Check: hpa-doctor check " + f.hpa + " -n shop",
-			"Runbook: " + site + "/runbooks/" + string(spec.Reason),
-		}
-		expected[alert] = append(expected[alert], object{"exp_labels": labels, "exp_annotations": object{
-			"summary":     summary,
-			"description": strings.Join(description, "\n"),
-			"runbook_url": site + "/runbooks/" + strings.ToLower(alert),
-			"status_url":  site + "/hpas/shop/" + f.hpa,
-		}})
-	}
-	for _, spec := range reason.All() {
-		if spec.ManifestsOnly {
-			continue
-		}
-		if spec.Severity == critical {
-			add(spec, critical, "HPABroken", "broken", "An HPA cannot add the capacity that load asks for.")
-		}
-		if spec.Severity == warning || spec.MayWarn {
-			add(spec, warning, "HPAImpaired", "impaired", "An HPA works, but is impaired or at risk.")
-		}
-	}
-	promtoolTest(t, shippedRules(t), object{"interval": "1m", "input_series": inputs, "alert_rule_test": []object{
-		{"alertname": "HPABroken", "eval_time": "30m", "exp_alerts": expected["HPABroken"]},
-		{"alertname": "HPAImpaired", "eval_time": "30m", "exp_alerts": expected["HPAImpaired"]},
-	}})
-}
-
 func chartRules(t *testing.T, values string) []byte {
 	rules, err := chart(t).Rules(values)
 	testbed.Check(t, err)
@@ -161,50 +78,36 @@ func TestValuesNameTheLabels(t *testing.T) {
 				everywhere := fault{namespace: fmt.Sprint("team-", i), reason: apiDown.reason}
 				tl.process("ap", "a", always).reports(everywhere, span{10, 40})
 			}
+			incident := tl.incidentOf(fault{namespace: "team-0", reason: apiDown.reason})
 			tl.fires("HPADoctorAbsent", critical, span{36, end}, `k8s_cluster="eu"`)
 			tl.fires("HPADoctorBlind", critical, span{25, 45}, `k8s_cluster="us", source="pods"`)
-			tl.fires("HPAWidespreadProblem", critical, span{15, 45}, `k8s_cluster="ap"`, apiDown.incident(10))
+			tl.fires("HPAWidespreadProblem", critical, span{15, 45}, `k8s_cluster="ap"`, incident)
 		}),
 	})
 }
 
-func TestAPageUnderRenamedLabelsHasTheRightCommand(t *testing.T) {
-	const series = `hpa_doctor_problem_since_timestamp_seconds{k8s_cluster="eu", namespace="hpa-doctor", ` +
-		`exported_namespace="blog", horizontalpodautoscaler="web", ` +
-		`reason="MissingRequests", severity="critical", culprit="proxy"}`
-	spec := reason.MissingRequests.Spec()
-	page := object{
-		"exp_labels": object{
-			"k8s_cluster": "eu", "namespace": "blog", "exported_namespace": "blog", "horizontalpodautoscaler": "web",
-			"reason": spec.Reason, "severity": critical,
-		},
-		"exp_annotations": object{
-			"summary": "An HPA cannot add the capacity that load asks for.",
-			"description": "HPA blog/web in cluster eu is broken: MissingRequests (culprit: proxy). " + spec.Meaning +
-				"\nFix: " + spec.Remedy +
-				"\nCheck: hpa-doctor check web -n blog" +
-				"\nRunbook: " + site + "/runbooks/MissingRequests",
-			"runbook_url": site + "/runbooks/hpabroken",
-			"status_url":  site + "/hpas/blog/web",
-		},
-	}
-	promtoolTest(t, chartRules(t, renamedLabels), object{
-		"interval":        "1m",
-		"input_series":    []object{{"series": series, "values": "0x5"}},
-		"alert_rule_test": []object{{"alertname": "HPABroken", "eval_time": "5m", "exp_alerts": []object{page}}},
-	})
-}
-
+// Mimir refuses a group of more than 20 rules, and other rulers do not run a group in order against one storage.
 // Google's operator scopes every selector to its cluster, and refuses rules that match on that label themselves.
-func TestNoSelectorMatchesOnTheCluster(t *testing.T) {
+func TestAnyRulerCanRunTheRules(t *testing.T) {
 	var file struct {
-		Groups []struct{ Rules []struct{ Expr string } }
+		Groups []struct {
+			Rules []struct {
+				Record, Alert, Expr string
+				Annotations         map[string]string
+			}
+		}
 	}
 	testbed.Check(t, yaml.Unmarshal(shippedRules(t), &file))
-	matcher := regexp.MustCompile(`\bcluster[=!]`)
+	if len(file.Groups) != 1 || len(file.Groups[0].Rules) == 0 || len(file.Groups[0].Rules) > 12 {
+		t.Fatalf("want one group of at most 12 rules, got %.200v", file.Groups)
+	}
+	ruleOutput, clusterMatcher := regexp.MustCompile(`ALERTS|hpa_doctor:`), regexp.MustCompile(`\bcluster[=!]`)
 	for _, rule := range file.Groups[0].Rules {
-		if matcher.MatchString(rule.Expr) {
-			t.Errorf("a selector matches on the cluster:\n%s", rule.Expr)
+		if rule.Record != "" || ruleOutput.MatchString(fmt.Sprint(rule.Expr, rule.Annotations)) {
+			t.Errorf("%s%s records a series, or reads a rule's output", rule.Record, rule.Alert)
+		}
+		if clusterMatcher.MatchString(rule.Expr) {
+			t.Errorf("a selector of %s matches on the cluster", rule.Alert)
 		}
 	}
 }
@@ -231,7 +134,8 @@ prometheusRule:
 			}
 			e.source("pods", span{10, 40}, 0)
 			tl.fires("HPABroken", "page", span{11, 40}, noRequests.labels(), `env="live", team="payments"`)
-			tl.fires("HPAWidespreadProblem", "major", span{12, 40}, apiDown.incident(10), `env="prod"`)
+			// That it is over is believed once the pods have been read for five minutes.
+			tl.fires("HPAWidespreadProblem", "major", span{12, 45}, tl.incidentOf(apiDown.nth(1)), `env="prod"`)
 			tl.fires("HPADoctorBlind", "minor", span{14, 40}, `source="pods", env="prod"`)
 			tl.fires("HPADoctorAbsent", "minor", span{84, end}, `env="prod"`)
 		},

@@ -1,5 +1,5 @@
 # Each alert's words, firing and not: promtool test rules deploy/alerts_test.yaml
-# alerts_test.go has those of HPAWidespreadProblem, which takes many series.
+# pages_test.go has those of every reason, and of HPAWidespreadProblem, which takes many series.
 # incidents_test.go plays whole incidents through promtool, and counts the pages.
 rule_files: [alerts.yaml]
 evaluation_interval: 1m
@@ -9,11 +9,16 @@ tests:
     interval: 1m
     input_series:
       - series: >-
-          hpa_doctor_problem_since_timestamp_seconds{
-          cluster="eu", namespace="shop", horizontalpodautoscaler="web",
+          hpa_doctor_problem{cluster="eu", namespace="shop", horizontalpodautoscaler="web",
+          reason="MissingRequests", severity="critical"}
+        values: 1x30
+      - series: >-
+          hpa_doctor_problem_since_timestamp_seconds{cluster="eu", namespace="shop", horizontalpodautoscaler="web",
           reason="MissingRequests", severity="critical", culprit="proxy"}
         values: 0x30
-      - series: hpa_doctor_info{cluster="eu", namespace="shop", horizontalpodautoscaler="web", label_team="payments"}
+      - series: >-
+          hpa_doctor_info{cluster="eu", namespace="shop", horizontalpodautoscaler="web",
+          target_kind="Deployment", target_name="web", label_team="payments"}
         values: 1x30
     alert_rule_test:
       - {alertname: HPABroken, eval_time: 4m}
@@ -24,65 +29,50 @@ tests:
               {cluster: eu, namespace: shop, horizontalpodautoscaler: web,
                reason: MissingRequests, severity: critical, team: payments}
             exp_annotations:
-              summary: An HPA cannot add the capacity that load asks for.
+              summary: "HPA shop/web in cluster eu cannot scale up: missing requests"
               description: |-
-                HPA shop/web in cluster eu is broken: MissingRequests (culprit: proxy). A utilization target needs a resource request that a container lacks.
-                Fix: Set the request on every container of every selected pod.
+                HPA shop/web in cluster eu cannot scale up. The HPA scales on a percentage of a CPU or memory request, and a container has no such request.
+                Fix: Set the request on every container of the workload's pods, sidecars included.
+                Workload: Deployment web
+                Look at: proxy
                 Check: hpa-doctor check web -n shop
                 Runbook: http://localhost:19472/runbooks/MissingRequests
               runbook_url: http://localhost:19472/runbooks/hpabroken
               status_url: http://localhost:19472/hpas/shop/web
 
-  - name: HPAImpaired, with a culprit that has to stay text
+  - name: HPAImpaired, for a ScaledObject with a culprit that has to stay text
     interval: 1m
     input_series:
       - series: >-
-          hpa_doctor_problem_since_timestamp_seconds{
-          namespace="shop", horizontalpodautoscaler="web",
+          hpa_doctor_problem{namespace="shop", horizontalpodautoscaler="keda-hpa-mail",
+          reason="MetricNotFound", severity="warning"}
+        values: 1x40
+      - series: >-
+          hpa_doctor_problem_since_timestamp_seconds{namespace="shop", horizontalpodautoscaler="keda-hpa-mail",
           reason="MetricNotFound", severity="warning", culprit="queue \"{{ $value }}\"; $(date)"}
         values: 0x40
+      - series: >-
+          hpa_doctor_info{namespace="shop", horizontalpodautoscaler="keda-hpa-mail",
+          target_kind="Deployment", target_name="mail", owner_kind="ScaledObject"}
+        values: 1x40
     alert_rule_test:
       - {alertname: HPAImpaired, eval_time: 29m}
       - {alertname: HPABroken, eval_time: 30m}
       - alertname: HPAImpaired
         eval_time: 30m
         exp_alerts:
-          - exp_labels: {namespace: shop, horizontalpodautoscaler: web, reason: MetricNotFound, severity: warning}
+          - exp_labels:
+              {namespace: shop, horizontalpodautoscaler: keda-hpa-mail, reason: MetricNotFound, severity: warning}
             exp_annotations:
-              summary: An HPA works, but is impaired or at risk.
+              summary: "HPA shop/keda-hpa-mail is impaired: metric not found"
               description: |-
-                HPA shop/web is impaired: MetricNotFound (culprit: queue "{{ $value }}"; $(date)). The adapter does not know the metric, or returns no value for it.
+                HPA shop/keda-hpa-mail is impaired. The metrics adapter has no value for the metric that the HPA asks for.
                 Fix: Correct the metric's name and selector, or the adapter's rule for it.
-                Check: hpa-doctor check web -n shop
+                Workload: Deployment mail, scaled by a KEDA ScaledObject. Change that, not the HPA, which may not exist.
+                Look at: queue "{{ $value }}"; $(date)
+                Check: hpa-doctor check keda-hpa-mail -n shop
                 Runbook: http://localhost:19472/runbooks/MetricNotFound
               runbook_url: http://localhost:19472/runbooks/hpaimpaired
-              status_url: http://localhost:19472/hpas/shop/web
-
-  - name: HPABroken, for a ScaledObject with no HPA
-    interval: 1m
-    input_series:
-      - series: >-
-          hpa_doctor_problem_since_timestamp_seconds{
-          namespace="shop", horizontalpodautoscaler="keda-hpa-mail",
-          reason="ScalerFailing", severity="critical", culprit="mail"}
-        values: 0x30
-      - series: hpa_doctor_info{namespace="shop", horizontalpodautoscaler="keda-hpa-mail", owner_kind="ScaledObject"}
-        values: 1x30
-    alert_rule_test:
-      - alertname: HPABroken
-        eval_time: 5m
-        exp_alerts:
-          - exp_labels:
-              {namespace: shop, horizontalpodautoscaler: keda-hpa-mail, reason: ScalerFailing, severity: critical}
-            exp_annotations:
-              summary: An HPA cannot add the capacity that load asks for.
-              description: |-
-                HPA shop/keda-hpa-mail is broken: ScalerFailing (culprit: mail). The KEDA ScaledObject is not ready, or runs on its fallback.
-                Fix: Repair the trigger's source, address or credentials.
-                Owner: A KEDA ScaledObject. The HPA may not exist, and any change to it belongs in the ScaledObject.
-                Check: hpa-doctor check keda-hpa-mail -n shop
-                Runbook: http://localhost:19472/runbooks/ScalerFailing
-              runbook_url: http://localhost:19472/runbooks/hpabroken
               status_url: http://localhost:19472/hpas/shop/keda-hpa-mail
 
   - name: HPADoctorAbsent
@@ -119,9 +109,9 @@ tests:
         exp_alerts:
           - exp_labels: {namespace: hpa-doctor, source: pods, severity: critical}
             exp_annotations:
-              summary: hpa-doctor cannot read something that it needs, so problems may go unnoticed.
+              summary: hpa-doctor cannot read pods, so broken HPAs may go unnoticed.
               description: |-
-                hpa-doctor cannot read pods.
+                hpa-doctor cannot read pods, or its diagnosis has stalled. Its status page says which.
                 Fix: Grant the RBAC rule that its log names, or restore its way to the API server.
                 Check: kubectl -n hpa-doctor logs -l app.kubernetes.io/name=hpa-doctor
               runbook_url: http://localhost:19472/runbooks/hpadoctorblind

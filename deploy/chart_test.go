@@ -71,7 +71,7 @@ func TestValuesReachTheManifests(t *testing.T) {
 		wants  []want
 	}{
 		"defaults need no CRDs": {"global: {from: a parent chart}", []want{
-			none("ServiceMonitor"), none("PrometheusRule"), none("ConfigMap"),
+			none("ServiceMonitor"), none("PrometheusRule"), none("ConfigMap"), none("Ingress"),
 		}},
 		"the pod is restricted, and leaves its ids to OpenShift": {"", []want{
 			inPod(".securityContext", `{"runAsNonRoot":true,"seccompProfile":{"type":"RuntimeDefault"}}`),
@@ -81,6 +81,8 @@ func TestValuesReachTheManifests(t *testing.T) {
 		"an upgrade reuses values that name no labels": {`
 clusterLabel: null
 namespaceLabel: null
+ingress: null
+extraObjects: null
 prometheusRule: {enabled: true}`, []want{
 			inAlert(".labels", `{"severity":"warning"}`),
 		}},
@@ -133,8 +135,33 @@ priorityClassName: high`, []want{
 externalURL: https://doctor.example.com/
 prometheusRule: {enabled: true, runbookBaseURL: 'https://wiki.example.com/hpa'}`, []want{
 			inAlert(".annotations.runbook_url", "https://wiki.example.com/hpa/hpaimpaired"),
-			inAlert(".annotations.status_url",
-				"https://doctor.example.com/hpas/{{ $labels.namespace }}/{{ $labels.horizontalpodautoscaler }}"),
+			{"PrometheusRule", `{.spec.groups[0].rules[?(@.alert=="HPADoctorBlind")].annotations.status_url}`,
+				"https://doctor.example.com/"},
+		}},
+		"an Ingress gives the links their address": {`
+ingress: {enabled: true, host: doctor.example.com, className: internal, tls: {enabled: true, secretName: cert}}
+prometheusRule: {enabled: true}`, []want{
+			{"Ingress", "{.spec.ingressClassName} {.spec.tls}", `internal [{"hosts":["doctor.example.com"],"secretName":"cert"}]`},
+			{"Ingress", "{.spec.rules[0].host} {.spec.rules[0].http.paths[0].backend.service}",
+				`doctor.example.com {"name":"hpa-doctor","port":{"name":"http"}}`},
+			inAlert(".annotations.runbook_url", "https://doctor.example.com/runbooks/hpaimpaired"),
+		}},
+		"externalURL wins over the Ingress": {`
+ingress: {enabled: true, host: doctor.internal, annotations: {auth: basic}}
+externalURL: https://doctor.example.com
+prometheusRule: {enabled: true}`, []want{
+			{"Ingress", "{.metadata.annotations.auth}{.spec.tls}{.spec.ingressClassName}", "basic"},
+			inAlert(".annotations.runbook_url", "https://doctor.example.com/runbooks/hpaimpaired"),
+		}},
+		"extra objects": {`
+extraObjects:
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Release.Name }}-map'}}
+  - |
+    apiVersion: v1
+    kind: ConfigMap
+    metadata:
+      name: {{ include "hpa-doctor.fullname" . }}-text`, []want{
+			{"ConfigMap", "{.metadata.name}", "hpa-doctor-map | hpa-doctor-text"},
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -186,6 +213,9 @@ func TestBadValuesAreRefusedByName(t *testing.T) {
 		"namespaceLabel: reason":                                                       "namespaceLabel",
 		"namespaces: shop":                                                             "namespaces",
 		"namespaces: [Shop]":                                                           "namespaces",
+		"ingress: {enabled: true}":                                                     "ingress.host",
+		"ingress: {host: 'https://doctor.example.com'}":                                "host",
+		"extraObjects: [{metadata: {name: a}}]":                                        "extraObjects",
 		"shards: 0":                                                                    "shards",
 		"externalURL: doctor.example.com":                                              "externalURL",
 		"commonLabels: {release: 1}":                                                   "release",

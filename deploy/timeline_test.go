@@ -11,10 +11,12 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/yaml"
 
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/testbed"
 )
 
@@ -38,10 +40,27 @@ var always = span{0, end}
 type timeline struct {
 	samples map[string]map[int]int // by series, then minute
 	alerts  map[string]span        // by label set
+	// shown holds the problems of each process, by its target's labels, then minute.
+	shown map[string]map[int][]showing
+	// gaps take samples away again, once all are there.
+	gaps []func()
 	// clusterLabel names the cluster on every target.
 	clusterLabel string
 	// overwritesNamespace gives every series the exporter's namespace, and renames the HPA's.
 	overwritesNamespace bool
+}
+
+// showing is a fault that began in a minute.
+type showing struct {
+	fault
+	began int
+}
+
+func newTimeline() *timeline {
+	return &timeline{
+		samples: map[string]map[int]int{}, alerts: map[string]span{}, shown: map[string]map[int][]showing{},
+		clusterLabel: "cluster",
+	}
 }
 
 // exporter is one scraped process.
@@ -85,23 +104,28 @@ func (e exporter) source(name string, when span, up int) {
 	e.set("hpa_doctor_source_up", fmt.Sprintf("source=%q", name), when, up)
 }
 
+// lose drops the process's samples in a span, of the series that hold some text.
+func (e exporter) lose(text string, when span) {
+	e.gaps = append(e.gaps, func() {
+		for series, values := range e.samples {
+			if strings.Contains(series, e.labels) && strings.Contains(series, text) {
+				maps.DeleteFunc(values, func(minute, _ int) bool { return when.from <= minute && minute <= when.to })
+			}
+		}
+	})
+}
+
 // loads is the time in which a process has listed the HPAs and not yet the pods, so it shows no HPA.
 func (e exporter) loads(when span) {
-	for series, values := range e.samples {
-		if strings.Contains(series, e.labels) && strings.Contains(series, "horizontalpodautoscaler=") {
-			maps.DeleteFunc(values, func(minute, _ int) bool { return when.from <= minute && minute <= when.to })
-		}
-	}
+	e.lose("horizontalpodautoscaler=", when)
 	e.source("pods", always, 1)
 	e.source("pods", when, 0)
 }
 
-// failScrapes loses the scrape of every nth minute in a span. It comes after all else that the process serves.
+// failScrapes loses the scrape of every nth minute in a span.
 func (e exporter) failScrapes(when span, nth int) {
-	for series, values := range e.samples {
-		for minute := when.from; minute <= when.to && strings.Contains(series, e.labels); minute += nth {
-			delete(values, minute)
-		}
+	for minute := when.from; minute <= when.to; minute += nth {
+		e.lose("", span{minute, minute})
 	}
 }
 
@@ -110,6 +134,7 @@ type fault struct {
 	namespace, hpa, culprit string
 	reason                  reason.Reason
 	severity                reason.Severity
+	cause                   report.Cause
 	// deleted means that the HPA goes when the fault does.
 	deleted bool
 }
@@ -122,8 +147,24 @@ func (f fault) identity() string {
 // labels are those of the fault's own alert.
 func (f fault) labels() string { return fmt.Sprintf("%s, reason=%q", f.identity(), f.reason) }
 
-func (f fault) seriesLabels() string {
-	return fmt.Sprintf("%s, severity=%q, culprit=%q", f.labels(), cmp.Or(f.severity, reason.Critical), f.culprit)
+func (s showing) report() *report.Report {
+	problem := report.Problem{
+		Reason: s.reason, Severity: cmp.Or(s.severity, reason.Critical), Culprit: s.culprit, Cause: s.cause,
+		Since: new(time.Unix(int64(s.began*60), 0)),
+	}
+	namespace, name := cmp.Or(s.namespace, "shop"), cmp.Or(s.hpa, "web")
+	return &report.Report{Namespace: namespace, Name: name, Problems: []report.Problem{problem}}
+}
+
+func reportsOf(shown []showing) (reports []*report.Report) {
+	for _, s := range shown {
+		reports = append(reports, s.report())
+	}
+	return reports
+}
+
+func faultOf(f report.Finding) fault {
+	return fault{namespace: f.HPA.Namespace, hpa: f.HPA.Name, reason: f.Reason}
 }
 
 func (f fault) at(severity reason.Severity) fault {
@@ -143,12 +184,19 @@ func (f fault) blaming(culprit string) fault {
 	return f
 }
 
-// incident gives the labels of the widespread alert on an incident that began in a minute.
-func (f fault) incident(began int) string {
-	if f.reason == reason.ControllerStalled || f.reason == reason.NeverReconciled {
-		return fmt.Sprintf(`reason=%q, incident_id="controller"`, f.reason)
+// incidentOf gives the labels of the widespread alert on the incident that a fault is last in.
+func (tl *timeline) incidentOf(f fault) string {
+	for minute := end; minute >= 0; minute-- {
+		for _, process := range slices.Sorted(maps.Keys(tl.shown)) {
+			for _, incident := range report.Incidents(reportsOf(tl.shown[process][minute])) {
+				isMember := func(member report.Finding) bool { return faultOf(member).labels() == f.labels() }
+				if slices.ContainsFunc(incident.Findings, isMember) {
+					return fmt.Sprintf("reason=%q, incident_id=%q", f.reason, incident.ID)
+				}
+			}
+		}
 	}
-	return fmt.Sprintf(`reason=%q, incident_id="%[1]s-%d"`, f.reason, began/5*300)
+	panic("no incident has " + f.labels())
 }
 
 // reports shows a fault from the minute in which it began, or from the start of the process.
@@ -159,9 +207,50 @@ func (e exporter) reportsSince(f fault, began int, when span) {
 	if f.deleted {
 		exists = when
 	}
-	// The rules read only whether this series is there.
 	e.set("hpa_doctor_broken", f.identity(), exists, 0)
-	e.set(sinceMetric, f.seriesLabels(), when, began*60)
+	if e.shown[e.labels] == nil {
+		e.shown[e.labels] = map[int][]showing{}
+	}
+	for minute := max(when.from, e.life.from); minute <= min(when.to, e.life.to); minute++ {
+		e.shown[e.labels][minute] = append(e.shown[e.labels][minute], showing{f, began})
+	}
+}
+
+// export gives one minute's problems their series. The incidents are the exporter's own.
+func (e exporter) export(minute int) {
+	now, reports := span{minute, minute}, reportsOf(e.shown[e.labels][minute])
+	for _, r := range reports {
+		p := &r.Problems[0]
+		f := faultOf(report.Finding{HPA: r, Problem: p})
+		labels := fmt.Sprintf("%s, severity=%q", f.labels(), p.Severity)
+		e.set("hpa_doctor_problem", labels, now, 1)
+		e.set(sinceMetric, fmt.Sprintf("%s, culprit=%q", labels, p.Culprit), now, int(p.Since.Unix()))
+		if p.Severity == reason.Critical {
+			e.set("hpa_doctor_broken", f.identity(), now, 1)
+		}
+	}
+	for _, incident := range report.Incidents(reports) {
+		for _, member := range incident.Findings {
+			labels := fmt.Sprintf("%s, incident_id=%q", faultOf(member).labels(), incident.ID)
+			e.set("hpa_doctor_incident_member", labels, now, 1)
+		}
+	}
+}
+
+// inputs is promtool's input for the whole timeline.
+func (tl *timeline) inputs() (inputs []object) {
+	for process, minutes := range tl.shown {
+		for minute := range minutes {
+			exporter{tl, process, always}.export(minute)
+		}
+	}
+	for _, gap := range tl.gaps {
+		gap()
+	}
+	for _, series := range slices.Sorted(maps.Keys(tl.samples)) {
+		inputs = append(inputs, object{"series": series, "values": seriesValues(tl.samples[series])})
+	}
+	return inputs
 }
 
 // fires expects an alert to fire without a break throughout a span, and at no other time.
@@ -175,10 +264,7 @@ func (tl *timeline) fires(alert string, severity reason.Severity, when span, lab
 // check has promtool evaluate the rules over the timeline. Any alert that was not expected fails it.
 func (tl *timeline) check(t *testing.T, rules []byte) {
 	t.Helper()
-	var inputs, queries []object
-	for _, series := range slices.Sorted(maps.Keys(tl.samples)) {
-		inputs = append(inputs, object{"series": series, "values": seriesValues(tl.samples[series])})
-	}
+	var queries []object
 	const firingMinutes = `sum without (alertstate) (ALERTS{alertstate="firing"}) * time() / 60`
 	// Matching the first minute, the last and the number of minutes leaves no room for a second page.
 	for function, value := range map[string]func(span) int{
@@ -195,7 +281,7 @@ func (tl *timeline) check(t *testing.T, rules []byte) {
 			"eval_time": fmt.Sprintf("%dm", end), "exp_samples": samples,
 		})
 	}
-	promtoolTest(t, rules, object{"interval": "1m", "input_series": inputs, "promql_expr_test": queries})
+	promtoolTest(t, rules, object{"interval": "1m", "input_series": tl.inputs(), "promql_expr_test": queries})
 }
 
 // seriesValues marks a series stale when it ends, as a scrape does.
@@ -224,26 +310,44 @@ func promtoolTest(t *testing.T, rules []byte, test object) {
 	testbed.Check(t, err)
 	testbed.Check(t, os.WriteFile(filepath.Join(dir, "rules.yaml"), rules, 0o644))
 	testbed.Check(t, os.WriteFile(filepath.Join(dir, "test.yaml"), suite, 0o644))
-	run(t, "promtool", "check", "rules", "--lint-fatal", filepath.Join(dir, "rules.yaml"))
 	run(t, "promtool", "test", "rules", filepath.Join(dir, "test.yaml"))
 }
 
 // run needs the program on PATH.
 func run(t *testing.T, program string, args ...string) {
 	t.Helper()
-	output, err := exec.Command(testbed.Require(t, program, ""), args...).CombinedOutput()
-	if err != nil {
+	command := exec.Command(testbed.Require(t, program, ""), args...)
+	command.Env = append(os.Environ(), "GOGC=800") // or promtool spends a third of its time on garbage
+	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%s %s: %v\n%s", program, strings.Join(args, " "), err, output)
 	}
 }
 
+// withoutAnnotations spares promtool from writing every page anew in each minute.
+func withoutAnnotations(t *testing.T, rules []byte) []byte {
+	var file map[string][]struct {
+		Name  string   `json:"name"`
+		Rules []object `json:"rules"`
+	}
+	testbed.Check(t, yaml.Unmarshal(rules, &file))
+	for _, rule := range file["groups"][0].Rules {
+		delete(rule, "annotations")
+	}
+	rules, err := yaml.Marshal(file)
+	testbed.Check(t, err)
+	return rules
+}
+
 // play runs incidents against one rules file.
 func play(t *testing.T, rules []byte, incidents map[string]func(*timeline)) {
-	testbed.Require(t, "promtool", "")
+	path := filepath.Join(t.TempDir(), "rules.yaml")
+	testbed.Check(t, os.WriteFile(path, rules, 0o644))
+	run(t, "promtool", "check", "rules", "--lint-fatal", path)
+	rules = withoutAnnotations(t, rules)
 	for name, incident := range incidents {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			tl := &timeline{samples: map[string]map[int]int{}, alerts: map[string]span{}, clusterLabel: "cluster"}
+			tl := newTimeline()
 			incident(tl)
 			tl.check(t, rules)
 		})

@@ -84,8 +84,8 @@ func hpaColumn() column {
 	return column{"horizontalpodautoscaler", "HPA", properties{{Id: "links", Value: links}}}
 }
 
-// cell stands in a link for a field of the same row.
-func cell(field string) string { return "${__data.fields." + field + "}" }
+// cell stands in a link for a field of the same row. It is escaped, since a ScaledObject may give its HPA any name.
+func cell(field string) string { return "${__data.fields." + field + ":percentencode}" }
 
 // withColumns orders, names and styles a table's columns. It comes after the sorts, whose field rank it hides.
 func withColumns(panel *table.PanelBuilder, columns ...column) *table.PanelBuilder {

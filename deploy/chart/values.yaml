@@ -27,7 +27,7 @@ teamLabel: ""
 # More flags, such as --grace-period=5m or --log.format=json.
 extraArgs: []
 # Where people reach the status page, for the links in alerts and dashboards.
-# Empty means localhost:19472, which works through kubectl port-forward.
+# Empty means the Ingress's host, or else localhost:19472, which works through kubectl port-forward.
 externalURL: ""
 # For the rules and the dashboards: the label that tells clusters apart in Prometheus.
 clusterLabel: cluster
@@ -57,6 +57,19 @@ service:
   type: ClusterIP
   port: 19472
   annotations: {}
+
+# The status page asks for no password unless webConfig does. Protect it through the annotations.
+ingress:
+  enabled: false
+  host: ""
+  # Empty means the cluster's default class.
+  className: ""
+  annotations: {}
+  labels: {}
+  tls:
+    enabled: false
+    # Empty means the ingress controller's own certificate.
+    secretName: ""
 
 resources:
   requests:
@@ -146,3 +159,6 @@ dashboards:
   labels:
     grafana_dashboard: "1"
   annotations: {}
+
+# More manifests, such as a NetworkPolicy or an HTTPRoute. Each is a map or a string, and may use Helm's templates.
+extraObjects: []

@@ -43,15 +43,10 @@ func traits(spec reason.Spec) []string {
 	critical := spec.Severity == reason.Critical
 	var names []string
 	for name, applies := range map[string]bool{
-		"breaks":        critical && !spec.WaitsForPods,
-		"waits":         critical && spec.WaitsForPods,
-		"warns":         !critical || spec.MayWarn,
-		"shared":        spec.Shared,
-		"sharedCulprit": spec.SharedCulprit,
-		// A stopped controller is one cause under several names.
-		"controller": critical && spec.Shared && spec.Stage == reason.Controller,
-		// Only watching over time reveals these, so a new process starts without them.
-		"recurring": spec.Recurring,
+		"breaks": critical,
+		"waits":  critical && spec.WaitsForPods,
+		"warns":  !critical || spec.MayWarn,
+		"shared": spec.Shared,
 		// These explain why hpa-doctor gets no pod samples either.
 		"apiDown": spec.Reason == reason.MetricsAPIUnavailable || spec.Reason == reason.MetricsAPINotRegistered,
 	} {

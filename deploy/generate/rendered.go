@@ -14,6 +14,8 @@ const (
 const alertsHeader = `# Prometheus rules for hpa-doctor. They need Prometheus 2.42 or later, and a scrape that
 # keeps the exporter's own namespace label (honor_labels: true). The alerts that are about
 # no single HPA carry namespace: hpa-doctor; change that if the exporter runs elsewhere.
+# No rule reads another. The queries are put together from the named parts in
+# deploy/chart/templates/_rules*.tpl, which are the easier way to read them.
 # Generated from deploy/chart by ` + "`go generate ./deploy/...`" + `. Edit a copy, not this file.
 `
 

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
+
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/testbed"
 )
@@ -63,13 +65,19 @@ func (r rig) testChain(t *testing.T) {
 	t.Log("an HPA breaks, and two replicas give its team one page")
 	r.setResources(t, web, "{}")
 	page := pages.next(t, "payments-on-call firing HPABroken shop web MissingRequests")
-	requireText(t, page["description"], "shop/web", "MissingRequests (culprit: app)", fix(reason.MissingRequests))
+	requireText(t, page["summary"], "HPA shop/web cannot scale up: missing requests")
+	requireText(t, page["description"], "Workload: Deployment web", "Look at: app", fix(reason.MissingRequests))
 	r.followPage(t, page, replicas[0], "MissingRequests")
 
 	t.Run("dashboards with no cluster label", func(t *testing.T) { r.testDashboards(t, alerting, nil) })
 	t.Run("dashboards over two clusters, with other label names", func(t *testing.T) {
 		r.testDashboards(t, global, []string{"eu", "us"})
 	})
+
+	t.Log("Prometheus restarts, and the alert fires again at once")
+	if alerts := alerting.restart(t); len(alerts) != 1 || alerts[0].State != promv1.AlertStateFiring {
+		t.Errorf("the first alerts after the restart: %v", alerts)
+	}
 
 	t.Log("the exporter is replaced, and nobody hears of it")
 	for _, replica := range replicas {
@@ -87,12 +95,21 @@ func (r rig) testChain(t *testing.T) {
 	t.Log("the metrics API goes down under 50 HPAs, which is one page")
 	testbed.Check(t, r.Metrics.SetState(ctx, testbed.Down, testbed.ResourceAPI))
 	page = pages.next(t, "on-call firing HPAWidespreadProblem hpa-doctor MetricsAPIUnavailable")
-	requireText(t, page["description"], "50 HPAs have MetricsAPIUnavailable", "v1beta1.metrics.k8s.io (50 of them)")
+	requireText(t, page["description"], "50 HPAs have one problem", "HPAs: fleet/app-0, ", "Look at: v1beta1.metrics.k8s.io")
 	requireText(t, page["description"], fix(reason.MetricsAPIUnavailable))
 	r.followPage(t, page, successor, "MetricsAPIUnavailable")
 	testbed.Consistently(t, wait/2, pages.quiet)
 	testbed.Check(t, r.Metrics.SetState(ctx, testbed.Serving, testbed.ResourceAPI))
 	pages.next(t, "on-call resolved HPAWidespreadProblem hpa-doctor MetricsAPIUnavailable")
+
+	t.Log("load outgrows an HPA's maximum, and the page has the numbers")
+	r.Metrics.SetUsage("blog", testbed.Usage{CPU: 225})
+	r.create(t, workload{"blog", "posts", 4, 1, 4})
+	page = pages.next(t, "on-call firing HPABroken blog posts MaxedOut")
+	requireText(t, page["description"], "Pods: needs 18, may run 4, has 4 ready.")
+	r.followPage(t, page, successor, "MaxedOut")
+	testbed.Check(t, r.Delete(ctx, testbed.Ref("autoscaling/v2", "HorizontalPodAutoscaler", "blog", "posts")))
+	pages.next(t, "on-call resolved HPABroken blog posts MaxedOut")
 
 	alerts, err := alerting.Alerts(ctx)
 	testbed.Check(t, err)
@@ -105,7 +122,7 @@ func (r rig) testChain(t *testing.T) {
 // followPage does what its reader would: it opens each link, and pastes the command.
 func (r rig) followPage(t *testing.T, annotations map[string]string, exporter *testbed.Exporter, cause string) {
 	t.Helper()
-	t.Logf("the page:\n%s", annotations["description"])
+	t.Logf("the page:\n%s\n%s", annotations["summary"], annotations["description"])
 	text := fmt.Sprintln(annotations["description"], annotations["runbook_url"], annotations["status_url"])
 	links := regexp.MustCompile(`http://localhost:19472(\S+)`).FindAllStringSubmatch(text, -1)
 	if len(links) < 2 {

@@ -17,8 +17,8 @@ import (
 
 // createLastingFaults gives the dashboards a problem of each severity, in namespaces that must never page.
 func (r rig) createLastingFaults(t *testing.T) {
-	// Four times the target.
-	r.Metrics.SetUsage("test-load", testbed.Usage{CPU: 200})
+	// The target is 50m. One and a half times that is a warning at the maximum.
+	r.Metrics.SetUsage("test-load", testbed.Usage{CPU: 75})
 	r.Metrics.SetUsage("test-quota", testbed.Usage{CPU: 200})
 	r.create(t, workload{"test-load", "busy", 3, 1, 3})
 	r.create(t, workload{"test-load", "pinned", 1, 1, 1})
@@ -59,7 +59,7 @@ var views = []view{
 			"Problems by reason": {"MissingRequests": 1, "QuotaExceeded": 1, "MaxedOut": 1},
 			"Metrics APIs":       {"metrics.k8s.io": 1, "custom.metrics.k8s.io": 1, "external.metrics.k8s.io": 1},
 			"HPAs by what holds them": {
-				"test-load/busy MaxReplicas": 12, "test-load/pinned MaxReplicas": 4,
+				"test-load/busy MaxReplicas": 5, "test-load/pinned MaxReplicas": 2,
 			},
 			"Holds over time": {"MaxReplicas": 2},
 			"Sources":         {"pods": 1, "horizontalpodautoscalers.autoscaling": 1, "*": 1},
@@ -92,11 +92,11 @@ var views = []view{
 			"Problems":         {"2 warning test-load/busy MaxedOut *": positive},
 			"Problem timeline": {"MaxedOut": 2},
 			"Replicas": {
-				"min": 1, "max": 3, "proposed": 12, "desired": 3, "current": 3, "ready": 3,
+				"min": 1, "max": 3, "proposed": 5, "desired": 3, "current": 3, "ready": 3,
 			},
 			"Held by":                       {"MaxReplicas": 1},
 			"Drift":                         {"drift": 0},
-			"Metrics against their targets": {"0: cpu (Resource)": 4},
+			"Metrics against their targets": {"0: cpu (Resource)": 1.5},
 			"Unknown metrics":               {"0: cpu (Resource)": 0},
 		},
 	},

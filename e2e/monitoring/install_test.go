@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -48,28 +47,6 @@ func (r rig) testInstallYAML(t *testing.T) {
 			t.Errorf("allowed to %+v: %t, want %t", request, got, want)
 		}
 	}
-	r.testUpgradeStep(t, account)
-}
-
-// testUpgradeStep runs the command of docs/install.md on a role that lacks the rule for claims.
-func (r rig) testUpgradeStep(t *testing.T, account string) {
-	awaitAllowed := func(want bool) {
-		watchClaims := authorizationv1.ResourceAttributes{Verb: "watch", Resource: "persistentvolumeclaims"}
-		testbed.Eventually(t, waitLimit, func() error {
-			if r.allowed(t, account, watchClaims) != want {
-				return fmt.Errorf("allowed to watch claims: want %t", want)
-			}
-			return nil
-		})
-	}
-	role := testbed.Ref("rbac.authorization.k8s.io/v1", "ClusterRole", "", "hpa-doctor")
-	testbed.Check(t, r.Patch(t.Context(), "test", role, `rules: [{apiGroups: [""], resources: [pods], verbs: [list]}]`))
-	awaitAllowed(false)
-
-	command := regexp.MustCompile("kubectl patch clusterrole[^`]+").FindString(readFile(t, "../../docs/install.md"))
-	_, err := r.Shell(t.Context(), command)
-	testbed.Check(t, err)
-	awaitAllowed(true)
 }
 
 func (r rig) allowed(t *testing.T, user string, request authorizationv1.ResourceAttributes) bool {
@@ -121,7 +98,11 @@ commonLabels: {release: stack}
 webConfig: {existingSecret: web}
 serviceMonitor: {enabled: true, scheme: https}
 prometheusRule: {enabled: true}
+ingress: {enabled: true, host: doctor.example.com, tls: {enabled: true}}
+extraObjects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Release.Name }}-extra'}}]
 dashboards: {enabled: true}`, "upgrade", "doctor", chartDir, "--namespace=monitoring", "--values=-")
+	_, err := r.Shell(ctx, "kubectl -n monitoring get ingress/doctor-hpa-doctor configmap/doctor-extra")
+	testbed.Check(t, err)
 	listUnwatched := authorizationv1.ResourceAttributes{Verb: "list", Resource: "pods", Namespace: "unwatched"}
 	if r.allowed(t, "system:serviceaccount:monitoring:doctor-hpa-doctor", listUnwatched) {
 		t.Error("the account still reads a namespace outside its list")

@@ -2,6 +2,7 @@ package monitoring
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -31,6 +32,9 @@ type prometheus struct {
 	promv1.API
 	dir    string
 	labels labelNames
+	// start runs the program on the same storage and address.
+	start   func() *testbed.Process
+	process *testbed.Process
 }
 
 // startPrometheus takes more lines of configuration.
@@ -41,10 +45,27 @@ func (r rig) startPrometheus(t *testing.T, labels labelNames, more string) prome
 global: {scrape_interval: 1s, evaluation_interval: 1s}
 scrape_configs: [{job_name: hpa-doctor, honor_labels: %t, file_sd_configs: [{files: [targets.json]}]}]
 %s`, honorLabels, more))
-	spawn(t, r.prometheus, "--config.file="+config, "--storage.tsdb.path="+dir+"/data", "--web.listen-address="+address)
+	start := func() *testbed.Process {
+		return spawn(t, r.prometheus,
+			"--config.file="+config, "--storage.tsdb.path="+dir+"/data", "--web.listen-address="+address)
+	}
 	client, err := api.NewClient(api.Config{Address: "http://" + address})
 	testbed.Check(t, err)
-	return prometheus{promv1.NewAPI(client), dir, labels}
+	return prometheus{promv1.NewAPI(client), dir, labels, start, start()}
+}
+
+// restart stops Prometheus, starts it again, and returns the first alerts that it has.
+func (p *prometheus) restart(t *testing.T) (alerts []promv1.Alert) {
+	testbed.Check(t, p.process.Terminate(waitLimit))
+	p.process = p.start()
+	testbed.Eventually(t, waitLimit, func() error {
+		result, err := p.Alerts(t.Context())
+		if alerts = result.Alerts; err == nil && len(alerts) == 0 {
+			return errors.New("no alert since the restart")
+		}
+		return err
+	})
+	return alerts
 }
 
 // scrape sets the targets: every exporter once for each cluster. An empty cluster is no label.

@@ -88,6 +88,8 @@ func suspectOf(p *Problem) suspect {
 	switch {
 	case spec.Stage == reason.Controller && spec.Severity == reason.Critical:
 		return suspect{Cause: Cause{Certain: true}}
+	case spec.Stage == reason.Controller:
+		return suspect{p.Reason, Cause{Certain: true}}
 	case spec.SharedCulprit:
 		return suspect{p.Reason, Cause{Key: cmp.Or(p.Cause.Key, p.Culprit), Certain: true}}
 	}

@@ -5,25 +5,20 @@
     provider to.
   traits:
   - breaks
-  - controller
   - shared
-  - sharedCulprit
 - meaning: Kubernetes has stopped acting on this HPA, so its count no longer follows
     the load.
   name: ControllerStalled
   remedy: Restart kube-controller-manager, or ask the cluster's provider to.
   traits:
   - breaks
-  - controller
   - shared
-  - sharedCulprit
 - meaning: Kubernetes takes minutes to get round to each HPA, so scaling comes late.
   name: ControllerSlow
   remedy: Raise the HPA controller's rate limit, or repair the slow metrics API that
     it waits for.
   traits:
   - shared
-  - sharedCulprit
   - warns
 - meaning: The HPA is set to scale a kind of workload that the cluster does not know.
   name: TargetKindUnknown
@@ -88,6 +83,7 @@
   name: NoReadyPods
   remedy: Repair the application so that its pods become ready.
   traits:
+  - breaks
   - waits
 - meaning: Nothing is installed in the cluster to provide the kind of metric that
     the HPA needs.
@@ -97,7 +93,6 @@
   - apiDown
   - breaks
   - shared
-  - sharedCulprit
   - warns
 - meaning: The service that provides the HPA's metric, such as metrics-server, is
     down.
@@ -107,7 +102,6 @@
   - apiDown
   - breaks
   - shared
-  - sharedCulprit
   - warns
 - meaning: Kubernetes' HPA controller lacks the permission to read the HPA's metric.
   name: MetricsAPIForbidden
@@ -115,7 +109,6 @@
   traits:
   - breaks
   - shared
-  - sharedCulprit
   - warns
 - meaning: Pods are ready, but no measurements arrive for them, which holds back scaling.
   name: PodMetricsMissing
@@ -171,7 +164,6 @@
   traits:
   - breaks
   - shared
-  - sharedCulprit
   - warns
 - meaning: The HPA's requests for KEDA's metric go to another product, which cannot
     answer them.
@@ -181,7 +173,6 @@
   traits:
   - breaks
   - shared
-  - sharedCulprit
   - warns
 - meaning: KEDA has not applied what the ScaledObject asks for.
   name: ScalerOutOfSync
@@ -198,7 +189,6 @@
   remedy: Stop the other tool from setting spec.replicas.
   traits:
   - breaks
-  - recurring
 - meaning: The load needs more pods than maxReplicas allows.
   name: MaxedOut
   remedy: Raise maxReplicas, or lower the load.
@@ -252,7 +242,6 @@
   name: Flapping
   remedy: 'Make the HPA wait longer before it removes pods: raise behavior.scaleDown.stabilizationWindowSeconds.'
   traits:
-  - recurring
   - warns
 - meaning: A metric's target is almost surely in the wrong unit, such as m for Mi.
   name: ThresholdUnitSuspect
@@ -286,6 +275,7 @@
   name: PodsUnschedulable
   remedy: Add nodes, or relax the pods' requests and constraints.
   traits:
+  - breaks
   - shared
   - waits
 - meaning: The pods that the HPA added do not become ready, so the others carry the
@@ -298,6 +288,7 @@
   name: ReplicasNotFollowing
   remedy: Repair the controller or operator that manages the workload.
   traits:
+  - breaks
   - waits
 - meaning: All pods mount one volume that only one pod or one node can use at a time.
   name: VolumeNotShareable

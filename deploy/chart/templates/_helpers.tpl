@@ -41,7 +41,11 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
 {{- define "hpa-doctor.externalURL" -}}
-{{ .Values.externalURL | default (printf "%s://localhost:19472" .Values.serviceMonitor.scheme) | trimSuffix "/" }}
+{{- $url := printf "%s://localhost:19472" .Values.serviceMonitor.scheme }}
+{{- with .Values.ingress }}
+{{- if .enabled }}{{ $url = printf "%s://%s" (empty (.tls).enabled | ternary "http" "https") .host }}{{ end }}
+{{- end }}
+{{- .Values.externalURL | default $url | trimSuffix "/" }}
 {{- end }}
 
 {{/* The defaults are here too, for an upgrade with --reuse-values from a release that lacks these two. */}}

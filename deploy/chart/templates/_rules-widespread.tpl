@@ -1,99 +1,87 @@
-{{/* Each problem with a shared reason joins one incident, and stays in it. A large incident is one alert. */}}
-{{- define "hpa-doctor.rules.widespread" -}}
+{{/* The exporter says which problems are one incident. A large incident is one alert, in place of its HPAs' own. */}}
+
+{{- define "hpa-doctor.rules.HPAWidespreadProblem" -}}
 {{- $alert := .Values.prometheusRule.alerts.HPAWidespreadProblem }}
-{{- $controller := include "hpa-doctor.reasonsWith" (list . "controller") }}
-{{- $shared := include "hpa-doctor.reasonsWith" (list . "shared") }}
-{{- /* Membership outlives a problem as its alert does, so a restart or a relapse opens no new incident. */}}
-{{- $memory := include "hpa-doctor.seconds" .Values.prometheusRule.keepFiringFor | max 300 | add 90 }}
-{{- $members := printf "last_over_time(hpa_doctor:incident_member:since[%ds])" $memory }}
-{{- if $alert.enabled -}}
-- record: hpa_doctor:ungrouped_problem:since
-  expr: |
-    min by (<problem>, culprit) (
-      hpa_doctor:problem:since{reason=~"{{ $shared }}", reason!~"{{ $controller }}"}
-    )
-    unless on (<problem>) {{ $members }}
-# The newest of those, and the ones that began within five minutes of it. Older ones wait for the next evaluation.
-- record: hpa_doctor:latest_problem:since
-  expr: |
-    hpa_doctor:ungrouped_problem:since
-    > on (<cluster>, reason) group_left max by (<cluster>, reason) (hpa_doctor:ungrouped_problem:since) - 300
-# Their incident: that of a problem which began within five minutes of them, or else a new one.
-# Its name holds a rounded time, so that two Prometheus replicas choose the same.
-- record: hpa_doctor:latest_incident:info
-  expr: |
-    group by (<cluster>, reason, incident_id) (
-      bottomk by (<cluster>, reason) (1,
-        abs(
-          {{ $members }}
-          - on (<cluster>, reason) group_left min by (<cluster>, reason) (hpa_doctor:latest_problem:since)
-        ) < 300
-      )
-    )
-    or on (<cluster>, reason) label_join(
-      count_values without () ("incident_id",
-        floor(min by (<cluster>, reason) (hpa_doctor:latest_problem:since) / 300) * 300
-      ),
-      "incident_id", "-", "reason", "incident_id"
-    )
-# A stopped controller is one incident under several reasons. Any other problem stays where it was, or
-# joins those with its culprit if that is a component of the whole cluster, or those that began with it.
-- record: hpa_doctor:incident_member:since
-  expr: |
-    label_replace(
-      min by (<problem>) (hpa_doctor:problem:since{reason=~"{{ $controller }}"}),
-      "incident_id", "controller", "", ""
-    )
-    or on (<problem>)
-    {{ $members }}
-      and on (<problem>) hpa_doctor:problem:since
-    or on (<problem>)
-    hpa_doctor:ungrouped_problem:since{reason=~"{{ include "hpa-doctor.reasonsWith" (list . "sharedCulprit") }}"}
-      * on (<cluster>, reason, culprit) group_left (incident_id) group by (<cluster>, reason, culprit, incident_id) (
-        topk by (<cluster>, reason, culprit) (1, {{ $members }})
-      )
-    or on (<problem>)
-    hpa_doctor:latest_problem:since * on (<cluster>, reason) group_left (incident_id) hpa_doctor:latest_incident:info
-# The HPAs in each incident, under the reason that is alerting already, or else the most common.
-- record: hpa_doctor:incident_member:count
-  expr: |
-    count by (<incident>) (hpa_doctor:incident_member:since)
-    * on (<incident>) group_left (reason) group by (<incident>, reason) (
-      topk by (<incident>) (1,
-        ALERTS{alertname="HPAWidespreadProblem"}
-        or on (<incident>) count by (<incident>, reason) (hpa_doctor:incident_member:since)
-      )
-    )
-{{- range $severity := empty $alert.severity | ternary (list "critical" "warning") (list $alert.severity) }}
-{{- if and (not $alert.severity) (eq $severity "critical") }}
-# Critical when any of the HPAs is, and from then on, so that a partial recovery raises no second alert.
-{{- end }}
+{{- $seconds := include "hpa-doctor.seconds" $alert.for }}
+{{- $wait := include "hpa-doctor.duration" $seconds }}
+{{- $relapse := include "hpa-doctor.keepSeconds" . | add $seconds | include "hpa-doctor.duration" }}
+{{- $lasting := include "hpa-doctor.lastingIncidents" . -}}
 - alert: HPAWidespreadProblem
   expr: |
-    hpa_doctor:incident_member:count >= {{ int $alert.threshold }}
-    {{- if $alert.severity }}
-    {{- else if eq $severity "critical" }}
-    and on (<incident>) (
-      hpa_doctor:incident_member:since and on (<problem>) hpa_doctor:problem:since{severity="critical"}
-      or ALERTS{alertname="HPAWidespreadProblem", severity="critical", alertstate="firing"}
+    (
+      # Each incident that {{ int $alert.threshold }} HPAs have been in for {{ $wait }}.
+      {{- $lasting | nindent 6 }}
+      # Or it was such within {{ $relapse }}, and is back.
+      or count by (<incident>) (group by (<problem>, incident_id) (hpa_doctor_incident_member<scoped>)) >= {{ int $alert.threshold }}
+        and max_over_time((
+          {{- $lasting | nindent 10 }}
+        )[{{ $relapse }}:<step>])
+      # Or it was such when an exporter went away.
+      or max_over_time(timestamp(
+        {{- $lasting | nindent 8 }}
+      )[<past>:<step>]) >= {{ include "hpa-doctor.lastWatched" "<keep>" | indent 6 | trim }}
     )
-    {{- else }}
-    unless on (<incident>) ALERTS{alertname="HPAWidespreadProblem", severity="critical"}
+    # Its reason. Only a stopped controller has two, and "never" would mislead if it once ran.
+    * on (<incident>) group_left (reason) topk by (<incident>) (1,
+      group by (<incident>, reason) (last_over_time(hpa_doctor_incident_member{reason!="NeverReconciled"}[<past>]))
+      or on (<incident>) group by (<incident>, reason) (last_over_time(hpa_doctor_incident_member[<past>]))
+    )
+    {{- if not $alert.severity }}
+    # Critical once any of its HPAs has been, so that a partial recovery raises no second alert.
+    * on (<incident>) group_left (severity) (
+      group by (<incident>, severity) (max_over_time((
+        hpa_doctor_incident_member<scoped> * on (<problem>, job, instance) group_left (severity)
+        (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} <= time() - {{ $seconds }})
+      )[<past>:<step>]))
+      # A warning, unless it is about to be critical.
+      or on (<incident>) label_replace(
+        group by (<incident>) (last_over_time(hpa_doctor_incident_member[<past>])) unless on (<incident>) (
+          hpa_doctor_incident_member<scoped> and on (<problem>) hpa_doctor_problem{severity="critical"}
+        ),
+        "severity", "warning", "", ""
+      )
+    )
     {{- end }}
-  {{- $labels := dict "severity" $severity "namespace" $.Release.Namespace }}
-  {{- include "hpa-doctor.alertFields" (list $ "HPAWidespreadProblem" $alert.for $labels) | nindent 2 }}
-    summary: One cause keeps many HPAs from scaling as they should.
-    description: |-
-      {{ `{{ $value }} HPAs` }}{{ include "hpa-doctor.inCluster" $ }} have {{ `{{ $labels.reason }}` }}.
-      {{- include "hpa-doctor.explainReason" (list $ "shared") | nindent 6 }}
-      {{ `{{- $incident := printf "<cluster>=%q, incident_id=%q" $labels.<cluster> $labels.incident_id }}` }}
-      {{ `{{- $members := printf "hpa_doctor:incident_member:since{%s}" $incident }}` }}
-      {{ `{{- $problems := printf "hpa_doctor:problem:since and on (<problem>) %s" $members }}` }}
-      {{ `{{- range printf "topk(1, count by (culprit) (%s))" $problems | query }}` }}
-      {{ `Most common culprit: {{ .Labels.culprit }} ({{ .Value }} of them)` }}
-      {{ `{{- end }}` }}
-      Check: hpa-doctor check -A
-      Runbook: {{ include "hpa-doctor.runbookBaseURL" $ }}/{{ `{{ $labels.reason }}` }}
+  {{- $labels := dict "severity" ($alert.severity | default "{{ $labels.severity }}") "namespace" .Release.Namespace }}
+  {{- include "hpa-doctor.alertFields" (list . "HPAWidespreadProblem" $labels) | nindent 2 }}
+    {{- include "hpa-doctor.describeIncident" . | nindent 4 }}
 {{- end }}
+
+{{/* The incidents that are large and old enough to alert. Where Prometheus was not scraping, timestamps alone tell. */}}
+{{- define "hpa-doctor.lastingIncidents" -}}
+{{- $alert := .Values.prometheusRule.alerts.HPAWidespreadProblem }}
+{{- $seconds := include "hpa-doctor.seconds" $alert.for }}
+{{- $wait := include "hpa-doctor.duration" $seconds -}}
+count by (<incident>) (group by (<problem>, incident_id) (
+  (hpa_doctor_incident_member<scoped> offset {{ $wait }} or hpa_doctor_incident_member<scoped> unless on (<cluster>) hpa_doctor_build_info offset {{ $wait }})
+  and on (<problem>) hpa_doctor_problem_since_timestamp_seconds{severity!="info"} <= time() - {{ $seconds }}
+)) >= {{ int $alert.threshold }}
+{{- end }}
+
+{{/*
+Takes out the problems that HPAWidespreadProblem stands in for. An incident that is not yet old enough holds
+back only young problems: a count that hovers at the threshold never fires, and must not silence them for ever.
+*/}}
+{{- define "hpa-doctor.unlessWidespread" -}}
+{{- $alert := .Values.prometheusRule.alerts.HPAWidespreadProblem }}
+{{- if $alert.enabled }}
+{{- $seconds := include "hpa-doctor.seconds" $alert.for }}
+{{- $wait := include "hpa-doctor.duration" $seconds }}
+{{- $afterwards := include "hpa-doctor.keepSeconds" . | add $seconds }}
+{{- $lasting := include "hpa-doctor.lastingIncidents" . -}}
+# Not if HPAWidespreadProblem stands in for it: its incident is widespread, or was within {{ include "hpa-doctor.duration" $afterwards }}.
+unless on (<problem>) (
+  (hpa_doctor_incident_member or on (<problem>) last_over_time(hpa_doctor_incident_member[<past>])) and on (<incident>) (
+    {{- $lasting | nindent 4 }}
+    or max_over_time(timestamp(
+      {{- $lasting | nindent 6 }}
+    )[<past>:<step>]) + {{ $afterwards }} >= {{ include "hpa-doctor.lastWatched" (include "hpa-doctor.duration" $afterwards) | indent 4 | trim }}
+  )
+  # Or the problem is young, and its incident large and about to be old enough.
+  or last_over_time(hpa_doctor_incident_member[{{ $wait }}]) unless hpa_doctor_incident_member offset {{ add $seconds 600 | include "hpa-doctor.duration" }}
+    and on (<incident>) count by (<incident>) (
+      group by (<problem>, incident_id) (last_over_time(hpa_doctor_incident_member<scoped>[{{ $wait }}]))
+    ) >= {{ int $alert.threshold }}
+)
 {{- end }}
 {{- end }}

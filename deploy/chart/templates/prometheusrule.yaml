@@ -8,7 +8,6 @@ metadata:
     {{- include "hpa-doctor.labels" (list . .Values.prometheusRule.additionalLabels) | nindent 4 }}
 spec:
   groups:
-    # One group, because each rule reads the results of those above it.
     - name: hpa-doctor
       rules:
         {{- include "hpa-doctor.rules" . | nindent 8 }}
