@@ -46,9 +46,12 @@ status:
   - type: Ready
     status: "False"
     reason: ScaledObjectCheckFailed
-    message: 'parse "amqp://app:SECRET@rabbitmq:port/": invalid port ":port" after host'
+    message: |-
+      parse "amqp://app:SECRET": invalid port ":SECRET" after host
+      dial tcp: address app:SECRET@redis.svc:6379: too many colons in address
+      cannot parse "host=db password=SECRET sslmode=on": sslmode is invalid
 `)
-	trigger.Names = []string{"invalid port"}
+	trigger.Names = []string{"invalid port", "redis.svc:6379", "sslmode is invalid"}
 
 	for _, instance := range instances {
 		explained := func(v view) error { return v.explains(instance.Scenario) }

@@ -30,6 +30,9 @@ var leaks = []string{
 	`no route to mongodb://«app:my pass»@db.example.com for bob@example.com`,
 	`tried amqp://«a:first1»@one:5672 and amqp://«b:second2»@two:5672`,
 	`dial "amqp://«app:SECRET»@broker/?«token=SECRET»": unreachable`,
+	`parse "amqp://app:«hunter2»": invalid port "«:hunter2»" after host` + "\n" +
+		`dial tcp: address «app:hunter2»@redis.svc:6379: too many colons in address` + "\n" +
+		`cannot parse "host=db password=«hunter2» sslmode=on": sslmode is invalid`,
 	`cut short at amqp://app:«hunt»`,
 	`{"url":"amqp:\/\/«app:hunter2»@broker"}`,
 	`Get "http://prom/api?«query=up&token=abc»": refused`,

@@ -19,8 +19,8 @@ var embedded embed.FS
 var (
 	fleetTemplate    = newPageTemplate("fleet.html")
 	hpaTemplate      = newPageTemplate("hpa.html", "decision.html", "timeline.html")
-	runbookTemplate  = newPageTemplate("runbook.html")
-	runbooksTemplate = newPageTemplate("runbooks.html")
+	runbookTemplate  = newPageTemplate("runbook.html", "glossary.html")
+	runbooksTemplate = newPageTemplate("runbooks.html", "glossary.html")
 	noticeTemplate   = newPageTemplate("notice.html")
 )
 
