@@ -58,7 +58,7 @@ func leftAtZero(v *facts) []finding {
 	return []finding{f}
 }
 
-// primaryBornPaused finds the pause of a parked canary on the copy that should serve. Flagger never lifts it there.
+// primaryBornPaused finds the pause of a parked canary on the copy that should serve. Flagger leaves it there.
 func primaryBornPaused(v *facts) []finding {
 	if !v.ThroughScaler() || v.IsManifest() || !v.AtZero() {
 		return nil
