@@ -91,7 +91,7 @@ func uncountedPods() []Scenario {
 			Name:    "pods-lack-metric",
 			About:   "Two of four ready pods have no value of a Pods metric. They count as idle, which cancels the step.",
 			Targets: objects{deployment("web", replicas(4))},
-			HPAs:    objects{hpa(onRate + ", maxReplicas: 8")},
+			HPAs:    objects{hpa(onRate + ", maxReplicas: 40")},
 			Answers: answers{"requests_per_second": {Value: "19", Lacking: 2}},
 			Expect:  warning(reason.PodMetricsMissing),
 			Repair:  Repair{By: steps(answer("requests_per_second", "19"), exceeds(4), answer("requests_per_second", "10"))},
