@@ -134,7 +134,7 @@ func (r rig) seesAFight(t *testing.T) {
 	// Under the default grace period, which is longer than the observation.
 	testbed.Eventually(t, waitLimit, func() error {
 		o := r.check("-n", "karmada", "--observe=10s")
-		return o.is(1, "CRITICAL karmada/web: ReplicasOverwritten", "karmada-controller-manager", "Watching for fights")
+		return o.is(1, "CRITICAL karmada/web: ReplicasOverwritten", "karmada-controller-manager", "Watching the pod counts")
 	})
 }
 
@@ -194,7 +194,7 @@ func (r rig) survivesOutages(t *testing.T) {
 	lagging := fmt.Sprintf("status: {currentReplicas: 1, lastScaleTime: %q}", time.Now().Format(time.RFC3339))
 	testbed.Check(t, r.Patch(t.Context(), "kube-controller-manager", scaled, lagging, "status"))
 	o := r.check("-n", "limits-only").want(t, 0, "Just scaled: limits-only/web", "1 healthy")
-	if strings.Contains(o.stderr, "lags") {
+	if strings.Contains(o.stderr, "out of date") {
 		t.Error(o)
 	}
 

@@ -165,7 +165,7 @@ func (c *liveCheck) observe(ctx context.Context) error {
 		return nil
 	}
 	c.observing = true
-	stage := "Watching for fights and flapping for " + c.Observe.String()
+	stage := "Watching the pod counts for " + c.Observe.String() + " (Ctrl-C answers now)"
 	return c.await(ctx, stage, func(waited time.Duration) bool {
 		c.observed = waited
 		return waited >= c.Observe
@@ -185,7 +185,7 @@ func (c *liveCheck) awaitController(ctx context.Context) error {
 	limit := engine.OneShotConfirm(c.Engine.Grace) + 2*c.ProbeInterval
 	stage := "Watching %s for up to %s, to see whether a backlog falls (Ctrl-C answers now)"
 	if slices.ContainsFunc(waiting[0].Pending, isLag) {
-		stage = "The status of %s lags; giving the controller up to %s to catch up (Ctrl-C answers now)"
+		stage = "HPA %s is out of date; giving the controller up to %s to catch up (Ctrl-C answers now)"
 	}
 	return c.await(ctx, fmt.Sprintf(stage, keyOf(waiting[0]), limit), func(waited time.Duration) bool {
 		waiting = slices.DeleteFunc(waiting, isSettled)
@@ -272,7 +272,8 @@ func (c *liveCheck) outcome() *report.Outcome {
 		outcome.JustScaled = c.scaledSince(outcome.Now.Add(-twoSyncs), outcome.HPAs)
 	}
 	if c.observed < c.Observe {
-		message := fmt.Sprintf("stopped after %s of %s, so a fight or flapping may be missed", seconds(c.observed), c.Observe)
+		message := fmt.Sprintf("stopped after %s of %s, so a count that is reset or swings may be missed",
+			seconds(c.observed), c.Observe)
 		outcome.Notes = append(outcome.Notes, report.Remark{Message: message})
 	}
 	return outcome

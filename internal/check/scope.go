@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -62,16 +63,14 @@ func (s *scope) String() string {
 func (s *scope) readNamespaces(ctx context.Context, cluster *store.Cluster) error {
 	for _, name := range s.namespaces {
 		namespace, err := s.lookup.Namespace(ctx, name)
+		s.namespaceErr = cmp.Or(err, s.namespaceErr)
 		switch {
-		case apierrors.IsForbidden(err):
-			s.namespaceErr = err
-		case err != nil:
-			s.namespaceErr = err
-			return nil // the watches say better what is wrong with the server
-		case namespace == nil:
-			return noSuchNamespace("the cluster", name, s.allNamespaces(ctx))
-		default:
+		case namespace != nil:
 			cluster.Put(namespace)
+		case err == nil:
+			return noSuchNamespace("the cluster", name, s.allNamespaces(ctx))
+		case !apierrors.IsForbidden(err):
+			return nil // the watches say better what is wrong with the server
 		}
 	}
 	return nil

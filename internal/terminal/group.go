@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
@@ -95,7 +96,7 @@ func (g group) subject() string {
 	if len(g) == 1 {
 		return nameOf(g[0].hpa)
 	}
-	return count(len(g), "HPA")
+	return prose.Count(len(g), "HPA")
 }
 
 // varies reports whether the findings differ in one respect.

@@ -3,6 +3,7 @@ package terminal
 import (
 	"slices"
 
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/report"
 )
 
@@ -17,7 +18,7 @@ func Notes(screen Screen, r *report.Outcome, detail Detail) error {
 	case detail.Wide:
 		notes = append(notes, r.MinorNotes...)
 	case len(r.MinorNotes) > 0:
-		message := count(len(r.MinorNotes), "note") + " on files with no autoscaler, which -o wide lists"
+		message := prose.Count(len(r.MinorNotes), "note") + " on files with no autoscaler, which -o wide lists"
 		notes = append(notes, report.Remark{Message: message})
 	}
 	return remarks(screen, Span{Faint, "note: "}, notes)

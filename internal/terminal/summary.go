@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
@@ -21,7 +22,7 @@ func (t *text) caveats() {
 		if n > 1 {
 			who += fmt.Sprintf(" and %d more", n-1)
 		}
-		advice := "To rule out a fight over the count, or flapping, add --observe 1m."
+		advice := "To see whether the count is being reset, or keeps swinging, add --observe 1m."
 		t.Paragraph(Span{Faint, "Just scaled: "}, who+". "+advice)
 	}
 }
@@ -52,7 +53,7 @@ func unchecked(r *report.Outcome) string {
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
 		// The source of a custom target's scale has the kind's name.
 		if name != snapshot.TargetScale.Name() || len(r.Unread) == 0 {
-			parts = append(parts, fmt.Sprintf("%s (not read for %s)", name, count(needed[name], "HPA")))
+			parts = append(parts, fmt.Sprintf("%s (not read for %s)", name, prose.Count(needed[name], "HPA")))
 		}
 	}
 	switch {
@@ -97,13 +98,13 @@ func (t *text) summary() {
 		separator = ", "
 	}
 	if n := len(t.Ignored); n > 0 {
-		spans = append(spans, Span{text: "; " + count(n, "problem") + " ignored"})
+		spans = append(spans, Span{text: "; " + prose.Count(n, "problem") + " ignored"})
 	}
 	if len(t.Skipped) > 0 {
 		spans = append(spans, Span{text: "; "}, Span{Yellow, countByKind(t.Skipped) + " not checked"})
 	}
 	if n := len(t.Errors); n > 0 {
-		spans = append(spans, Span{text: "; "}, Span{Red, count(n, "error") + " in the input"})
+		spans = append(spans, Span{text: "; "}, Span{Red, prose.Count(n, "error") + " in the input"})
 	}
 	t.Line(append(spans, Span{text: "."})...)
 }
@@ -112,7 +113,7 @@ func (t *text) summary() {
 func (t *text) opening() string {
 	switch {
 	case len(t.HPAs) > 0:
-		return count(len(t.HPAs), "HPA") + " in " + t.Scope
+		return prose.Count(len(t.HPAs), "HPA") + " in " + t.Scope
 	case len(t.Errors) > 0:
 		return "No HPA could be checked"
 	case len(t.Skipped)+len(t.Unread) > 0:
@@ -162,11 +163,7 @@ func countByKind(skipped []report.Skipped) string {
 	}
 	var parts []string
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, count(counts[kind], kind))
+		parts = append(parts, prose.Count(counts[kind], kind))
 	}
-	last := len(parts) - 1
-	if last == 0 {
-		return parts[0]
-	}
-	return strings.Join(parts[:last], ", ") + " and " + parts[last]
+	return prose.List(parts)
 }

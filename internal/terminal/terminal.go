@@ -48,10 +48,3 @@ func placeOf(at report.Position) string {
 }
 
 func nameOf(hpa *report.Report) string { return hpa.Namespace + "/" + hpa.Name }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
