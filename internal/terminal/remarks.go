@@ -18,7 +18,7 @@ func Notes(screen Screen, r *report.Outcome, detail Detail) error {
 	case detail.Wide:
 		notes = append(notes, r.MinorNotes...)
 	case len(r.MinorNotes) > 0:
-		message := prose.Count(len(r.MinorNotes), "note") + " on files with no autoscaler, which -o wide lists"
+		message := "-o wide adds " + prose.Count(len(r.MinorNotes), "note") + " on files that hold no autoscaler"
 		notes = append(notes, report.Remark{Message: message})
 	}
 	return remarks(screen, Span{Faint, "note: "}, notes)

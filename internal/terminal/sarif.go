@@ -95,7 +95,7 @@ var notALink = strings.NewReplacer("](", "] (")
 func (l *sarifLog) add(rule int, severity reason.Severity, at report.Position, message, subject string) {
 	release, _, _ := strings.Cut(at.Release, ",") // the line that defines it follows
 	subject = fmt.Sprintf("%s %s %s %s", l.rules[rule]["id"], subject, at.Overlay, release)
-	if at.Template != "" {
+	if at.Template != "" && !isTemplateItself(at) {
 		message += " Rendered from " + at.Template + "."
 	}
 	if at.Release != "" {

@@ -5,6 +5,7 @@ package terminal
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,16 +36,26 @@ func placeOf(at report.Position) string {
 	if at.Line > 0 {
 		place = fmt.Sprintf("%s:%d", at.File, at.Line)
 	}
-	if at.Template != "" {
-		place += " (" + at.Template + ")"
-	}
-	if at.Release != "" {
-		place += " (release " + at.Release + ")"
+	var details []string
+	if at.Template != "" && !isTemplateItself(at) {
+		details = append(details, at.Template)
 	}
 	if at.Overlay != "" {
-		place += " (overlay " + at.Overlay + ")"
+		details = append(details, "overlay "+at.Overlay)
+	}
+	if at.Release != "" {
+		details = append(details, "release "+at.Release)
+	}
+	if len(details) > 0 {
+		place += " (" + strings.Join(details, "; ") + ")"
 	}
 	return Clean(place)
+}
+
+// isTemplateItself is false for a file of rendered output. Helm begins a template's path with the chart's name.
+func isTemplateItself(at report.Position) bool {
+	_, inChart, found := strings.Cut(at.Template, "/")
+	return found && strings.HasSuffix("/"+filepath.ToSlash(at.File), "/"+inChart)
 }
 
 func nameOf(hpa *report.Report) string { return hpa.Namespace + "/" + hpa.Name }

@@ -264,7 +264,7 @@ func TestWhatWasNotCheckedIsCounted(t *testing.T) {
 		lines int
 	}{
 		{asText(r, Detail{}), "No HPA was checked in the input; 12 HelmReleases and 1 chart not checked.\n", 1},
-		{notes(Detail{}), "note: 1 note on files with no autoscaler, which -o wide lists\n", 12},
+		{notes(Detail{}), "note: -o wide adds 1 note on files that hold no autoscaler\n", 12},
 		{notes(Detail{Wide: true}), "12.yaml: note: its chart is elsewhere\nnote: a bystander\n", 14},
 		{notes(Detail{ForPrograms: true}), "note: also not checked: 3 HelmReleases, which -o wide lists\n", 11},
 	} {
@@ -290,6 +290,20 @@ func TestAnIgnoredProblemIsNotHealth(t *testing.T) {
 	const want = "2 HPAs in namespace a: 1 healthy, 1 with only ignored problems; 1 problem ignored.\n"
 	if got := printed(t, asText(r, Detail{})); got != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPlaceSaysEachThingOnce(t *testing.T) {
+	const template = "shop/templates/hpa.yaml"
+	for want, at := range map[string]report.Position{
+		"chart/templates/hpa.yaml:3":           {File: "chart/templates/hpa.yaml", Line: 3, Template: template},
+		"templates/hpa.yaml (release east)":    {File: "templates/hpa.yaml", Template: template, Release: "east"},
+		"out.yaml:3 (shop/templates/hpa.yaml)": {File: "out.yaml", Line: 3, Template: template},
+		"a.yaml (overlay prod; release east)":  {File: "a.yaml", Overlay: "prod", Release: "east"},
+	} {
+		if got := placeOf(at); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 
