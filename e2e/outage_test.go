@@ -61,6 +61,7 @@ func TestAPIServerOutage(t *testing.T) {
 	testbed.Check(t, err)
 	testbed.Check(t, suspended.Signal(syscall.SIGSTOP))
 	r.KillAPIServer()
+	r.StopHPAController() // a server that has not loaded its RBAC rules yet would refuse it, which breaks each HPA
 	var lateStarter *testbed.Exporter
 	func() {
 		defer func() {

@@ -82,7 +82,8 @@ func (c *connectivity) cutRequests() {
 // isOutage reports whether the whole server is to blame for how a request ended, given a context from await.
 // After a failure that may be the first sign of an outage, it waits for a ping to tell.
 func (c *connectivity) isOutage(connected context.Context, err error) bool {
-	if code := statusCode(err); err == nil || code != 0 && code < http.StatusInternalServerError {
+	isServersOwnAnswer := statusCode(err) != 0 && statusCode(err) < http.StatusBadGateway
+	if err == nil || isServersOwnAnswer {
 		return connected.Err() != nil
 	}
 	asked := time.Now()

@@ -66,11 +66,14 @@ func (h *watchHealth) broke(err error) {
 	}
 }
 
-// reconnected notes that the server is back. The time spent without it does not count as slowness.
+// reconnected gives the watch a fresh start after a blind spell, whose time and failures were not its own.
 func (h *watchHealth) reconnected() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.behindSince, h.broken, h.silent = time.Now(), true, false
+	if !apierrors.IsForbidden(h.err) {
+		h.err = nil
+	}
 }
 
 // setSilent notes whether even a new watch delivers nothing.

@@ -24,7 +24,7 @@ const (
 // It ignores the informer's options: at resource version 0 the server would send everything in one piece.
 func (w *watch) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	w.health.broke(nil)
-	connected, cancel, err := w.awaitConnection(ctx)
+	connected, cancel, err := w.watcher.connectivity.await(ctx)
 	if err != nil {
 		return nil, err
 	}

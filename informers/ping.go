@@ -36,6 +36,11 @@ func (w *Watcher) keepPinging(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
+		if err == nil && failures > 0 {
+			w.mu.Lock()
+			w.interrupt()
+			w.mu.Unlock()
+		}
 		wasUp := w.connectivity.set(err)
 		switch {
 		case err != nil && (wasUp || time.Since(logged) > outageReminder):

@@ -66,7 +66,7 @@ func (w *Watcher) SyncStatus() snapshot.SyncStatus {
 	return status
 }
 
-// interrupt begins a blind spell that lasts until every watch has caught up. The caller holds w.mu.
+// interrupt makes a blind spell last until every watch has caught up. The caller holds w.mu.
 func (w *Watcher) interrupt() {
 	w.connectivity.cutRequests()
 	w.sync.watching, w.sync.hpasBackAt, w.sync.interrupted = false, time.Time{}, true
@@ -108,7 +108,7 @@ func (w *Watcher) isAwaited(s watchStatus) bool {
 	case s.source == 0:
 		return s.err == nil && !w.sync.scalesRead
 	}
-	// After an outage a failure is most likely left over from it. A refusal is not.
+	// A server that is back from an outage fails requests for a while. A refusal will not pass.
 	return s.err == nil || w.sync.scalesRead && !apierrors.IsForbidden(s.err)
 }
 

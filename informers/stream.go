@@ -41,7 +41,7 @@ func (w *watch) streamList(ctx context.Context, o metav1.ListOptions) (apiwatch.
 	if w.streamFailed.Swap(false) || w.isUncached() {
 		return nil, errListInPages
 	}
-	connected, release, err := w.awaitConnection(ctx)
+	connected, release, err := w.watcher.connectivity.await(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (w *watch) streamList(ctx context.Context, o metav1.ListOptions) (apiwatch.
 
 // resume opens a watch where the last one ended.
 func (w *watch) resume(ctx context.Context, o metav1.ListOptions) (apiwatch.Interface, error) {
-	connected, release, err := w.awaitConnection(ctx)
+	connected, release, err := w.watcher.connectivity.await(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -140,10 +140,3 @@ func (w *watch) noteFailure(err error) {
 		signal(w.watcher.rediscover)
 	}
 }
-
-func (w *watch) awaitConnection(ctx context.Context) (context.Context, context.CancelFunc, error) {
-	if !w.watcher.connectivity.isUp() {
-		defer w.health.reconnected()
-	}
-	return w.watcher.connectivity.await(ctx)
-}

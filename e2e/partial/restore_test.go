@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -56,7 +57,9 @@ func (r rig) etcdIsRestored(t *testing.T) {
 	if now := r.revision(t); now >= lost {
 		t.Fatalf("the revision went from %d to %d", lost, now)
 	}
+	restored := time.Now()
 	eventually(t, func() error { return prompt.hasLeftTheLostState(undone, revived) })
+	t.Logf("the exporter was right %s after the API server was ready", time.Since(restored).Round(time.Second))
 
 	testbed.Check(t, r.advanceRevision(t, lost+lostRevisions/10-r.revision(t)))
 	lateProxy.set(nil)
