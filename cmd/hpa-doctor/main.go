@@ -113,7 +113,7 @@ func run(ctx context.Context, name string, args []string) (int, error) {
 // registerCommands returns the subcommands by name.
 func registerCommands(app *kingpin.Application, g *globals) map[string]command {
 	commands := map[string]command{}
-	for _, c := range []command{registerCheck(app, g), registerServe(app, g)} {
+	for _, c := range []command{registerCheck(app, g), registerTune(app, g), registerServe(app, g)} {
 		commands[c.clause.FullCommand()] = c
 	}
 	return commands

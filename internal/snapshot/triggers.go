@@ -17,6 +17,8 @@ type Trigger struct {
 	Type, Name string
 	// Metric is what the HPA gets for it. An external metric's name is only the start of the one that KEDA makes.
 	Metric Metric
+	// ThresholdKey is the entry of its metadata that holds the threshold, or "" if that is not known.
+	ThresholdKey string
 }
 
 type rawTrigger struct {
@@ -97,11 +99,12 @@ func trimTriggers(in []rawTrigger) []Trigger {
 	}
 	triggers := make([]Trigger, len(in))
 	for i, raw := range in {
-		triggers[i] = Trigger{Type: clip(raw.Type), Name: clip(raw.Name)}
+		triggers[i] = Trigger{Type: clip(raw.Type), Name: clip(raw.Name), ThresholdKey: raw.thresholdKey()}
 		if raw.Type == CPU || raw.Type == Memory {
 			triggers[i].Metric = raw.resourceMetric()
 		} else {
-			triggers[i].Metric = externalMetric(metricPrefix(i)+triggers[i].Type, raw.MetricType, raw.threshold())
+			threshold := raw.Metadata[triggers[i].ThresholdKey]
+			triggers[i].Metric = externalMetric(metricPrefix(i)+triggers[i].Type, raw.MetricType, threshold)
 		}
 	}
 	return triggers
@@ -113,12 +116,12 @@ var thresholdKeys = []string{
 	"messageCount", "targetMetricValue", "targetQueueSize", "streamLength", "pendingEntriesCount", "subscriptionSize",
 }
 
-func (t *rawTrigger) threshold() any {
+func (t *rawTrigger) thresholdKey() string {
 	i := slices.IndexFunc(thresholdKeys, func(key string) bool { return t.Metadata[key] != nil })
 	if i < 0 {
-		return nil
+		return ""
 	}
-	return t.Metadata[thresholdKeys[i]]
+	return thresholdKeys[i]
 }
 
 func (t *rawTrigger) resourceMetric() Metric {

@@ -1,0 +1,226 @@
+package replay
+
+import (
+	"math"
+	"time"
+
+	"hpa-doctor/internal/replicas"
+	"hpa-doctor/internal/snapshot"
+	"hpa-doctor/internal/tune/demand"
+	"hpa-doctor/internal/tune/record"
+)
+
+// Score sums up a replay, over the syncs at which the load is known.
+type Score struct {
+	Syncs, ShortSyncs int
+	// PodSyncs is the sum of the replica counts.
+	PodSyncs int
+	Peak     int32
+}
+
+// Limits end a replay early, so that a search spends little on a candidate that has already lost.
+type Limits struct{ Until, ShortSyncs, PodSyncs int }
+
+// Until sets only the sync before which a replay ends.
+func Until(sync int) Limits { return Limits{sync, math.MaxInt, math.MaxInt} }
+
+// Measure plays a plan, and reports whether it stayed within the limits.
+func Measure(d *demand.Demand, plan Plan, limits Limits) (Score, bool) {
+	return newPlayer(d, plan).play(limits)
+}
+
+// Play plays a plan, and keeps each sync.
+func Play(d *demand.Demand, plan Plan) *Trace {
+	p := newPlayer(d, plan)
+	p.trace = newTrace(d, plan)
+	p.play(Until(d.Syncs.Len))
+	return p.trace
+}
+
+// player is one replay under way.
+type player struct {
+	demand     *demand.Demand
+	plan       Plan
+	controller *replicas.Controller
+	trace      *Trace
+
+	// These are of the present phase.
+	hpa        *snapshot.HPA
+	inputs     []input
+	yardsticks []yardstick
+	loads      []replicas.Load
+
+	count int32
+	pods  pods
+	// serving and warming count the pods that were ready, and still warming up, during the last sync.
+	serving, warming int32
+}
+
+// input is the load behind one of the HPA's metrics.
+type input struct {
+	*demand.Load
+	request float64
+	isCPU   bool
+	// isMean means that the controller sees a mean over the pods, and not a total.
+	isMean bool
+}
+
+func newPlayer(d *demand.Demand, plan Plan) *player {
+	return &player{demand: d, plan: plan, controller: replicas.New(plan.Phases[0].HPA, plan.Flags), pods: newPods(d)}
+}
+
+func (p *player) enter(phase Phase) {
+	p.hpa, p.inputs = phase.HPA, p.inputs[:0]
+	p.controller.Configure(phase.HPA)
+	for i := range phase.HPA.Metrics {
+		m := &phase.HPA.Metrics[i]
+		request := phase.Size.Requests[record.ResourceOf(m)]
+		p.inputs = append(p.inputs, input{p.demand.Of(m), request, m.Measures(snapshot.CPU), m.PerPod()})
+	}
+	p.loads = make([]replicas.Load, len(p.inputs))
+	p.yardsticks = p.plan.yardsticks(p.demand, phase.Size)
+}
+
+func (p *player) play(limits Limits) (score Score, within bool) {
+	const anchorEvery = int(time.Hour / replicas.SyncPeriod)
+	d, phases := p.demand, p.plan.Phases
+	playing := false
+	for sync := range limits.Until {
+		for len(phases) > 0 && (sync == 0 && p.hpa == nil || phases[0].From <= sync) {
+			p.enter(phases[0])
+			phases = phases[1:]
+		}
+		recorded, known := d.Replicas.At(sync)
+		switch {
+		case known && recorded == 0: // something else took it to zero, as KEDA does, and would have done so anyway
+			p.count, playing = 0, false
+			p.trace.keep(sync, moment{known: true})
+			continue
+		case !known || !p.knowsLoad(sync):
+			playing = false
+			continue
+		case !playing:
+			p.resume(sync, int32(recorded))
+			playing = true
+		case p.plan.Anchored && sync%anchorEvery == 0:
+			p.setAllReady(int32(recorded))
+		}
+		outcome := p.sync(sync)
+		pressure := strain(p.yardsticks, sync, p.plan.Factor, p.serving)
+		if p.trace != nil {
+			p.trace.keep(sync, moment{true, p.holdOf(outcome), p.count, p.serving, float32(pressure)})
+		}
+		if sync < d.First {
+			continue
+		}
+		score.Syncs, score.PodSyncs, score.Peak = score.Syncs+1, score.PodSyncs+int(p.count), max(score.Peak, p.count)
+		if pressure > 1 {
+			score.ShortSyncs++
+		}
+		if score.ShortSyncs > limits.ShortSyncs || score.PodSyncs > limits.PodSyncs {
+			return score, false
+		}
+	}
+	return score, true
+}
+
+func (p *player) knowsLoad(sync int) bool {
+	for i := range p.inputs {
+		if _, known := p.inputs[i].Values.At(sync); !known {
+			return false
+		}
+	}
+	for i := range p.yardsticks {
+		if _, known := p.yardsticks[i].load.Values.At(sync); !known {
+			return false
+		}
+	}
+	return true
+}
+
+// resume begins a replay, or takes it up after a gap. Within the period it first catches up with the load,
+// since a shortage from not having seen the load before would be none of the settings' doing.
+func (p *player) resume(sync int, recorded int32) {
+	if p.count == 0 {
+		p.count = recorded
+	}
+	p.setAllReady(p.count)
+	if sync < p.demand.First {
+		return
+	}
+	p.observe(sync)
+	count, tolerance := p.count, p.plan.Flags.ToleranceOf(p.hpa)
+	for i := range p.loads {
+		scale := snapshot.Scale{Spec: p.count, Status: p.count}
+		if proposal, ok := replicas.Propose(&p.hpa.Metrics[i], &p.loads[i], scale, tolerance); ok {
+			count = max(count, proposal)
+		}
+	}
+	p.setAllReady(max(p.hpa.Min, min(count, p.hpa.Max)))
+}
+
+func (p *player) setAllReady(count int32) {
+	p.count = count
+	p.pods.reset(min(count, p.plan.Ceiling))
+	p.serving, p.warming = p.pods.total, 0
+}
+
+// sync lets the controller act on the samples of the last sync, and the pods follow.
+func (p *player) sync(sync int) replicas.Outcome {
+	p.observe(sync)
+	scale := snapshot.Scale{Spec: p.count, Status: p.pods.total}
+	outcome := p.controller.Sync(time.Duration(sync)*replicas.SyncPeriod, scale, p.loads)
+	if outcome.Replicas != p.count {
+		p.count = outcome.Replicas
+		p.pods.resize(sync, min(p.count, p.plan.Ceiling))
+	}
+	p.serving, p.warming = p.pods.total, 0
+	if len(p.pods.young) > 0 {
+		p.pods.forget(sync)
+		p.serving = p.pods.readyBy(sync)
+		p.warming = p.serving - p.pods.readyBy(sync-p.pods.warmup)
+	}
+	return outcome
+}
+
+// observe fills in what the controller finds of each metric.
+func (p *player) observe(sync int) {
+	ready := p.serving
+	for i := range p.inputs {
+		in := &p.inputs[i]
+		value := in.Values.Or(sync-1, float64(in.Values[sync]))
+		counted := ready
+		switch {
+		case in.Spread == demand.PerPod:
+			value *= float64(ready)
+		case in.Spread == demand.Undivided:
+		case in.isCPU && ready > 0 && len(p.pods.young) > 0:
+			counted = min(ready, p.pods.readyBy(sync-sampleDelay))
+			countedWarming := max(0, p.warming-(ready-counted))
+			value = value*p.plan.Factor*float64(counted)/float64(ready) + p.demand.Warmup.CPU*float64(countedWarming)
+		default:
+			value *= p.plan.Factor
+		}
+		starting := p.pods.total - counted
+		if p.pods.oneByOne && in.isMean { // the rest have yet to be created
+			starting = min(starting, ready-counted+1)
+		}
+		p.loads[i] = replicas.Shared(value, in.request, counted, starting)
+	}
+}
+
+func (p *player) holdOf(outcome replicas.Outcome) Hold {
+	switch {
+	case p.serving >= p.plan.Ceiling && p.serving < p.hpa.Max:
+		return HeldByQuota
+	case p.serving >= p.hpa.Max:
+		return HeldByMax
+	case outcome.Window == replicas.ScaleUpStabilized:
+		return HeldByWindow
+	case outcome.Limit == replicas.ScaleUpLimit && p.hpa.Behavior != nil:
+		return HeldByPolicy
+	case p.serving < p.count:
+		return HeldByStartup
+	}
+	return HeldByLag
+}
