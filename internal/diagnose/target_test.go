@@ -3,6 +3,7 @@ package diagnose
 import (
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
 	"hpa-doctor/internal/explain"
@@ -13,6 +14,10 @@ import (
 func refers(s service, ref, complaint string) {
 	fixture.Decode(&s.HPA.Spec.ScaleTargetRef, ref)
 	s.Condition(able, false, explain.FailedGetScale, complaint)
+}
+
+func namesakeIn(namespace string) *appsv1.Deployment {
+	return fixture.Decode(&appsv1.Deployment{}, `{metadata: {name: web, namespace: `+namespace+`}, spec: {selector: {matchLabels: {a: b}}}}`)
 }
 
 func TestTarget(t *testing.T) {
@@ -34,6 +39,13 @@ func TestTarget(t *testing.T) {
 				`{scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`)
 			refers(s, `name: wbe`, `"wbe" not found`)
 		}, "TargetNotFound/critical wbe", []string{"!kubectl patch"}},
+		{"a namesake in another namespace", func(s service) {
+			s.HPA.Status.Conditions, s.Deployment = nil, nil
+			s.Others = append(s.Others, namesakeIn("store"), namesakeIn("staging"))
+			s.Add(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web, namespace: staging}, ` +
+				`spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`)
+			refers(s, `name: web`, `"web" not found`)
+		}, "TargetNotFound/critical web", []string{"Namespace store has", "to namespace store", "!staging", "!delete", "!kubectl"}},
 		{"a missing target hides the rest", func(s service) {
 			s.Deployment, s.APIs = nil, nil
 			s.Condition(limited, true, "TooManyReplicas", "")

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -110,6 +111,8 @@ func (r *reader) canScale(chart *helm.Chart, values helm.Values, at report.Posit
 		return true
 	case chart.Has(document.DefinesScaledJob):
 		r.skip("ScaledJob", at, "%s has a ScaledJob, which was not checked, as KEDA makes no HPA for one", title)
+	case errors.Is(chart.Err, helm.ErrTooLarge):
+		r.skipUnrendered(kind, document.Remarkf(at, "%s was not checked: %v", title, chart.Err))
 	case chart.Err != nil:
 		r.skip(kind, at, "%s was not checked: %v", title, chart.Err)
 	case chart.AbsentAutoscaler(values) != "":
@@ -271,6 +274,10 @@ func (r *reader) tellRenderFailure(each *render) {
 	words := redact.Credentials(each.err.Error())
 	switch {
 	case d == nil:
+		const advice = "pass what it needs with --values or --set, or leave it out with --exclude"
+		if !strings.Contains(words, "helm dependency") {
+			words += " (" + advice + ")"
+		}
 		r.fail(each.chart.Locate(each.err), "helm cannot render the chart: %s", words)
 	case d.Release.MayLackValues:
 		r.skip(d.Kind, d.At, "%s was not checked, as it does not render without values that are not in the input: %s", d.Title(), words)

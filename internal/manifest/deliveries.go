@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"path/filepath"
-	"reflect"
-	"regexp"
 	"slices"
 
 	"hpa-doctor/internal/manifest/admission"
-	"hpa-doctor/internal/manifest/application"
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/gitops"
 	"hpa-doctor/internal/manifest/kustomize"
@@ -51,24 +48,23 @@ type deliveries struct {
 type deliveryID struct {
 	settings [sha256.Size]byte
 	dir      string
+	// environment is set where that can change the result.
+	environment string
 }
 
-var (
-	folderDeliverer = regexp.MustCompile(`kustomize\.toolkit\.fluxcd\.io/v|kind["']?:\s*["']?Application(Set)?\b`)
-	autoscalingWord = regexp.MustCompile(`(?i)autoscal|\bhpa\b|\bkeda\b`)
-)
-
-func mayDeliverFolder(text []byte) bool {
-	isOfInterest := document.Contains(text, "fluxcd.io") || document.Contains(text, "argoproj.io")
-	return isOfInterest && folderDeliverer.Match(text)
-}
-
-func mayDeliver(text []byte) bool {
-	return document.Contains(text, "HelmRelease") || mayDeliverFolder(text)
-}
-
-func mayDeliverAutoscaler(text []byte) bool {
-	return mayDeliverFolder(text) || mayDeliver(text) && (autoscalingWord.Match(text) || document.Contains(text, "GitRepository"))
+func (d *delivery) id() deliveryID {
+	id := deliveryID{settings: d.ID(), dir: d.dir}
+	switch {
+	case d.Format == gitops.Chart: // a LimitRange or a quota may lie beside the release
+		id.environment = d.from.RealPath
+	case d.overlay != nil && d.overlay.HasResource(document.MayDeliverFolder): // each cluster has its own ConfigMaps
+		root := d
+		for root.from.delivery != nil {
+			root = root.from.delivery
+		}
+		id.environment = root.from.RealPath
+	}
+	return id
 }
 
 // followDeliveries replaces the files and overlays that Flux or Argo CD applies with what it would make of them.
@@ -77,29 +73,39 @@ func (r *reader) followDeliveries() {
 	r.deliveries = deliveries{
 		followed: map[deliveryID]bool{}, replaced: map[string]bool{}, configMaps: map[string][]*admission.Object{},
 	}
-	r.buildWhere(withResource(mayDeliverFolder))
-	undelivered := slices.Clone(r.units)
-	var roots, others []*delivery
-	found := r.deliveriesIn(undelivered, isFolderDeliverer)
-	deliveredBy := map[string][]*unit{}
-	for _, d := range found {
-		for _, path := range d.paths() {
-			deliveredBy[path] = append(deliveredBy[path], d.from)
-		}
-	}
-	for _, d := range found {
-		if slices.ContainsFunc(deliveredBy[d.from.RealPath], func(by *unit) bool { return by != d.from }) {
-			others = append(others, d)
-		} else {
-			roots = append(roots, d)
-		}
-	}
+	r.buildWhere(withResource(document.MayDeliverFolder))
+	roots, others := findRoots(r.deliveriesIn(r.units, isFolderDeliverer))
 	r.follow(roots, 0)
 	r.follow(slices.DeleteFunc(others, func(d *delivery) bool { return r.deliveries.replaced[d.from.RealPath] }), 0)
 	r.units = slices.DeleteFunc(r.units, func(u *unit) bool { return !u.Delivered && r.deliveries.replaced[u.RealPath] })
 
-	r.buildWhere(withResource(mayDeliver))
+	r.buildWhere(mayLeadToAutoscaler)
 	r.follow(r.deliveriesIn(r.units, func(o *admission.Object) bool { return !isFolderDeliverer(o) }), 0)
+}
+
+// findRoots picks the deliveries whose definitions no other delivers. Flux's root delivers its own, and those beside it.
+func findRoots(all []*delivery) (roots, others []*delivery) {
+	deliveredBy := map[string][]*delivery{}
+	for _, d := range all {
+		for _, path := range d.paths() {
+			deliveredBy[path] = append(deliveredBy[path], d)
+		}
+	}
+	for _, d := range all {
+		parents := deliveredBy[d.from.RealPath]
+		fromElsewhere := slices.ContainsFunc(parents, func(parent *delivery) bool { return parent.from != d.from })
+		if len(parents) == 0 || !fromElsewhere && slices.Contains(parents, d) {
+			roots = append(roots, d)
+		} else {
+			others = append(others, d)
+		}
+	}
+	return roots, others
+}
+
+// mayLeadToAutoscaler spares the build of an overlay that only has releases from a registry, and no word of scaling.
+func mayLeadToAutoscaler(k *kustomize.Kustomization) bool {
+	return k.HasResource(document.MayDeliverFolder) || k.HasResource(document.MayDeliver) && k.HasText(document.SpeaksOfScalingOrGit)
 }
 
 func isFolderDeliverer(o *admission.Object) bool { return o.Ref.Kind != "HelmRelease" }
@@ -107,7 +113,7 @@ func isFolderDeliverer(o *admission.Object) bool { return o.Ref.Kind != "HelmRel
 func (r *reader) follow(found []*delivery, depth int) {
 	var added []*unit
 	for _, d := range found {
-		id := deliveryID{d.ID(), d.dir}
+		id := d.id()
 		if r.deliveries.followed[id] {
 			continue
 		}
@@ -126,7 +132,7 @@ func (r *reader) follow(found []*delivery, depth int) {
 	}
 	r.units = append(r.units, added...)
 	r.build(slices.DeleteFunc(slices.Clone(added), func(u *unit) bool {
-		return u.overlay == nil || !u.overlay.HasResource(mayDeliver)
+		return u.overlay == nil || !u.overlay.HasResource(document.MayDeliverFolder)
 	}))
 	r.follow(r.deliveriesIn(added, isFolderDeliverer), depth+1)
 }
@@ -244,57 +250,4 @@ func (r *reader) locate(d *delivery) {
 
 func hasKustomization(dir string) bool {
 	return source.FirstFile(dir, source.KustomizationNames...) != ""
-}
-
-// findConfigMap looks beside the object that asks, then beside those that deliver it, and then in the whole input.
-func (r *reader) findConfigMap(u *unit, asker *admission.Object, namespace, name string) (map[string]any, bool) {
-	fits := func(o *admission.Object) bool {
-		return isConfigMap(o, name) && (o.Namespace == namespace || o.NamespaceAssumed || asker.NamespaceAssumed)
-	}
-	all := r.configMapsNamed(name)
-	if len(all) == 0 && !u.Delivered {
-		return nil, false
-	}
-	outermost := asker
-	for {
-		if i := slices.IndexFunc(u.Objects, fits); i >= 0 {
-			return dataOf(u.Objects[i]), true
-		}
-		if u.delivery == nil {
-			break
-		}
-		outermost, u = u.delivery.object, u.delivery.from
-	}
-	// Each cluster often has its own, which lies nearest to that cluster's root.
-	closest := application.Closest(outermost, slices.DeleteFunc(slices.Clone(all), func(o *admission.Object) bool { return !fits(o) }))
-	differs := func(o *admission.Object) bool { return !reflect.DeepEqual(dataOf(o), dataOf(closest[0])) }
-	if len(closest) == 0 || slices.ContainsFunc(closest, differs) {
-		return nil, false
-	}
-	return dataOf(closest[0]), true
-}
-
-// configMapsNamed builds the overlays that may have one, the first time that a name is asked for.
-func (r *reader) configMapsNamed(name string) []*admission.Object {
-	found, known := r.deliveries.configMaps[name]
-	if known {
-		return found
-	}
-	r.buildWhere(func(k *kustomize.Kustomization) bool { return k.MayHaveConfigMap(name) })
-	for _, o := range r.objects() {
-		if isConfigMap(o, name) {
-			found = append(found, o)
-		}
-	}
-	r.deliveries.configMaps[name] = found
-	return found
-}
-
-// isConfigMap leaves out one that SOPS has encrypted.
-func isConfigMap(o *admission.Object, name string) bool {
-	return o.Name == name && o.Ref.Kind == "ConfigMap" && o.Fields != nil && o.Fields["sops"] == nil
-}
-
-func dataOf(configMap *admission.Object) map[string]any {
-	return document.Get[map[string]any](configMap.Fields, "data")
 }

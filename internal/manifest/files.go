@@ -58,7 +58,7 @@ func (r *reader) readFile(u *unit) {
 	case u.InChart && !u.Named && document.Contains(text, "{{"): // the chart may render it
 	case u.file.unlisted:
 		// The Application that applies a kustomization often lies beside it.
-		if mayDeliverFolder(text) {
+		if document.MayDeliverFolder(text) {
 			u.addText(u.Path, text)
 			u.Objects = slices.DeleteFunc(u.Objects, func(o *admission.Object) bool {
 				return o.Ref.Group != "argoproj.io" || !o.Delivers()

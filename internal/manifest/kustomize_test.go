@@ -2,6 +2,7 @@ package manifest_test
 
 import (
 	"fmt"
+	"log"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -231,4 +232,36 @@ func TestAKustomizationsOwnSchemaIsItsAlone(t *testing.T) {
 		}),
 		verdicts: []string{"web:", lackingInProd},
 	}})
+}
+
+func TestDeprecatedFieldsWorkAndDrawNoWarning(t *testing.T) {
+	stderr := must(os.Create(filepath.Join(t.TempDir(), "stderr")))
+	original := os.Stderr
+	os.Stderr = stderr
+	log.SetOutput(stderr)
+	defer func() {
+		os.Stderr = original
+		log.SetOutput(original)
+	}()
+	const overlay = `namePrefix: prod-
+commonLabels: {app: web}
+sortOptions: {order: fifo}
+vars:
+- {name: NAME, objref: {apiVersion: apps/v1, kind: Deployment, name: web}}
+- {name: UNUSED, objref: {apiVersion: apps/v1, kind: Deployment, name: web}}
+patchesJson6902:
+- target: {kind: HorizontalPodAutoscaler, name: web}
+  patch: '- {op: replace, path: /spec/scaleTargetRef/name, value: $(NAME)}'
+replacements:
+- source: {kind: HorizontalPodAutoscaler, fieldPath: spec.maxReplicas}
+  targets: [{select: {kind: HorizontalPodAutoscaler}, fieldPaths: [spec.minReplicas]}]
+`
+	noSelector := edit(deployment, "  selector: {matchLabels: {app: web}}\n", "")
+	checkFolders(t, map[string]folderCase{"all at once": {
+		files:    overBase(overlay, files{"base/all.yaml": join(noSelector, hpa)}),
+		verdicts: one("prod-web: FixedReplicas@base/all.yaml:15 in prod"),
+	}})
+	if written := must(os.ReadFile(stderr.Name())); len(written) > 0 {
+		t.Errorf("kustomize wrote %s", written)
+	}
 }

@@ -98,7 +98,7 @@ func (r *reader) tellGaps(u *unit) {
 			r.skipUnrendered("kustomization", gap.Remark)
 		case scales:
 			r.Notes = append(r.Notes, gap.Remark)
-		case gap.Severity == kustomize.Broken && u.overlay.HasResource(mayDeliverAutoscaler):
+		case gap.Severity == kustomize.Broken && u.overlay.HasResource(document.MayDeliverAutoscaler):
 			r.skipUnreadable("kustomization", gap.Remark)
 		default:
 			r.MinorNotes = append(r.MinorNotes, gap.Remark)

@@ -156,7 +156,7 @@ func (in Origin) guessObjects(text []byte, fault report.Remark) []*Object {
 	case beginsAsAutoscaler || holdsAutoscaler:
 		whole.Autoscaler = &snapshot.HPAFile{}
 		whole.UnknownVariable = string(variable.Find(head))
-	case document.DefinesAutoscaler(text) || isLargeObject:
+	case document.DefinesAutoscaler(text) || document.MayDeliverAutoscaler(text) || isLargeObject:
 		whole.Notes = []report.Remark{document.Remarkf(fault.Position, "left out: %s", fault.Message)}
 	}
 	return objects

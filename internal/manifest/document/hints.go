@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"regexp"
+	"slices"
 )
 
 // These tell what a text is about without parsing it, which is faster, and works on templates too.
@@ -45,4 +46,30 @@ func DefinesAutoscaler(text []byte) bool {
 // DefinesScaledJob reports whether a text has KEDA's autoscaler for Jobs, which has no HPA and is not checked.
 func DefinesScaledJob(text []byte) bool {
 	return Contains(text, "ScaledJob") && scaledJobKind.Match(text)
+}
+
+var folderDeliverer = regexp.MustCompile(`kustomize\.toolkit\.fluxcd\.io/v|kind["']?:\s*["']?Application(Set)?\b`)
+
+// MayDeliverFolder reports whether a text may define a Flux Kustomization, or an Argo CD Application.
+func MayDeliverFolder(text []byte) bool {
+	isOfInterest := Contains(text, "fluxcd.io") || Contains(text, "argoproj.io")
+	return isOfInterest && folderDeliverer.Match(text)
+}
+
+// MayDeliver takes in HelmReleases too.
+func MayDeliver(text []byte) bool { return Contains(text, "HelmRelease") || MayDeliverFolder(text) }
+
+// MayDeliverAutoscaler leaves out the HelmReleases of charts from a registry that say nothing of autoscaling.
+func MayDeliverAutoscaler(text []byte) bool {
+	if !Contains(text, "helm.toolkit.fluxcd.io") {
+		return MayDeliverFolder(text)
+	}
+	return SpeaksOfScalingOrGit(text)
+}
+
+// SpeaksOfScalingOrGit is true of values that switch autoscaling on, and of a release whose chart may be at hand.
+func SpeaksOfScalingOrGit(text []byte) bool {
+	lower := bytes.ToLower(text)
+	return slices.ContainsFunc([]string{"autoscal", "auto_scal", "hpa", "keda", "scaledobject", "gitrepository", "kind: bucket"},
+		func(word string) bool { return Contains(lower, word) })
 }

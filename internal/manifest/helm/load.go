@@ -24,7 +24,8 @@ const (
 	maxDepth      = 32 // of folders and archives, which links can make endless
 )
 
-var errChartTooLarge = fmt.Errorf("it is over the limit of %d MiB, %d files or %d levels for a chart",
+// ErrTooLarge is the Err of a chart that was not looked through to its end.
+var ErrTooLarge = fmt.Errorf("it is over the limit of %d MiB, %d files or %d levels for a chart",
 	maxChartBytes>>20, maxChartFiles, maxDepth)
 
 // Load looks through a chart without running Helm.
@@ -40,7 +41,7 @@ func (c *Chart) fail(err error) { c.Err = cmp.Or(c.Err, err) }
 func (c *Chart) isFull(depth int) bool {
 	full := depth > maxDepth || c.size > maxChartBytes || max(len(c.onDisk), len(c.texts)) > maxChartFiles
 	if full {
-		c.fail(errChartTooLarge)
+		c.fail(ErrTooLarge)
 		c.size = maxChartBytes + 1 // which ends the search everywhere
 	}
 	return full

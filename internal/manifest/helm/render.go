@@ -145,8 +145,12 @@ func complaint(stderr string, exit error) error {
 	if _, after, found := strings.Cut("\n"+stderr, "\nError: "); found {
 		stderr, _, _ = strings.Cut(after, "Use --debug flag")
 	}
-	words := strings.Fields(fmt.Sprintf("%.4000s", stderr))
-	return fmt.Errorf("%.600s", cmp.Or(strings.Join(words, " "), exit.Error()))
+	words := []rune(strings.Join(strings.Fields(fmt.Sprintf("%.100000s", stderr)), " "))
+	const kept = 250 // of each end: the place comes first, and the cause last
+	if len(words) > 2*kept {
+		words = slices.Concat(words[:kept], []rune(" ... "), words[len(words)-kept:])
+	}
+	return errors.New(cmp.Or(string(words), exit.Error()))
 }
 
 // cappedBuffer stops the program that writes too much to it.

@@ -140,11 +140,18 @@ func (k *Kustomization) ObjectCount() int { return max(0, k.parts-len(k.closure)
 
 // HasResource tells, without a build, whether the text of any resource passes a test.
 func (k *Kustomization) HasResource(test func(text []byte) bool) bool {
+	return k.hasFile(func(f *listedFile) bool { return f.role == resourceFile && test(f.text) })
+}
+
+// HasText takes in the patches and the data too.
+func (k *Kustomization) HasText(test func(text []byte) bool) bool {
+	return k.hasFile(func(f *listedFile) bool { return test(f.text) })
+}
+
+func (k *Kustomization) hasFile(test func(*listedFile) bool) bool {
 	for each := range k.closure {
-		for _, f := range each.listed {
-			if f.role == resourceFile && test(f.text) {
-				return true
-			}
+		if slices.ContainsFunc(each.listed, test) {
+			return true
 		}
 	}
 	return false

@@ -106,6 +106,9 @@ func (f *listedFile) gapFor(d *document.Document, err error) Gap {
 	if f.role == resourceFile && !document.BearsOnAutoscaler(d.Text) {
 		gap.Message = "left out: " + gap.Message
 		gap.Severity = Omitted
+		if document.MayDeliverAutoscaler(d.Text) {
+			gap.Holder = "file"
+		}
 	}
 	return gap
 }

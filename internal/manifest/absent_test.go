@@ -1,0 +1,83 @@
+package manifest_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"hpa-doctor/internal/engine"
+	"hpa-doctor/internal/manifest"
+	"hpa-doctor/internal/report"
+)
+
+func firstProblem(in *manifest.Input) report.Problem {
+	return engine.Once(in.Clusters[0], in.Newest, engine.Options{}).HPAs[0].Problems[0]
+}
+
+func TestATargetThatIsNotInTheFiles(t *testing.T) {
+	const notFound, notInInput = "TargetNotFound", "TargetNotInInput"
+	aimedAt := func(name string) string { return edit(named("scaler", hpa), "name: scaler}", "name: "+name+"}") }
+	in := func(namespace, text string) string {
+		return edit(text, "metadata:\n", "metadata:\n  namespace: "+namespace+"\n")
+	}
+	rendered := func(text string) string { return "# Source: shop/templates/a.yaml\n" + text }
+	custom := func(apiVersion, kind, name, spec string) string {
+		return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%s}}", apiVersion, kind, name, spec)
+	}
+	for name, c := range map[string]struct {
+		documents      []string
+		reason, phrase string
+	}{
+		"renamed":           {[]string{aimedAt("web"), named("web-v2", deployment)}, notFound, "Deployment web-v2"},
+		"split in two":      {[]string{aimedAt("web"), named("web-blue", deployment), named("web-green", deployment)}, notFound, "web-blue and web-green"},
+		"another version":   {[]string{aimedAt("web-v1"), named("web-v2", deployment)}, notInInput, ""},
+		"its database":      {[]string{aimedAt("web"), edit(named("web-db", deployment), "Deployment", "StatefulSet")}, notInInput, ""},
+		"a whole render":    {[]string{rendered(aimedAt("api")), rendered(deployment)}, notFound, "renders other workloads"},
+		"one template":      {[]string{rendered(aimedAt("api"))}, notInInput, ""},
+		"Flagger's primary": {[]string{aimedAt("web-primary"), deployment}, notInInput, ""},
+		"a Canary's": {
+			[]string{rendered(aimedAt("web-primary")), rendered(deployment), custom("flagger.app/v1beta1", "Canary", "c", "targetRef: {name: web}")},
+			notInInput, "made by Canary c",
+		},
+		"a Gateway's": {
+			[]string{aimedAt("web-istio"), deployment, custom("gateway.networking.k8s.io/v1", "Gateway", "web", "")},
+			notInInput, "made by Gateway web",
+		},
+		"a release's": {
+			[]string{in("store", aimedAt("east-shop")), in("store", named("east", deployment)), helmRelease("HelmRepository", "")},
+			notInInput, "made by HelmRelease east",
+		},
+		"a monitor makes none": {
+			[]string{aimedAt("web"), named("web-v2", deployment), custom("monitoring.coreos.com/v1", "ServiceMonitor", "web", "")},
+			notFound, "web-v2",
+		},
+		"in another namespace": {[]string{in("default", aimedAt("web")), in("shop", deployment)}, notFound, "Namespace shop has"},
+		"which -n may give it": {[]string{rendered(aimedAt("web")), rendered(in("shop", deployment))}, notInInput, "Namespace shop has"},
+		"or another environment's": {
+			[]string{in("prod", aimedAt("web")), in("prod", named("api", deployment)), in("dev", deployment)}, notInInput, "",
+		},
+	} {
+		input := read(join(c.documents...))
+		if got := firstProblem(input); string(got.Reason) != c.reason || !strings.Contains(got.Message, c.phrase) || len(input.Errors) > 0 {
+			t.Errorf("%s: %s: %s; errors %v", name, got.Reason, got.Message, input.Errors)
+		}
+	}
+}
+
+// BenchmarkAbsentTargets has as many workloads with no HPA as HPAs with no target. Its time for each should not grow.
+func BenchmarkAbsentTargets(b *testing.B) {
+	for _, count := range []int{1000, 10_000} {
+		var documents []string
+		for i := range count {
+			documents = append(documents, named(fmt.Sprint("worker-", i), hpa), named(fmt.Sprint("server-", i), deployment))
+		}
+		text := join(documents...)
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				if got := verdicts(read(text)); len(got) != count {
+					b.Fatal(len(got))
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,278 @@
+package manifest_test
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+)
+
+func fluxKustomization(name, spec string) string {
+	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: " + name + "}\n" +
+		"spec:\n  sourceRef: {kind: GitRepository, name: flux-system}\n  " + strings.ReplaceAll(spec, "\n", "\n  ") + "\n"
+}
+
+func helmRelease(sourceKind, spec string) string {
+	return "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: east, namespace: store}\n" +
+		"spec:\n  chart: {spec: {chart: ./shop, sourceRef: {kind: " + sourceKind + ", name: own}}}\n  " +
+		strings.ReplaceAll(spec, "\n", "\n  ") + "\n"
+}
+
+func application(source string, more ...string) string {
+	return "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: west}\n" +
+		"spec:\n  destination: {namespace: store}\n  source: " + source + "\n  " + strings.Join(more, "\n  ") + "\n"
+}
+
+func configMap(name, data string) string {
+	return "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}, data: " + data + "}\n"
+}
+
+var pinned = edit(deployment, "spec:\n", "spec:\n  replicas: 3\n")
+
+func TestFluxVariables(t *testing.T) {
+	variableHPA := edit(hpa, "name: web\n", "name: ${APP}\n", "10", "${MAX:=10}")
+	repository := func(postBuild string, more files) files {
+		all := files{"flux.yaml": fluxKustomization("web", "path: ./app\n"+postBuild), "app/all.yaml": join(deployment, variableHPA)}
+		maps.Copy(all, more)
+		return all
+	}
+	const fromSecret = "postBuild: {substituteFrom: [{kind: Secret, name: vars}]}"
+	const fromConfigMap = "postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}"
+	unread := edit(deployment, "app: web}}", "app: '${APP}'}}", "{app: web}", "{app: '${APP}'}", "app:1",
+		"${IMAGE}\n        ports:\n        - containerPort: ${PORT}\n        env:\n        - name: A\n          value: ${A:=1}")
+	checkFolders(t, map[string]folderCase{
+		"given":             {files: repository("postBuild: {substitute: {APP: front}}", nil), verdicts: one("front:")},
+		"a number":          {files: repository("postBuild: {substitute: {APP: a, MAX: '1'}}", nil), errors: one("app/all.yaml:22 which is 1")},
+		"unset":             {files: repository("postBuild: {substitute: {B: b}}", nil), errors: one("app/all.yaml:19 name: is required")},
+		"with no postBuild": {files: repository("", nil), errors: one("app/all.yaml:23 unsubstituted variable")},
+		"from a ConfigMap": {
+			files: repository(fromConfigMap, files{"vars.yaml": configMap("vars", "{APP: front}")}), verdicts: one("front:"),
+		},
+		"from a generated one": {
+			files: repository(fromConfigMap, files{
+				"vars/" + kustomization: "configMapGenerator: [{name: vars, literals: [APP=front], options: {disableNameSuffixHash: true}}]",
+			}),
+			verdicts: one("front:"),
+		},
+		"from a Secret": {files: repository(fromSecret, nil), skipped: one("app/all.yaml:19 comes from Secret vars")},
+		"where no check reads": {
+			files: repository(fromSecret, files{"app/all.yaml": join(unread, hpa)}), verdicts: one("web:"),
+		},
+		"also with no Flux in the input": {
+			files: files{"all.yaml": join(unread, edit(hpa, "10", "${MAX:=10}"))}, verdicts: one("web:"),
+		},
+		"in a folder that nothing delivers": {
+			files:    repository("postBuild: {substitute: {APP: front}}", files{"old/hpa.yaml": variableHPA}),
+			verdicts: one("front:"), skipped: one("old/hpa.yaml:4 no Flux Kustomization"),
+		},
+		"in an object that opts out": {
+			files: repository("postBuild: {substitute: {APP: front}}", files{"app/all.yaml": edit(variableHPA,
+				"metadata:", "metadata:\n  annotations: {kustomize.toolkit.fluxcd.io/substitute: disabled}")}),
+			errors: one("app/all.yaml:9 unsubstituted variable"),
+		},
+		"that the library cannot take": {
+			files: repository("postBuild: {substitute: {APP: front}}", files{"app/script.yaml": configMap("script",
+				"{a: '${APP:4:-9}', b: '${list[@]}', c: '"+strings.Repeat("${APP//f/", 99)+"ff"+strings.Repeat("}", 99)+"'}")}),
+			verdicts: one("front:"),
+		},
+	})
+}
+
+func TestAFluxKustomizationChangesItsBuild(t *testing.T) {
+	const component = "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, resources: [hpa.yaml]}"
+	const toChildren = "patches:\n- target: {kind: Kustomization, name: web}\n" +
+		"  patch: '- {op: add, path: /spec/postBuild, value: {substituteFrom: [{kind: ConfigMap, name: vars}]}}'"
+	cluster := func(name string) string {
+		return join(fluxKustomization("root", "path: clusters/"+name), fluxKustomization("apps", "path: apps\n"+toChildren),
+			configMap("vars", "{APP: "+name+"}"))
+	}
+	checkFolders(t, map[string]folderCase{
+		"a component takes the folder's namespace": {
+			files: files{
+				"flux.yaml":            fluxKustomization("web", "path: app\ncomponents: [../scaler]"),
+				"app/" + kustomization: "namespace: store\nresources: [web.yaml]", "app/web.yaml": bareDeployment,
+				"scaler/" + kustomization: component, "scaler/hpa.yaml": hpa,
+			},
+			verdicts: one("web: MissingRequests@app/web.yaml:12 in app"),
+		},
+		"a missing component": {
+			files:  files{"flux.yaml": fluxKustomization("web", "path: app\ncomponents: [../gone]"), "app/all.yaml": healthy},
+			errors: one("flux.yaml:1 ../gone"),
+		},
+		"a patch": {
+			files: files{
+				"flux.yaml":    fluxKustomization("web", "path: app\n"+inline(requestsPatch+"      - name: proxy")),
+				"app/all.yaml": lacking, "app/values.yaml": "not: an object",
+			},
+			verdicts: one("web: MissingRequests@flux.yaml:18 in app"),
+		},
+		"each cluster patches the same child": {
+			files: files{
+				"clusters/east/all.yaml": cluster("east"), "clusters/west/all.yaml": cluster("west"),
+				"apps/web.yaml": fluxKustomization("web", "path: web"), "web/all.yaml": named("${APP}", edit(healthy,
+					"{matchLabels: {app: web}}", "{matchLabels: {app: a}}", "{app: web}", "{app: a}", "name: web}", "name: 'web'}")),
+			},
+			verdicts: []string{"east:", "west:"},
+		},
+		"a root gives its variables to the children beside it": {
+			files: files{
+				"cluster/all.yaml": join(fluxKustomization("web", "path: ${ENV}/web"),
+					fluxKustomization("root", "path: cluster\npostBuild: {substitute: {ENV: prod}}")),
+				"prod/web/all.yaml": lacking,
+			},
+			verdicts: one("web: MissingRequests@prod/web/all.yaml:12 in prod/web"),
+		},
+		"the target and its LimitRange come with others": {
+			files: files{
+				"flux.yaml": join(fluxKustomization("a", "path: a\ntargetNamespace: store"),
+					fluxKustomization("b", "path: b\ntargetNamespace: store"), fluxKustomization("c", "path: c\ntargetNamespace: store")),
+				"a/hpa.yaml": hpa, "b/web.yaml": bareDeployment, "c/limits.yaml": defaults,
+			},
+			verdicts: one("web:"),
+		},
+		"two that deliver each other": {
+			files: files{
+				"a/flux.yaml": fluxKustomization("a", "path: b"), "b/flux.yaml": fluxKustomization("b", "path: a"),
+				"b/all.yaml": healthy,
+			},
+			verdicts: one("web:"),
+		},
+		"one that makes another for ever": {
+			files: files{"a/flux.yaml": fluxKustomization("'${N}x'", "path: a\npostBuild:\n  substitute:\n    'N': ${N}x"),
+				"root.yaml": fluxKustomization("root", "path: a\npostBuild: {substitute: {'N': x}}")},
+			errors: one("a/flux.yaml:1 over the limit"),
+		},
+		"a path above the repository": {
+			files: files{"flux.yaml": fluxKustomization("web", "path: ..")}, skipped: one("flux.yaml:1 not in the input"),
+		},
+	})
+}
+
+func TestReplicasThatTheDeliveryLeavesAlone(t *testing.T) {
+	const respect = "syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]}"
+	const isPinned = "web: ReplicasPinned@app/all.yaml:6"
+	ignoring := func(rule string, more ...string) files {
+		return files{
+			"argo.yaml":    application("{path: app}", append(more, "ignoreDifferences: [{group: apps, "+rule+"}]")...),
+			"app/all.yaml": join(pinned, hpa),
+		}
+	}
+	const pointer = "kind: Deployment, jsonPointers: [/spec/replicas]"
+	everywhere := ignoring("kind: Job", respect)
+	everywhere["settings.yaml"] = configMap("argocd-cm",
+		"{resource.customizations.ignoreDifferences.all: 'managedFieldsManagers: [kube-controller-manager]'}")
+	once := edit(pinned, "metadata:", "metadata:\n  annotations: {kustomize.toolkit.fluxcd.io/ssa: IfNotPresent}")
+	checkFolders(t, map[string]folderCase{
+		"a pointer":          {files: ignoring(pointer, respect), verdicts: one("web:")},
+		"a query":            {files: ignoring("kind: '*', jqPathExpressions: [.spec.replicas]", respect), verdicts: one("web:")},
+		"Argo CD's settings": {files: everywhere, verdicts: one("web:")},
+		"another workload":   {files: ignoring(pointer+", name: api", respect), verdicts: one(isPinned)},
+		"another field":      {files: ignoring("kind: Deployment, jsonPointers: [/spec/paused]", respect), verdicts: one(isPinned)},
+		"Flux's annotation":  {files: files{"all.yaml": join(once, hpa)}, verdicts: one("web:")},
+	})
+
+	in := readFolder(t, ignoring(pointer), ".")
+	wantVerdicts(t, in, isPinned)
+	problem := firstProblem(in)
+	if !strings.Contains(problem.Fix, "RespectIgnoreDifferences=true") || problem.Release != "west, from argo.yaml:1" {
+		t.Errorf("%+v", problem)
+	}
+}
+
+func TestArgoCDChoosesItsFiles(t *testing.T) {
+	const set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: all}\nspec:\n" +
+		"  template: {metadata: {name: '{{path.basename}}'}, spec: {source: {path: '{{ .path.path }}', kustomize: {namePrefix: '{{env}}-'}}}}\n" +
+		"  generators: "
+	apps := func(generators string) files {
+		return files{
+			"set.yaml": set + generators, "apps/a/" + kustomization: "resources: [all.yaml]", "apps/a/all.yaml": healthy,
+			"apps/b/" + kustomization: "resources: [all.yaml]", "apps/b/all.yaml": named("api", healthy),
+		}
+	}
+	checkFolders(t, map[string]folderCase{
+		"its namespace is that of the objects that name none": {
+			files: files{
+				"argo.yaml":    application("{path: app, directory: {recurse: true, exclude: '*.old.yaml'}}"),
+				"app/hpa.yaml": hpa, "app/deep/web.yaml": edit(bareDeployment, "web\n", "web\n  namespace: store\n"),
+				"app/deep/limits.old.yaml": defaults,
+			},
+			verdicts: one("web: MissingRequests@app/deep/web.yaml:13"),
+		},
+		"beside the kustomization that it applies": {
+			files:    overBase("", files{"prod/argo.yaml": application("{path: prod, kustomize: {nameSuffix: -a}}")}),
+			verdicts: one("web-a: MissingRequests@base/all.yaml:12 in prod"),
+		},
+		"a set": {
+			files: apps("[{matrix: {generators: [{list: {elements: [{env: dev}, {env: prod}]}}, " +
+				"{git: {directories: [{path: 'apps/*'}, {path: apps/b, exclude: true}]}}]}}]"),
+			verdicts: []string{"api:", "dev-web:", "prod-web:"},
+		},
+		"a set that needs a server": {
+			files: apps("[{scmProvider: {}}]"), verdicts: []string{"api:", "web:"}, skipped: one("set.yaml:1 not checked"),
+		},
+		"a plugin": {
+			files:    files{"argo.yaml": application("{path: app, plugin: {name: p}}"), "app/all.yaml": healthy},
+			verdicts: one("web:"), skipped: one("argo.yaml:1 its plugin is not run"),
+		},
+	})
+}
+
+func TestAReleaseGivesItsChartItsValues(t *testing.T) {
+	const on = "values: {scaling: {active: true}}\n"
+	release := func(spec string, more ...string) files {
+		return withChart(files{"release.yaml": join(append(more, helmRelease("GitRepository", spec))...)})
+	}
+	checkWithHelm(t, map[string]folderCase{
+		"a HelmRelease":  {files: release(on + "targetNamespace: front"), verdicts: one("front-east:" + lackingInChart)},
+		"that is off":    {files: release(""), skipped: one(chartFile + ":0 off with the values of HelmRelease east")},
+		"that fails":     {files: release("values: {scaling: {active: true, max: null}}"), errors: one("release.yaml:1 give a maximum")},
+		"from a Secret":  {files: release(on + "valuesFrom: [{kind: Secret, name: s}]"), skipped: one("release.yaml:1 Secret s")},
+		"but a password": {files: release(on + "valuesFrom: [{kind: Secret, name: s, targetPath: db.password}]"), verdicts: one("east:" + lackingInChart)},
+		"from a ConfigMap": {
+			files:    release(on+"valuesFrom: [{kind: ConfigMap, name: v}]", configMap("v", fmt.Sprintf("{values.yaml: %q}", sized))),
+			verdicts: one("east:"),
+		},
+		"with a post-renderer": {
+			files:    release(on + "postRenderers: [{kustomize: {patches: [{patch: 'path: /spec/template/spec/containers'}]}}]"),
+			verdicts: one("east:"), skipped: one("release.yaml:1 postRenderers"),
+		},
+		"patched by each overlay": {
+			files: withChart(files{
+				"base/" + kustomization: "resources: [r.yaml]", "base/r.yaml": helmRelease("GitRepository", on),
+				"dev/" + kustomization: "resources: [../base]", "prod/" + kustomization: "resources: [../base, limits.yaml]\nnamespace: store",
+				"prod/limits.yaml": defaults,
+			}),
+			verdicts: []string{"east:", "east:" + lackingInChart},
+		},
+		"an Application": {
+			files: withChart(files{
+				"env/on.yaml": scalingOn + "resources: {requests: {memory: 1Gi}}",
+				"argo.yaml": application("{path: shop, helm: {releaseName: front, valueFiles: [../env/on.yaml], " +
+					"parameters: [{name: resources.requests.cpu, value: 1}]}}"),
+			}),
+			verdicts: one("front:"),
+		},
+		"with a file that is not there": {
+			files:  withChart(files{"argo.yaml": application("{path: shop, helm: {valueFiles: [gone.yaml]}}")}),
+			errors: one("argo.yaml:1 gone.yaml"),
+		},
+	})
+}
+
+func TestAReleaseOfAChartFromElsewhere(t *testing.T) {
+	remote := func(values string) files { return files{"r.yaml": helmRelease("HelmRepository", "values: "+values)} }
+	told := one("r.yaml:1 switches autoscaling on")
+	checkFolders(t, map[string]folderCase{
+		"on":                    {files: remote("{server: {autoscaling: {enabled: true}}}"), skipped: told},
+		"by another name":       {files: remote("{pilot: {autoscaleEnabled: true}}"), skipped: told},
+		"with only bounds":      {files: remote("{hpa: {maxReplicas: 5}}"), skipped: told},
+		"off":                   {files: remote("{autoscaling: {enabled: false, maxReplicas: 5}}")},
+		"in a part that is off": {files: remote("{worker: {enabled: false, autoscaling: {enabled: true}}}")},
+		"of nodes":              {files: remote("{autoscalingGroups: [{name: a, maxSize: 5}]}")},
+		"in a file of this repository": {
+			files: files{"v.yaml": "keda: {enabled: true}", "r.yaml": edit(application(
+				"[{chart: shop, helm: {valueFiles: [$own/v.yaml]}}, {ref: own}]"), "source:", "sources:")},
+			skipped: told,
+		},
+	})
+}

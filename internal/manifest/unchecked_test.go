@@ -1,0 +1,94 @@
+package manifest_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"hpa-doctor/internal/manifest"
+)
+
+func TestWhatWasNotCheckedIsSaid(t *testing.T) {
+	const definition = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a},\n" +
+		" spec: {names: {kind: ScaledObject}, properties: {scaleTargetRef: {}}}}"
+	checkFolders(t, map[string]folderCase{
+		"another ending": {
+			files: files{
+				"a.yaml.j2": hpa, "b.tf": "spec {\n scale_target_ref {}\n}", "c.jsonnet": "{ spec: { scaleTargetRef: {} } }",
+				"README.md": hpa, "main_test.go": hpa, "role.tmpl": "# scaleTargetRef: is not here",
+			},
+			skipped: []string{"a.yaml.j2:0 may hold", "b.tf:0 may hold", "c.jsonnet:0 may hold"},
+		},
+		"a ScaledJob": {
+			files:   files{"a.yaml": "{apiVersion: keda.sh/v1alpha1, kind: ScaledJob, metadata: {name: mail}}"},
+			skipped: one("a.yaml:1 ScaledJob mail"),
+		},
+		"fixtures share a line, and lend no HPA": {
+			files:   files{"web.yaml": pinned, "a/testdata/hpa.yaml": hpa, "b/__fixtures__/all.yaml": lacking, "c/fixtures/a.yaml": "a"},
+			skipped: one("a/testdata:0 and in 1 more folder"),
+		},
+		"but are checked by name": {
+			files: files{"testdata/all.yaml": lacking}, paths: one("testdata"),
+			verdicts: one("web: MissingRequests@testdata/all.yaml:12"),
+		},
+		"a file below a kustomization": {
+			files:   files{kustomization: "resources: [a/web.yaml]", "a/web.yaml": deployment, "a/old.yaml": lacking},
+			skipped: one("a/old.yaml:0 no kustomization lists it"),
+		},
+		"a chart that a kustomization names": {
+			files:   files{kustomization: "resources: [a.yaml]\nhelmCharts: [{name: shop, valuesFile: v}]", "a.yaml": deployment, "v": "hpa: true"},
+			skipped: one(kustomization + ":2 left out"),
+		},
+		"but not a broken kustomization that only speaks of autoscalers": {
+			files: files{"a/" + kustomization: "resources: [crd.yaml, gone.yaml]", "a/crd.yaml": definition},
+		},
+	})
+}
+
+func TestEmptyInputIsAnError(t *testing.T) {
+	for _, text := range []string{"", "\n", "---\n# Source: shop/templates/hpa.yaml\n"} {
+		in := readWith(t, manifest.Options{Stdin: strings.NewReader(text)}, files{"all.yaml": healthy}, "-", "all.yaml")
+		wantRemarks(t, in.Errors, "0 it is empty")
+	}
+	checkFolders(t, map[string]folderCase{
+		"a file":         {files: files{"a.yaml": "", "b.yaml": deployment}, paths: []string{"a.yaml", "b.yaml"}, errors: one("a.yaml:0 empty")},
+		"a folder":       {files: files{"README.md": "hello", "ci.yaml": "on: push"}, errors: one(".:0 no Kubernetes object")},
+		"but not a List": {files: files{"a.yaml": "{apiVersion: v1, kind: List, items: []}"}, paths: one("a.yaml")},
+	})
+}
+
+func TestExclude(t *testing.T) {
+	all := files{
+		"apps/a/all.yaml": named("a", healthy), "apps/old/all.yaml": named("b", healthy), "old/c.yml": named("c", healthy),
+		"apps/k/" + kustomization: "resources: [all.yaml]", "apps/k/all.yaml": named("k", healthy),
+	}
+	for glob, want := range map[string]string{
+		"old": "a: k:", "old/": "a: k:", "./old": "a: b: k:", "/old": "a: b: k:", "old/**": "a: b: k:", "*.yml": "a: b: k:",
+		"apps/*": "c:", "**/old/*.yaml": "a: c: k:", "apps/{a,k}": "b: c:", "apps/k/*": "a: b: c:", "ol": "a: b: c: k:",
+	} {
+		in := readWith(t, manifest.Options{Exclude: one(glob)}, all, ".")
+		if got := strings.Join(verdicts(in), " "); got != want || len(in.Errors)+len(in.Skipped) > 0 {
+			t.Errorf("%s leaves %q, want %q; %v %v", glob, got, want, in.Errors, in.Skipped)
+		}
+	}
+	checkFolders(t, map[string]folderCase{
+		"a named file":        {files: all, paths: one("old/c.yml"), options: manifest.Options{Exclude: one("old")}},
+		"from a named folder": {files: all, paths: one("apps"), options: manifest.Options{Exclude: []string{"old/**", "k/"}}, verdicts: one("a:")},
+		"a bad glob":          {files: all, options: manifest.Options{Exclude: one("[")}, errors: one(":0 is not a glob")},
+	})
+}
+
+func TestKeptObjectsAreAsTheyWouldBeApplied(t *testing.T) {
+	keep := func(kind string) bool { return kind != "ConfigMap" }
+	in := readWith(t, manifest.Options{Keep: keep}, overBase("namespace: shop", files{
+		"base/all.yaml": join(deployment, configMap("a", "{}")), "hpa.yaml": hpaOf("v1", "", "targetCPUUtilizationPercentage: 70"),
+	}), ".")
+	var got []string
+	for _, o := range in.Kept {
+		got = append(got, fmt.Sprint(o.GetAPIVersion(), " ", o.GetNamespace()))
+	}
+	if want := []string{"autoscaling/v2 default", "apps/v1 shop"}; !slices.Equal(got, want) {
+		t.Errorf("kept %q, want %q", got, want)
+	}
+}
