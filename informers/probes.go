@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
@@ -21,6 +22,8 @@ type prober struct {
 	scaleSources map[string]bool
 	// sampling is set while samples are being read. A metrics API that hangs then delays nothing but the next samples.
 	sampling atomic.Bool
+	// following paces the reads between rounds.
+	following *rate.Limiter
 }
 
 // probeSchedule says which reads of one kind are next, and whether they have to wait.
@@ -30,7 +33,8 @@ type probeSchedule struct {
 }
 
 func (w *Watcher) keepProbing(ctx context.Context) {
-	p, steady := &prober{Watcher: w}, paceFor(w.options.ProbeInterval)
+	p, steady := &prober{Watcher: w, following: rate.NewLimiter(1, unpacedReads)}, paceFor(w.options.ProbeInterval)
+	go p.followSyncs(ctx)
 	for pace := noPace(); ; pace = steady {
 		for ctx.Err() == nil && !w.watching() {
 			sleep(ctx, 20*time.Millisecond, nil)

@@ -49,6 +49,9 @@ func (p *prober) readSamples(ctx context.Context, pace pace, budget int) {
 	outcomes, throttled := p.readEach(connected, &p.samples, pace, reads, p.readSample, giveUp)
 	if !p.connectivity.isOutage(connected, firstFailure(outcomes)) {
 		err := p.settleSampleScopes(outcomes)
+		if p.leaveForFollowing(budget - len(reads)); err != nil || throttled != nil {
+			p.leaveForFollowing(0)
+		}
 		p.setProbeError(source, cmp.Or(err, explainThrottling(throttled)))
 	}
 }

@@ -139,10 +139,10 @@ func (r rig) seesAFight(t *testing.T) {
 }
 
 func (r rig) explainsByName(t *testing.T) {
-	r.live("steady/web").want(t, 0, "steady/web: held by Load", "Runs 2.", "more above", "1 healthy")
+	r.live("steady/web").want(t, 0, "steady/web: following the load", "Runs 2 pods.", "adds pods when", "1 healthy")
 	r.live("-n", "steady", "-o", "wide").want(t, 0, "HELD-BY", "Load")
 	dump := r.run(r.kubectl, "-n", "steady", "get", "hpa", "-o", "yaml").want(t, 0).stdout
-	r.piping(dump).check("-f", "-", "web").want(t, 0, "steady/web: held by Load")
+	r.piping(dump).check("-f", "-", "web").want(t, 0, "steady/web: following the load")
 	r.live("keda-bad-trigger/web").want(t, 1, "keda-bad-trigger/keda-hpa-web: ScalerFailing", "has no HPA")
 }
 

@@ -12,7 +12,7 @@ import (
 
 func containerSaturated(v *facts) []finding {
 	return v.eachCPUMetric(func(m *explain.Metric) (found []finding) {
-		if m.Container != "" || v.IsHigh(m, m.Value.Value) {
+		if m.Container != "" || m.IsHigh(m.Value.Value) {
 			return nil
 		}
 		for name, saturated := range saturatedByContainer(v) {

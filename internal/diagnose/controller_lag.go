@@ -98,24 +98,21 @@ func lagsRepair(v *facts) (lag, bool) {
 
 // nextProposals is what a sync would make of a metric now, under both extremes of the controller's readiness
 // flags. A resource needs samples that were read after the status and the pods last changed.
-func nextProposals(v *facts, calculator replicas.Calculator, m *explain.Metric) (both [2]replicas.Proposal, ok bool) {
+func nextProposals(v *facts, calculator explain.Calculator, m *explain.Metric) (both [2]explain.Proposal, ok bool) {
 	switch {
 	case !m.Value.Known:
 		return both, false
 	case !m.PerPod():
-		both[0], ok = calculator.FromStatus(m.Metric, m.Value.Value)
-		return [2]replicas.Proposal{both[0], both[0]}, ok && !v.IsInvalid(m) && v.Target.Scale.Status == v.Wanted
+		both[0], ok = calculator.FromStatus(m)
+		return [2]explain.Proposal{both[0], both[0]}, ok && !v.IsInvalid(m) && v.Target.Scale.Status == v.Wanted
 	case !m.FromSamples() || v.Samples == nil || !v.RealPods:
 		return both, false
 	case v.Samples.At.Before(times.Latest(v.StatusChanged(), v.PodsChanged())):
 		return both, false
 	}
-	for i, newPods := range [...]replicas.NewPods{replicas.NewPodsAsSampled, replicas.NewPodsCounted} {
-		calculator.NewPods = newPods
-		both[i], ok = calculator.FromSamples(m.Metric, v.Samples)
-		if !ok {
-			break
-		}
+	if both[0], ok = calculator.FromSamples(m.Metric); ok {
+		calculator.Flags.CPUInitialization, calculator.Flags.ReadinessDelay = 0, 0
+		both[1], ok = calculator.FromSamples(m.Metric)
 	}
 	return both, ok
 }
@@ -139,7 +136,7 @@ func lagsSamples(v *facts) (lag, bool) {
 	return lag{}, false
 }
 
-func matchesStatus(v *facts, m *explain.Metric, live *replicas.Proposal) bool {
+func matchesStatus(v *facts, m *explain.Metric, live *explain.Proposal) bool {
 	const shareOfValue, shareOfTarget = 0.25, 0.2
 	noise := max(shareOfValue*max(live.Value, m.Value.Value), shareOfTarget*m.Target)
 	sameCount := m.Proposal != nil && max(m.Proposal.Replicas, v.HPA.Min) == max(live.Replicas, v.HPA.Min)

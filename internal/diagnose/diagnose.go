@@ -77,6 +77,8 @@ type Diagnosis struct {
 	// Candidates has at most one for each reason.
 	Candidates []Candidate
 	Symptoms   []Symptom
+	// Decision is for the memory of the next one.
+	Decision explain.Decision
 	// Panics holds the value and stack of each check that panicked.
 	Panics []string
 }
@@ -89,6 +91,7 @@ func Diagnose(e *snapshot.Evidence, observe func(*explain.View) trend.Trends, ku
 		view := explain.Read(e)
 		v := &facts{View: view, fix: remedy.Planner{View: view, KubectlFlags: kubectlFlags}}
 		d.guard(view.Decide)
+		d.Decision = view.Decision
 		d.guard(func() { v.trend = observe(view) })
 		v.fix.Trends = v.trend
 		var found []finding

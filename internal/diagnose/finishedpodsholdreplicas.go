@@ -50,7 +50,7 @@ func neededWithoutFinished(v *facts) (needed int32, known bool) {
 	needed = max(v.HPA.Min, 1)
 	for i := range v.Metrics {
 		m := &v.Metrics[i]
-		proposal, ok := calculator.FromStatus(m.Metric, m.Value.Value)
+		proposal, ok := calculator.FromStatus(m)
 		if m.Proposal == nil || !ok {
 			return 0, false
 		}

@@ -77,7 +77,7 @@ func TestPaceOfScalingUp(t *testing.T) {
 	paced := func(rules, value string) func(service) {
 		return func(s service) {
 			s.HPA.Spec.MaxReplicas = 50
-			behaves(s, `scaleUp: {`+rules+`}`)
+			s.Behaves(`scaleUp: {`+rules+`}`)
 			syncsWith(s, 2, value, replicas.ScaleUpLimit)
 		}
 	}
@@ -85,7 +85,7 @@ func TestPaceOfScalingUp(t *testing.T) {
 		return func(s service) {
 			s.HPA.Spec.MinReplicas = new(int32(0))
 			s.Metrics(fixture.QueueTarget)
-			behaves(s, `scaleUp: {`+rules+`}`)
+			s.Behaves(`scaleUp: {`+rules+`}`)
 			s.Syncs("5")
 		}
 	}
@@ -103,7 +103,7 @@ func TestPaceOfScalingUp(t *testing.T) {
 		{"percentages cannot leave zero", fromZero(percentOnly), "ScaleUpDisabled/warning web", []string{"type Pods"}},
 		{"nor can the lesser of the defaults", fromZero(`selectPolicy: Min`), "ScaleUpDisabled/warning web", nil},
 		{"the defaults can", fromZero(``), "", nil},
-		{"percentages above zero", func(s service) { behaves(s, `scaleUp: {`+percentOnly+`}`) }, "", nil},
+		{"percentages above zero", func(s service) { s.Behaves(`scaleUp: {`+percentOnly+`}`) }, "", nil},
 	})
 }
 
@@ -126,12 +126,12 @@ func TestPodsThatCancelAScaleUp(t *testing.T) {
 		{"on one node", func(s service) {
 			halfSampled(s, 90, "90")
 			s.Pods[2].Spec.NodeName, s.Pods[3].Spec.NodeName = "node-3", "node-3"
-		}, unsampled, []string{"needs 8 replicas", "2 ready pods", "node-3", "timeout"}},
+		}, unsampled, []string{"should add pods", "2 ready pods", "node-3", "timeout"}},
 		{"the others are on target", func(s service) { halfSampled(s, 52, "52") }, "", nil},
 		{"they cancel only a step down", func(s service) { halfSampled(s, 10, "10") }, "", nil},
 		{"it could not grow anyway", func(s service) { halfSampled(s, 90, "90"); s.HPA.Spec.MaxReplicas = 4 }, "", nil},
 		{"it grows all the same", func(s service) {
-			behaves(s, `scaleUp: {stabilizationWindowSeconds: 3600}`)
+			s.Behaves(`scaleUp: {stabilizationWindowSeconds: 3600}`)
 			halfSampled(s, 150, "150")
 			s.Condition(able, true, replicas.ScaleUpStabilized, "")
 		}, "", nil},
@@ -148,7 +148,7 @@ func TestPodsThatCancelAScaleUp(t *testing.T) {
 			s.Fails(cpuFailure, noSamples)
 		}, "PodMetricsMissing/critical monitoring/adapter", []string{"all run on node node-3"}},
 		{"busy pods under a Value target", func(s service) { busy(s, latencyTarget, "700m") },
-			"PodsNotReady/warning web", []string{"needs 4 replicas", "1 of 3", "AverageValue"}},
+			"PodsNotReady/warning web", []string{"should add pods", "1 of 3", "AverageValue"}},
 		{"with the value below its target", func(s service) { busy(s, latencyTarget, "300m") }, "", nil},
 		{"under an AverageValue target", func(s service) { busy(s, fixture.QueueTarget, "1") }, "", nil},
 	})

@@ -21,7 +21,7 @@ func loadUneven(v *facts) []finding {
 			return nil
 		}
 		// A high mean hides nothing, unless so many pods idle that more would not help.
-		if v.IsHigh(m, m.Value.Value) && 2*idle < hot+split.others {
+		if m.IsHigh(m.Value.Value) && 2*idle < hot+split.others {
 			return nil
 		}
 		message := fmt.Sprintf("CPU is at its limit in %s (%s), and at %s or less in %s. "+

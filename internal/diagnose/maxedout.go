@@ -10,7 +10,7 @@ import (
 )
 
 func maxedOut(v *facts) []finding {
-	if !replicas.LimitedBy(v.Status, replicas.TooManyReplicas) || v.Status.Desired < v.HPA.Max {
+	if !explain.LimitedBy(v.Status, replicas.TooManyReplicas) || v.Status.Desired < v.HPA.Max {
 		return nil
 	}
 	var overMax []*explain.Metric

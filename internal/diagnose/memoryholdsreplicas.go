@@ -27,7 +27,7 @@ func memoryHoldsReplicas(v *facts) []finding {
 		holdsTwice := running >= 2*needed && running > needed+1
 		unchanged := memory.Effect == trend.MemoryUnchanged && *memory.Metric == *m.Metric
 		// Where the other metrics have risen too, load may be what keeps memory level.
-		runsAway := unchanged && v.IsHigh(m, m.Value.Value) && needed <= memory.Replicas
+		runsAway := unchanged && m.IsHigh(m.Value.Value) && needed <= memory.Replicas
 		holds := fmt.Sprintf("Only %s holds %s: the minimum and any other metric ask for %d.",
 			v.DescribeLoad(m), prose.Count(running, "replica"), needed)
 		f := finding{reason: reason.MemoryHoldsReplicas, culprit: snapshot.Memory}

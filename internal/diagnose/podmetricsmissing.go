@@ -124,8 +124,8 @@ func podsLackCustomMetric(v *facts) []finding {
 		}
 		ratio := m.Value.Value / m.Target
 		// With only one pod measured, the others at zero bring the mean this low.
-		canBeCancelled := !v.IsHigh(m, m.Value.Value/float64(running))
-		if ratio <= anyTolerance || !v.IsHigh(m, m.Value.Value) || !canBeCancelled {
+		canBeCancelled := !m.IsHigh(m.Value.Value / float64(running))
+		if ratio <= anyTolerance || !m.IsHigh(m.Value.Value) || !canBeCancelled {
 			return nil
 		}
 		return []finding{{
@@ -169,6 +169,5 @@ func cancelledBy(v *facts, m *explain.Metric, pods []*snapshot.Pod) bool {
 }
 
 func describeCancelled(v *facts, m *explain.Metric) string {
-	return fmt.Sprintf("With %s, load needs %s and the HPA stays at %d.",
-		v.DescribeLoad(m), prose.Count(m.Proposal.IfMeasured, "replica"), v.Decision.Count)
+	return fmt.Sprintf("With %s, the HPA should add pods, and stays at %d.", v.DescribeLoad(m), v.Decision.Count)
 }

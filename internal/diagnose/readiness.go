@@ -12,7 +12,6 @@ import (
 	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/remedy"
-	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/times"
 )
@@ -133,7 +132,7 @@ func podsNotReady(v *facts) []finding {
 	blocking := v.Live < v.Wanted && v.WaitsForReadiness()
 	// A pod that served and then failed its probe is the application's affair, unless it holds the others up.
 	stuck := slices.DeleteFunc(placed, func(pod *snapshot.Pod) bool {
-		return !blocking && !replicas.NeverReady(pod) && pod.Unready.Reason == ""
+		return !blocking && !v.Flags.NeverReady(pod) && pod.Unready.Reason == ""
 	})
 	if v.Ready == 0 || len(stuck) == 0 {
 		return nil

@@ -47,7 +47,7 @@ func rolloutInflatesCount(v *facts) []finding {
 // adoptsExtraPods lets a rolling update pass, which soon ends. A canary can wait for hours.
 func adoptsExtraPods(v *facts, m *explain.Metric, feedback *trend.Feedback) bool {
 	const repeatedly = 3
-	inflated := v.Status.Desired > feedback.Replicas && m.Proposal.Replicas <= feedback.Replicas
+	inflated := v.Status.Desired > feedback.Replicas && m.Proposal.Share <= float64(feedback.Replicas)
 	return feedback.Adoptions >= repeatedly || feedback.Adoptions > 0 && inflated && v.IsCustom()
 }
 

@@ -17,8 +17,8 @@ const fromSamples = snapshot.Pods | snapshot.PodSamples | snapshot.TargetScale
 func wouldScaleOn(v *facts, m *explain.Metric, pods ...snapshot.SelectedPod) bool {
 	calculator := v.Calculator(0)
 	calculator.Pods = pods
-	proposal, ok := calculator.FromSamples(m.Metric, v.Samples)
-	return ok && v.IsHigh(m, proposal.Value)
+	proposal, ok := calculator.FromSamples(m.Metric)
+	return ok && m.IsHigh(proposal.Value)
 }
 
 // mayBeQueue reports whether a metric may be a backlog of jobs, whose workers are meant to run flat out.

@@ -115,7 +115,7 @@ func describeMetrics(hpa *snapshot.HPA) string {
 	for i := range hpa.Metrics {
 		m := explain.Metric{Metric: &hpa.Metrics[i]}
 		if m.FromSamples() {
-			names = append(names, m.Label()+" at "+m.Show(m.Target))
+			names = append(names, m.Label()+" at "+m.Plain(m.Target))
 		} else {
 			names = append(names, m.Name)
 		}

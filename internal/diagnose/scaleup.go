@@ -27,7 +27,7 @@ func demandTiming(v *facts, m *explain.Metric, since snapshot.Stamp) Timing {
 }
 
 func scaleUpDisabled(v *facts) []finding {
-	if !replicas.Up(v.HPA).Disabled() || !replicas.LimitedBy(v.Status, replicas.ScaleUpLimit) {
+	if !replicas.Up(v.HPA).Disabled() || !explain.LimitedBy(v.Status, replicas.ScaleUpLimit) {
 		return nil
 	}
 	// Without its ScaledObject, KEDA's deliberate pause cannot be told from a mistake.

@@ -53,7 +53,7 @@ func thresholdUnreachable(v *facts) []finding {
 			return nil
 		}
 		ceiling, bounded := highestAllowed(v, m)
-		needed := m.Target * (1 + replicas.ToleranceOf(v.HPA, 0).Up)
+		needed := m.High
 		// A value past the ceiling shows that the limits are not what the evidence suggests.
 		if !bounded || ceiling > needed || m.Value.Value > needed {
 			return nil

@@ -145,7 +145,7 @@ func TestLoadUneven(t *testing.T) {
 		{"one hot pod", func(s *sampled) {
 			s.runs(limitedApp, apps(200, 2, 2, 4)...)
 			s.Syncs("52")
-		}, found, []string{"00003 (200m of a 200m limit", "4m or less in 3 other pods", "52% of a 50%"}},
+		}, found, []string{"00003 (200m of a 200m limit", "4m or less in 3 other pods", "52% of the 100m"}},
 		{"many hot pods", func(s *sampled) {
 			s.runs(limitedApp, slices.Repeat(apps(200, 2, 2, 2), 12)...)
 			s.HPA.Spec.MaxReplicas = 50
@@ -205,7 +205,7 @@ func TestContainerSaturated(t *testing.T) {
 		s.Syncs("21")
 	}
 	usageTable(t, []usageRow{
-		{"behind a large sidecar", diluted, found, []string{"2 of 2 ready pods", "21% of a 50%", "ContainerResource"}},
+		{"behind a large sidecar", diluted, found, []string{"2 of 2 ready pods", "21% of the 500m", "ContainerResource"}},
 		{"before ContainerResource", func(s *sampled) {
 			diluted(s)
 			s.Minor = 26
@@ -335,7 +335,7 @@ func TestRolloutInflatesCount(t *testing.T) {
 	}
 	usageTable(t, []usageRow{
 		{"to the maximum", func(s *sampled) { climbed(s, 3, 4) }, "RolloutInflatesCount/warning web",
-			[]string{"runs 6 pods", "40% of a 50% target", "from 3 to 4 replicas, and asks for 5", "maxSurge"}},
+			[]string{"runs 6 pods", "40% of the 100m", "from 3 to 4 replicas, and asks for 5", "maxSurge"}},
 		{"not without a record", func(s *sampled) {
 			climbed(s, 3, 4)
 			s.record.Feedback = nil

@@ -26,6 +26,7 @@ func withSixPods(s *fixture.Service) {
 		s.AddPod(fixture.Ready)
 	}
 	s.Syncs("50")
+	s.Uses(50)
 	s.Now = s.Now.Add(time.Hour)
 }
 
@@ -64,7 +65,9 @@ func TestAWindowEndsOneLengthAfterTheLoad(t *testing.T) {
 	stabilizes(h.Service, "5")
 	h.pass(3 * time.Minute)
 	h.wantHold(t, "ScaleDownWindow 6m0s")
-	const summary = "Runs 6. CPU at 5% of a 50% target needs 1. The scale-down window keeps 6 until 12:06:00 UTC."
+	const summary = "Runs 6 pods. CPU is at 5% of the 100m that each pod requests (target 50%), which needs 1 pod. " +
+		"It drops to 1 once CPU has stayed low for 5 minutes, by 12:09 UTC at the latest. " +
+		"The first pod goes at about 12:06 UTC."
 	if got := h.report().Decision.Summary; got != summary {
 		t.Errorf("the summary is %q", got)
 	}
@@ -158,7 +161,7 @@ func TestTheTimelineTellsStepsAndProblems(t *testing.T) {
 	h.Syncs("50")
 	h.pass(time.Minute)
 	h.wantTimeline(t,
-		"1m0s scaled: Scaled from 2 to 4, with CPU at 100% of a 50% target.",
+		"1m0s scaled: Scaled from 2 to 4, with CPU at 100% of the 100m that each pod requests (target 50%).",
 		"2m15s scaled: kubectl scaled it from 4 to 2.",
 		"3m0s problem: MissingRequests began (app).",
 		"8m0s cleared: MissingRequests cleared.")
@@ -269,5 +272,5 @@ func TestTheHistoryOutlivesAnHPAThatKEDARemakes(t *testing.T) {
 	h.pass(syncPeriod)
 	h.Syncs("50")
 	h.pass(syncPeriod)
-	h.wantTimeline(t, "0s scaled: Scaled from 2 to 4, with CPU at 100% of a 50% target.")
+	h.wantTimeline(t, "0s scaled: Scaled from 2 to 4, with CPU at 100% of the 100m that each pod requests (target 50%).")
 }

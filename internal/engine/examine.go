@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hpa-doctor/internal/diagnose"
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/history"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
@@ -63,7 +64,8 @@ func (e *Engine) forget(key snapshot.Key) bool {
 
 // diagnose builds an HPA's report, all but for what takes watching: which findings show, and the timeline.
 func (e *Engine) diagnose(state *hpaState, evidence *snapshot.Evidence, now time.Time) diagnose.Diagnosis {
-	evidence.Now, evidence.Grace, evidence.Past = now, e.options.Grace, state.memory.Past()
+	evidence.Now, evidence.Grace = now, e.options.Grace
+	evidence.Past = state.memory.Recall(evidence)
 	d := diagnose.Diagnose(evidence, state.trends.Observe, e.options.KubectlFlags)
 	if len(d.Panics) == 0 && len(state.panics) > 0 {
 		d.Panics, d.Candidates = state.panics, append(d.Candidates, diagnose.Failure())
@@ -92,7 +94,11 @@ func (e *Engine) judge(state *hpaState, evidence *snapshot.Evidence, d *diagnose
 	if slices.ContainsFunc(r.Problems, func(p report.Problem) bool { return history.Stalls(p.Reason) }) {
 		r.DropLeftovers()
 	}
-	state.memory.Decided(r.Decision, evidence.Now)
+	if r.Decision == nil {
+		d.Decision = explain.Decision{}
+	}
+	state.memory.Decided(&d.Decision, evidence.Now)
+	e.cluster.FollowSyncs(hpa.Key, d.Decision.SamplesDue)
 	state.history.Decided(evidence, r.Decision)
 	r.Timeline, r.WatchedSince = state.history.Timeline(e.timelineLimit())
 	r.Sanitize()

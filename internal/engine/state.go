@@ -56,6 +56,9 @@ func (s *hpaState) add(update snapshot.Update, now time.Time) {
 			s.panics = []string{fmt.Sprintf("%v\n%s", value, debug.Stack())}
 		}
 	}()
+	if s.memory.IsUnsettled() {
+		s.due = now
+	}
 	s.memory.Add(update, now)
 	s.trends.Add(update, now)
 	s.history.Add(update, now)
@@ -79,7 +82,7 @@ func (s *hpaState) resume(blind time.Duration, now time.Time) {
 func (s *hpaState) nextDue(grace time.Duration, now time.Time) time.Time {
 	const soonest, latest = time.Second, 4 * time.Minute
 	due := now.Add(min(max(2*grace, soonest), latest))
-	for _, timer := range slices.Concat(s.history.Timers(now), s.trends.Timers(), []time.Time{s.memory.Due()}) {
+	for _, timer := range slices.Concat(s.history.Timers(now), s.trends.Timers(), s.memory.Timers()) {
 		if timer.After(now) && timer.Before(due) {
 			due = timer
 		}

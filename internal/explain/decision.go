@@ -4,101 +4,163 @@ import (
 	"slices"
 	"time"
 
-	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
-// decision is the controller's last sync, worked out again. The report and the checks share it.
-type decision struct {
+// Decision is the controller's last sync, worked out again. The report and the checks share it.
+type Decision struct {
 	// Lead is the metric that asks for most, or nil when none has a value.
 	Lead *Metric
 	// Count is what the sync left the target at.
 	Count int32
-	Hold  report.Hold
-	until time.Time
+	// Hold is what the controller made of the likeliest proposal. It is Unknown if none gives its answer.
+	Hold report.Hold
+	// Until is when a window or a policy lets go, or zero.
+	Until time.Time
+	// SamplesDue is set while the pods' samples should be read at each sync. It is the time of the next.
+	SamplesDue time.Time
+
+	sync lastSync
+	// least and most are the ends of the proposals that fit all the evidence.
+	least, most int32
+	// since is a time from which the controller has made this proposal, or zero.
+	since time.Time
+	// outdatedAt is when a time that the summary names has passed, or zero.
+	outdatedAt time.Time
+	// unsettled means that the next sync may propose something else from the same percentages.
+	unsettled bool
 }
 
-// Calculator works on the pods as they are now, as the next sync will.
-func (v *View) Calculator(toleranceMargin float64) replicas.Calculator {
-	scale := v.Target.Scale
-	scale.Spec = v.Wanted
-	tolerance := replicas.ToleranceOf(v.HPA, toleranceMargin)
-	tolerance.ByDistance = !v.Since(33)
-	return replicas.Calculator{
-		Now: v.Now, Pods: v.Pods, Samples: v.Samples, Scale: scale, Tolerance: tolerance, PodLevel: v.HonoursPodLevel(),
-	}
+func (d *Decision) isInDoubt() bool { return d.least != d.most }
+
+// answer is one way in which the sync may have gone. It has a proposal for each metric that has a value.
+type answer struct {
+	proposals []*Proposal
+	replicas  int32
 }
 
-// Decide fills in each metric's proposal and the decision. The values are the status's own, and the pods behind
-// them may have changed since, so it takes the likeliest state of the pods that gives the controller's answer.
+// Decide fills in each metric's proposal and the decision. The values are the status's own. The pods behind them are
+// worked out from what was seen, and where that leaves several proposals open, the status has to settle it.
 func (v *View) Decide() {
-	v.Decision.Count = replicas.Count(v.Status)
+	d := &v.Decision
+	d.Count, d.sync = Count(v.Status), v.timeLastSync()
 	if !slices.ContainsFunc(v.Metrics, func(m Metric) bool { return v.IsUsable(&m) }) {
 		return
 	}
-	candidates := v.appendLastSyncStates(make([]replicas.Calculator, 0, 4))
-	agrees := func(c replicas.Calculator) bool {
-		return v.proposeWith(c) && replicas.Agrees(v.HPA, v.Decision.Lead.Proposal.Replicas)
+	likely := v.answersIn(v.likelyScenes())
+	fitting := v.thoseThat(agrees, likely)
+	// A window that ends in a step up leaves no trace, but is rarer than a step to just what is asked for.
+	if confirmed := v.thoseThat(confirms, fitting); len(confirmed) > 0 && Change(v.Status) > 0 && v.up().Window == 0 {
+		fitting = confirmed
 	}
-	if !slices.ContainsFunc(candidates, agrees) && !v.proposeWith(candidates[0]) {
-		v.proposeWith(assumingPods(candidates[0]))
+	if len(fitting) == 0 {
+		fitting = v.thoseThat(confirms, v.answersIn(v.unlikelyScenes()))
 	}
-	if lead := v.Decision.Lead; lead != nil {
-		v.Decision.Hold, v.Decision.until = replicas.HoldOf(v.Evidence, lead.Proposal)
+	if len(likely) == 0 {
+		likely = v.answersIn([]scene{v.assumedScene()})
+		if len(fitting) == 0 {
+			fitting = v.thoseThat(confirms, likely)
+		}
 	}
+	switch {
+	case len(fitting) > 0:
+		v.adopt(fitting)
+		d.Hold, d.Until = v.holdOf(d.Lead.Proposal.Replicas)
+	case len(likely) > 0:
+		v.adopt(likely[:1])
+		d.Hold = report.HeldByUnknown
+	default:
+		return
+	}
+	d.since = v.proposedSince()
+	v.planNextLook()
 }
 
-// proposeWith works out every metric that has a value, and reports whether the calculator could.
-func (v *View) proposeWith(c replicas.Calculator) (complete bool) {
-	complete, v.Decision.Lead = true, nil
+func (v *View) thoseThat(fit func(*snapshot.HPA, int32) bool, answers []answer) (fitting []answer) {
+	for _, a := range answers {
+		if fit(v.HPA, a.replicas) {
+			fitting = append(fitting, a)
+		}
+	}
+	return fitting
+}
+
+func (v *View) answersIn(scenes []scene) (answers []answer) {
+	for i := range scenes {
+		answers = v.appendAnswers(answers, &scenes[i])
+	}
+	return answers
+}
+
+// appendAnswers adds each count that may have been the largest proposal in a scene. A scene in which a metric
+// would have failed, though it has a value, has none.
+func (v *View) appendAnswers(answers []answer, s *scene) []answer {
+	open := make([][]Proposal, len(v.Metrics))
+	var counts []int32
 	for i := range v.Metrics {
-		m := &v.Metrics[i]
-		m.Proposal = nil
-		if !v.IsUsable(m) {
+		if !v.IsUsable(&v.Metrics[i]) {
 			continue
 		}
-		proposal, ok := c.FromStatus(m.Metric, m.Value.Value)
-		if !ok {
-			complete = false
-			continue
+		if open[i] = s.proposals(&v.Metrics[i]); len(open[i]) == 0 {
+			return answers
 		}
-		m.Proposal = &proposal
-		if v.Decision.Lead == nil || proposal.Replicas > v.Decision.Lead.Proposal.Replicas {
-			v.Decision.Lead = m
+		for _, p := range open[i] {
+			counts = append(counts, p.Replicas)
 		}
 	}
-	return complete
+	for _, count := range counts {
+		if a, ok := answerAt(count, open); ok {
+			answers = append(answers, a)
+		}
+	}
+	return answers
 }
 
-// appendLastSyncStates adds the states in which the last sync may have found the pods, the likeliest first.
-func (v *View) appendLastSyncStates(candidates []replicas.Calculator) []replicas.Calculator {
-	seen, found := v.Calculator(0), v.Status.Current
-	seen.Scale.Spec = found
-	if !v.seesPods() || v.Decision.Count < found { // the pods that a step down removed leave no trace
-		return append(candidates, assumingPods(seen))
+// answerAt picks for each metric its likeliest proposal that does not pass a count, and has one reach it.
+func answerAt(count int32, open [][]Proposal) (answer, bool) {
+	a, reached := answer{make([]*Proposal, len(open)), count}, false
+	for i, proposals := range open {
+		pick := slices.IndexFunc(proposals, func(p Proposal) bool { return p.Replicas == count })
+		if reached || pick < 0 {
+			pick = slices.IndexFunc(proposals, func(p Proposal) bool { return p.Replicas <= count })
+		}
+		switch {
+		case pick >= 0:
+			a.proposals[i], reached = &proposals[pick], reached || proposals[pick].Replicas == count
+		case len(proposals) > 0:
+			return answer{}, false
+		}
 	}
-	if v.Decision.Count > found {
-		addedSince := func(pod snapshot.SelectedPod) bool { return pod.Created >= v.Status.LastScale }
-		seen.Pods = slices.DeleteFunc(slices.Clone(v.Pods), addedSince)
-	}
-	if v.Decision.Count > found || v.ProbedBefore(v.Status.LastScale.Time()) {
-		seen.Scale.Status = found
-	}
-	counted, unmeasured := seen, seen
-	counted.NewPods, unmeasured.NewPods = replicas.NewPodsCounted, replicas.NewPodsUnmeasured
-	candidates = append(candidates, seen, counted, unmeasured)
-	if v.Live != found || v.Wanted != found || v.Now.Sub(v.PodsChanged()) < replicas.ReleaseSlack {
-		candidates = append(candidates, assumingPods(seen))
-	}
-	return candidates
+	return a, true
 }
 
-func (v *View) seesPods() bool { return v.RealPods && v.TargetState == snapshot.TargetReadable }
+// adopt takes the first of the answers, and notes how far the others stray from it.
+func (v *View) adopt(answers []answer) {
+	d, first := &v.Decision, answers[0]
+	for i, proposal := range first.proposals {
+		v.Metrics[i].Proposal = proposal
+		if d.Lead == nil && proposal != nil && proposal.Replicas == first.replicas {
+			d.Lead = &v.Metrics[i]
+		}
+	}
+	d.least, d.most = first.replicas, first.replicas
+	for _, a := range answers {
+		d.least, d.most = min(d.least, a.replicas), max(d.most, a.replicas)
+	}
+}
 
-func assumingPods(c replicas.Calculator) replicas.Calculator {
-	c.AssumePods, c.Scale.Status = true, c.Scale.Spec
-	return c
+func (v *View) planNextLook() {
+	d := &v.Decision
+	settling := slices.ContainsFunc(v.Pods, func(pod snapshot.SelectedPod) bool { return v.isSettling(pod.Pod) })
+	assumes := func(m Metric) bool { return m.Proposal != nil && len(m.Proposal.Unready)+len(m.Proposal.Missing) > 0 }
+	d.unsettled = settling || d.isInDoubt() || slices.ContainsFunc(v.Metrics, assumes)
+	if (settling || d.isInDoubt()) && slices.ContainsFunc(v.Metrics, func(m Metric) bool { return m.FromSamples() }) {
+		d.SamplesDue = d.sync.next
+	}
+	if way, goal, waits := v.awaitedStep(); waits {
+		d.outdatedAt = v.reachedBy(way, goal)
+	}
 }
 
 // Demand is how many replicas a metric that is above its target asks for, or 0. The ScalingLimited

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
@@ -28,14 +29,23 @@ func (v *View) reportMetric(m *Metric) report.Metric {
 	if m.Goal == snapshot.Utilization {
 		measured.Target = m.Show(m.Target)
 	}
+	if m.Goal != snapshot.NoGoal {
+		measured.PlainTarget = m.plainEach(m.Target)
+	}
 	if m.Value.Known {
-		measured.Current = m.Show(m.Value.Value)
+		measured.Current, measured.PlainCurrent = m.Show(m.Value.Value), m.plainEach(m.Value.Value)
+	}
+	if v.AverageIsGarbage(m) && m.Value.Known {
+		measured.PlainCurrent = "not available at zero pods"
 	}
 	if v.IsUsable(m) {
-		measured.Ratio = report.Some(m.Value.Value / m.Target)
+		measured.Ratio = optional.Some(m.Value.Value / m.Target)
 	}
-	if m.Proposal != nil {
-		v.explainMetric(m, &measured)
+	if p := m.Proposal; p != nil {
+		measured.Proposal, measured.Load = optional.Some(p.Replicas), v.DescribeLoad(m)
+		measured.GrowsAbove, measured.ShrinksBelow = p.GrowsAbove, p.ShrinksBelow
+		measured.GrowsAboveValue, measured.ShrinksBelowValue = m.turningValues()
+		measured.Notes = v.notesOn(m)
 	}
 	return measured
 }
@@ -44,17 +54,17 @@ func (v *View) reportMetric(m *Metric) report.Metric {
 func (v *View) Measure(r *report.Report, scaleIsUnusable bool) {
 	able, active := v.Status.Able, v.Status.Active
 	if scaleIsUnusable || able.False() || able.True() || v.TargetState == snapshot.TargetReadable {
-		r.ScaleError = report.Some(scaleIsUnusable || able.False())
+		r.ScaleError = optional.Some(scaleIsUnusable || able.False())
 	}
-	decided := active.True() || active.Failed(ScalingDisabled) || able.Reason == "SucceededRescale"
+	decided := active.True() || active.Failed(ScalingDisabled) || able.Reason == succeededRescale
 	if able.True() && decided {
-		r.Replicas.Desired = report.Some(v.Status.Desired)
+		r.Replicas.Desired = optional.Some(v.Status.Desired)
 	}
 	if v.PodsAreReplicas() {
-		r.Replicas.Current, r.Replicas.Ready = report.Some(v.Live), report.Some(v.Ready)
+		r.Replicas.Current, r.Replicas.Ready = optional.Some(v.Live), optional.Some(v.Ready)
 	}
 	if reachable, known := v.Reachable(); known {
-		r.Replicas.Reachable = report.Some(reachable)
+		r.Replicas.Reachable = optional.Some(reachable)
 	}
 	r.Metrics = make([]report.Metric, len(v.Metrics))
 	for i := range v.Metrics {

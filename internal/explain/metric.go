@@ -3,14 +3,11 @@ package explain
 import (
 	"fmt"
 	"math"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"hpa-doctor/internal/prose"
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/replicas"
-	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/times"
 )
@@ -20,73 +17,53 @@ type Metric struct {
 	*snapshot.Metric
 	Index    int
 	Position snapshot.Position
+	// Low and High are the values between which the tolerance leaves the count alone.
+	Low, High float64
 	// Value is known when the last sync read the metric.
-	Value report.Optional[float64]
+	Value optional.Value[float64]
 	// Proposal is what the value asked for, or nil.
-	Proposal *replicas.Proposal
-	// Failing means that the last sync tried and failed. message explains it, and may be "".
+	Proposal *Proposal
+	// Failing means that the last sync tried and failed. Message explains it, and may be "".
 	Failing bool
 	Message string
 	Since   time.Time
 	// Outdated means that the status answers another metric than the spec asks for.
 	Outdated bool
+
+	// average is the usage of each pod behind a percentage.
+	average optional.Value[float64]
 }
 
-// Label is the metric's name in a message.
-func (m *Metric) Label() string {
-	switch {
-	case m.Container != "":
-		return m.Name + " of container " + m.Container
-	case m.FromSamples():
-		return m.Name
-	case m.Selector != "":
-		return string(m.Type) + " metric " + m.Name + "{" + m.Selector + "}"
-	}
-	return string(m.Type) + " metric " + m.Name
-}
-
-// Show writes a value or a target of the metric as kubectl would.
-func (m *Metric) Show(value float64) string {
-	if m.Goal == snapshot.Utilization {
-		return strconv.FormatFloat(value, 'f', 0, 64) + "%"
-	}
-	return prose.Amount(m.Name, value)
-}
-
+// IsMetricFailure reports whether a condition says that a metric could not be read.
 func IsMetricFailure(c snapshot.Condition) bool {
 	return c.False() && strings.HasPrefix(c.Reason, "FailedGet") && strings.HasSuffix(c.Reason, "Metric")
 }
 
 // readMetrics works out from the status which metrics work, and which fail in what words.
-func readMetrics(e *snapshot.Evidence) []Metric {
+func readMetrics(e *snapshot.Evidence, tolerance replicas.Tolerance) []Metric {
 	status := &e.HPA.Status
-	failed := IsMetricFailure(status.Active)
-	reached := (failed || status.Active.True()) && !status.Able.Failed(FailedGetScale)
-	// Before 1.29 a failed sync left the old values in place.
-	hasEmptySlot := slices.ContainsFunc(status.Readings, func(r snapshot.Reading) bool { return r.Type == "" })
-	rewritten := !failed || e.Since(29) && hasEmptySlot
-	slotsHold := reached && rewritten && len(status.Readings) == len(e.HPA.Metrics)
+	readings := freshReadings(status, len(e.HPA.Metrics), e.Minor)
 	metrics := make([]Metric, len(e.HPA.Metrics))
 	conditionUsed := false
 	for i := range metrics {
 		m := &metrics[i]
-		*m = Metric{Metric: &e.HPA.Metrics[i], Index: i}
+		*m = Metric{Metric: &e.HPA.Metrics[i], Index: i, Value: ValueIn(status, e.HPA.Metrics, i, e.Minor)}
+		m.Low, m.High = tolerance.Edges(m.Target)
 		if file := e.HPA.File; file != nil && i < len(file.Metrics) {
 			m.Position = file.Metrics[i]
 		}
 		switch {
-		case slotsHold && status.Readings[i].MetricID == m.MetricID:
-			m.Value = status.Readings[i].For(m.Goal)
-			m.Outdated = !m.Value.Known && m.Goal != snapshot.NoGoal
-		case slotsHold && status.Readings[i].Type != "":
-			m.Outdated = true
-		case slotsHold:
+		case m.Value.Known:
+			m.average = readings[i].Average
+		case readings != nil && readings[i].Type != "":
+			m.Outdated = m.Goal != snapshot.NoGoal || readings[i].MetricID != m.MetricID
+		case readings != nil:
 			m.Failing = true
 			conditionUsed = m.findWords(e, conditionUsed) || conditionUsed
-		case reached && failed:
+		case reachedMetrics(status) && IsMetricFailure(status.Active):
 			conditionUsed = m.findWords(e, conditionUsed) || conditionUsed
 			m.Failing = m.Message != ""
-		case reached:
+		case reachedMetrics(status):
 			m.Outdated = len(status.Readings) > 0 // a clamp to min or max empties the list
 		}
 	}
@@ -141,6 +118,7 @@ func (m *Metric) isSubjectOf(failure, message string) bool {
 	return !hasName || strings.HasPrefix(named, m.Name+":")
 }
 
+// IsUsable reports whether a metric has a value that can be held against its target.
 func (v *View) IsUsable(m *Metric) bool {
 	return m.Value.Known && m.Target > 0 && !v.AverageIsGarbage(m)
 }
@@ -164,9 +142,7 @@ func (v *View) IsInvalid(m *Metric) bool {
 }
 
 // IsHigh reports whether a value of the metric is past its target and the tolerance.
-func (v *View) IsHigh(m *Metric, value float64) bool {
-	return value > m.Target*(1+v.Calculator(0).Tolerance.Up)
-}
+func (m *Metric) IsHigh(value float64) bool { return value > m.High }
 
 // AdapterOf names what serves a metric's API, and the one name to look at for it.
 func (v *View) AdapterOf(m *Metric) (name, culprit string) {

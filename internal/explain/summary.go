@@ -3,16 +3,17 @@ package explain
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
-
 	"hpa-doctor/internal/prose"
-	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
+
+// This file puts the decision into words for someone who has never read the HPA's documentation.
+// It names one count that the metrics ask for, the proposal, and no other that they might have.
 
 // reportDecision returns nil when no metric has a value.
 func (v *View) reportDecision() *report.Decision {
@@ -21,258 +22,142 @@ func (v *View) reportDecision() *report.Decision {
 		return nil
 	}
 	explained := &report.Decision{
-		Proposal: d.Lead.Proposal.Replicas, Metric: d.Lead.Index, HeldBy: d.Hold, Load: v.DescribeLoad(d.Lead),
+		Proposal: d.Lead.Proposal.Replicas, Metric: d.Lead.Index, HeldBy: v.heldBy(), Load: v.DescribeLoad(d.Lead),
 	}
-	if !d.until.IsZero() {
-		explained.Until = new(d.until.UTC())
+	explained.Estimated = explained.HeldBy == report.HeldByUnknown || v.assumption() != ""
+	if !d.Until.IsZero() && explained.HeldBy == d.Hold {
+		explained.Until = new(d.Until.UTC())
 	}
-	summary := fmt.Sprintf("%s %s %s. %s", v.describeCount(), prose.Capitalized(explained.Load), v.need(), v.whyHeld())
-	explained.Summary = strings.TrimSpace(summary)
+	sentences := []string{v.describeCount(), v.describeNeed(), v.outlook(), v.describeSleep(), v.describeAge()}
+	explained.Summary = strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 	return explained
 }
 
+func pods(n int32) string { return prose.Count(n, "pod") }
+
 func (v *View) describeCount() string {
-	switch set := v.Decision.Count; {
-	case replicas.Rescaled(v.Status):
-		return fmt.Sprintf("Scales from %d to %d.", v.Status.Current, set)
-	case v.PodsAreReplicas() && v.Live < set:
-		return fmt.Sprintf("Wants %d, and has %d.", set, v.Live)
-	default:
-		return fmt.Sprintf("Runs %d.", set)
-	}
-}
-
-// DescribeLoad is such as "CPU at 5% of a 50% target". The metric must have a proposal.
-func (v *View) DescribeLoad(m *Metric) string {
-	name, value, target := v.PlainName(m), m.Plain(m.Value.Value), m.Plain(m.Target)
-	switch {
-	case m.Goal == snapshot.Utilization:
-		return fmt.Sprintf("%s at %s of %s %s target", name, value, prose.ArticleFor(m.Target), target)
-	case m.PerPod():
-		return fmt.Sprintf("%s at %s a pod against a target of %s", name, value, target)
-	case m.Goal == snapshot.AverageValue:
-		return fmt.Sprintf("%s at %s in all against a target of %s a pod", name, m.Plain(m.Proposal.Total), target)
-	}
-	return fmt.Sprintf("%s at %s against a target of %s", name, value, target)
-}
-
-// need says what the leading metric asks for.
-func (v *View) need() string {
-	d, p := &v.Decision, v.Decision.Lead.Proposal
-	unrounded := math.Ceil(p.Share*100-1e-6) / 100
-	switch rounded := math.Ceil(p.Share); {
-	case d.Hold == report.HeldByTolerance:
-		return "is within the tolerance, so nothing changes"
-	case d.Hold == report.HeldByUnmeasuredPods:
-		return fmt.Sprintf("would need %d", p.IfMeasured)
-	case p.IfMeasured != p.Replicas:
-		return fmt.Sprintf("needs %d, and would need %d if every pod were ready and measured", p.Replicas, p.IfMeasured)
-	case p.Replicas == d.Count && rounded == float64(d.Count) && unrounded < rounded:
-		return fmt.Sprintf("needs %s, which rounds up to %d", prose.Decimal(unrounded, 2), p.Replicas)
-	}
-	return fmt.Sprintf("needs %d", p.Replicas)
-}
-
-// whyHeld says what stands between the proposal and the count, or else what would move the count.
-func (v *View) whyHeld() string {
 	d := &v.Decision
-	switch d.Hold {
-	case report.HeldByLoad, report.HeldByTolerance:
-		return v.whatWouldMoveIt()
-	case report.HeldByUnmeasuredPods:
-		return v.whyPodsCancel()
-	case report.HeldByFailingMetric:
-		return fmt.Sprintf("There is no value for %s, which forbids scaling down.", v.failingMetrics())
-	case report.HeldByMinReplicas:
-		return fmt.Sprintf("The minimum is %d.", v.HPA.Min)
-	case report.HeldByMaxReplicas:
-		return fmt.Sprintf("The maximum is %d.", v.HPA.Max)
-	case report.HeldByScaleUpWindow:
-		return v.heldByWindow("scale-up", replicas.Up(v.HPA))
-	case report.HeldByScaleDownWindow:
-		return v.heldByWindow("scale-down", replicas.Down(v.HPA))
-	case report.HeldByScaleUpPolicy:
-		return v.heldByPolicy("up", replicas.Up(v.HPA))
-	case report.HeldByScaleDownPolicy:
-		return v.heldByPolicy("down", replicas.Down(v.HPA))
+	switch change := Change(v.Status); {
+	case change > 0 && d.Hold == report.HeldByScaleDownWindow:
+		return fmt.Sprintf("Scales from %d to %s, for a peak in the last %s that has since passed.",
+			v.Status.Current, pods(d.Count), strings.TrimPrefix(prose.Duration(v.down().Window), "1 "))
+	case change != 0:
+		return fmt.Sprintf("Scales from %d to %s.", v.Status.Current, pods(d.Count))
+	case v.PodsAreReplicas() && v.Live < d.Count:
+		return fmt.Sprintf("Wants %s, and has %d.", pods(d.Count), v.Live)
 	}
-	return v.whyUnknown()
+	return "Runs " + pods(d.Count) + "."
 }
 
-func (v *View) whyUnknown() string {
-	switch lead := v.Decision.Lead; {
-	case v.Status.Able.False():
-		return "The controller could not write a new count."
-	case lead.UsesPods() && !v.seesPods():
-		return "The controller's answer differs, and the pods that may explain it were not read."
-	case lead.FromSamples() && v.Samples == nil:
-		return "The controller's answer differs, and the pod samples that may explain it were not read."
+// describeNeed gives the value of the metric that asks for most, and what it asks for.
+func (v *View) describeNeed() string {
+	d, m, p := &v.Decision, v.Decision.Lead, v.Decision.Lead.Proposal
+	state := prose.Capitalized(v.PlainName(m)) + " is at " + v.level(m)
+	if v.isMadeUp(m) {
+		state = fmt.Sprintf("The trigger behind %s fails, so KEDA makes up a value of %s", v.PlainName(m), v.level(m))
 	}
-	return "The controller's answer differs, for a reason that hpa-doctor cannot see."
+	switch unrounded := math.Ceil(p.Share*100-1e-6) / 100; {
+	case d.Hold == report.HeldByUnknown:
+		return fmt.Sprintf("%s, which by hpa-doctor's calculation needs %s.", state, pods(p.Replicas))
+	case d.isInDoubt():
+		return fmt.Sprintf("%s, which needs %s, depending on which of the changing pods were counted.", state, d.doubt())
+	case p.Hold == report.HeldByTolerance:
+		return fmt.Sprintf("%s. That is within %s of the target, so it asks for %s.", state, v.tolerated(m), v.asks(p))
+	case p.Hold == report.HeldByUnmeasuredPods:
+		return fmt.Sprintf("%s, but %s, so it asks for %s%s.", state, whyPodsCount(m), v.asks(p), v.assumption())
+	case p.Replicas == d.Count && math.Ceil(p.Share) == float64(d.Count) && unrounded < float64(d.Count):
+		return fmt.Sprintf("%s, which needs %s pods, rounded up to %d%s.",
+			state, prose.Decimal(unrounded, 2), p.Replicas, v.assumption())
+	}
+	return fmt.Sprintf("%s, which needs %s%s.", state, pods(p.Replicas), v.assumption())
 }
 
-func (v *View) whatWouldMoveIt() string {
-	d := &v.Decision
-	switch {
-	case d.Lead.Proposal.Replicas > d.Count:
-		return "Each sync may double the count until it gets there."
-	case replicas.Rescaled(v.Status):
-		return ""
+func (d *Decision) doubt() string {
+	if d.most == d.least+1 {
+		return fmt.Sprintf("%d or %s", d.least, pods(d.most))
 	}
-	above, below := d.Lead.turningValues()
-	var turns []string
-	if above != "" && d.Count < v.HPA.Max {
-		turns = append(turns, "for more above "+above)
-	}
-	if below != "" && d.Count > v.HPA.Min {
-		turns = append(turns, "for fewer below "+below)
-	}
-	if len(turns) == 0 {
-		return ""
-	}
-	return "It asks " + prose.List(turns) + "."
+	return fmt.Sprintf("%d to %s", d.least, pods(d.most))
 }
 
-func (v *View) whyPodsCancel() string {
-	m, p := v.Decision.Lead, v.Decision.Lead.Proposal
+func (v *View) asks(p *Proposal) string {
+	if p.Replicas == v.Status.Current {
+		return "no change"
+	}
+	return pods(p.Replicas)
+}
+
+// tolerated is the tolerance on the side of the target that the value is on.
+func (v *View) tolerated(m *Metric) string {
+	edge := m.High
+	if m.Value.Value < m.Target {
+		edge = m.Low
+	}
+	return prose.Decimal(100*math.Abs(edge/m.Target-1), 1) + "%"
+}
+
+// whyPodsCount says what the controller makes of the pods that it cannot measure.
+func whyPodsCount(m *Metric) string {
+	p := m.Proposal
+	subject := func(n int, state string) string {
+		if n == 1 {
+			return "1 pod that is " + state + " counts"
+		}
+		return fmt.Sprintf("%d pods that are %s count", n, state)
+	}
+	treatment := " as idle"
+	if m.Value.Value < m.Target {
+		treatment = " as busy"
+	}
 	switch {
 	case !m.PerPod():
-		return fmt.Sprintf("The controller multiplies by the %s alone, which cancels the step.",
-			prose.Count(p.Counted, "ready pod"))
-	case m.Value.Value < m.Target:
-		return fmt.Sprintf("The controller counts %s with no sample as full, which cancels the step.",
-			prose.Count(len(p.Missing), "pod"))
+		return "only the " + prose.Count(p.Counted, "ready pod") + " can be counted"
+	case p.Lacking > 0:
+		return "some pods seem not to report it, and those count" + treatment
+	case m.Value.Value < m.Target || len(p.Unready) == 0:
+		return subject(len(p.Missing), "not measured") + treatment
+	case len(p.Missing) == 0:
+		return subject(len(p.Unready), "still starting") + treatment
 	}
-	return fmt.Sprintf("The controller counts %s as idle, which cancels the step.",
-		prose.Count(len(p.Missing)+len(p.Unready), "unready or unmeasured pod"))
+	return subject(len(p.Missing)+len(p.Unready), "starting or not measured") + treatment
 }
 
-func (v *View) failingMetrics() string {
-	var names []string
-	for i := range v.Metrics {
-		if m := &v.Metrics[i]; !m.Value.Known {
-			names = append(names, v.PlainName(m))
-		}
-	}
-	return prose.List(names)
-}
-
-func (v *View) heldByWindow(direction string, rules replicas.Rules) string {
-	held := fmt.Sprintf("The %s window keeps %d", direction, v.Decision.Count)
+// assumption is a clause on what the proposal takes for granted and the status cannot confirm, or "".
+func (v *View) assumption() string {
+	d, m := &v.Decision, v.Decision.Lead
+	hidesWindow := Change(v.Status) < 0 && v.down().Window > 0
 	switch {
-	case !v.Decision.until.IsZero():
-		return held + " until " + prose.ClockTime(v.Decision.until) + "."
-	case rules.WindowIsFlag:
-		return held + " until that has lasted its length, " + prose.Duration(rules.Window) + " by default."
+	case confirms(v.HPA, m.Proposal.Replicas) && !hidesWindow, d.Hold == report.HeldByUnknown:
+		return ""
+	case m.UsesPods() && !v.seesPods():
+		return " if every pod is ready and measured"
+	case m.Type == snapshot.PodsMetric:
+		return " if every running pod reports it"
+	case m.FromSamples() && v.Samples == nil:
+		return " if every running pod is measured"
 	}
-	return held + " until that has lasted " + prose.Duration(rules.Window) + "."
+	return ""
 }
 
-func (v *View) heldByPolicy(direction string, rules replicas.Rules) string {
-	if rules.Disabled() {
-		return "Scaling " + direction + " is disabled."
+// describeAge is for values that no sample can be held against. The controller writes only what has changed.
+func (v *View) describeAge() string {
+	const old = 5 * time.Minute
+	changed := v.Decision.sync.written
+	checkable := slices.ContainsFunc(v.Metrics, func(m Metric) bool { return m.FromSamples() })
+	if checkable || v.Offline || changed.IsZero() || v.Now.Sub(changed) < old {
+		return ""
 	}
-	held := fmt.Sprintf("The scale-%s policy allows %s", direction, DescribePolicies(rules))
-	if v.Decision.until.IsZero() {
-		return held + "."
-	}
-	return held + ", and the next step at " + prose.ClockTime(v.Decision.until) + "."
+	return fmt.Sprintf("The value dates from %s: either it is steady, or the HPA controller has stopped.", v.moment(changed))
 }
 
-// explainMetric fills in what a metric with a proposal asks for.
-func (v *View) explainMetric(m *Metric, into *report.Metric) {
-	p := m.Proposal
-	into.Proposal, into.GrowsAbove, into.ShrinksBelow = report.Some(p.Replicas), p.GrowsAbove, p.ShrinksBelow
-	into.GrowsAboveValue, into.ShrinksBelowValue = m.turningValues()
-	into.Notes = v.notesOn(m)
+// moment has the date only if it is far from now.
+func (v *View) moment(t time.Time) string {
+	if v.Now.Sub(t).Abs() > 12*time.Hour {
+		return t.UTC().Format("2 January, 15:04 MST")
+	}
+	return t.UTC().Format("15:04 MST")
 }
 
-// turningValues leaves out a lower point of zero, below which no value lies.
-func (m *Metric) turningValues() (above, below string) {
-	unit := ""
-	if !m.PerPod() && m.Goal == snapshot.AverageValue {
-		unit = " a pod"
-	}
-	if ratio := m.Proposal.GrowsAbove; ratio.Known {
-		above = m.Plain(ratio.Value*m.Target) + unit
-	}
-	if ratio := m.Proposal.ShrinksBelow; ratio.Value > 0 {
-		below = m.Plain(ratio.Value*m.Target) + unit
-	}
-	return above, below
-}
-
-// notesOn says how the pods enter a metric's calculation.
-func (v *View) notesOn(m *Metric) (notes []string) {
-	p := m.Proposal
-	note := func(pods []*snapshot.Pod, treatment string) {
-		if len(pods) > 0 {
-			notes = append(notes, treatment+": "+prose.ListOf(pods, podName)+".")
-		}
-	}
-	switch {
-	case m.PerPod():
-		full := m.Plain(replicas.FullValue(m.Metric))
-		note(p.Missing, "With no sample, so counted as idle on the way up and at "+full+" on the way down")
-		note(p.Unready, "Not ready yet, so counted as idle on the way up and left out on the way down")
-		note(p.Ignored, "Failed or being deleted, so left out")
-	case m.Goal == snapshot.AverageValue:
-		notes = append(notes, fmt.Sprintf("The total of %s is divided by %s, so more pods bring it to the target.",
-			m.Plain(p.Total), prose.Count(p.Counted, "pod")))
-	default:
-		notes = append(notes, fmt.Sprintf("The ratio to the target is multiplied by %s, "+
-			"so the count settles only if more pods lower the value.", prose.Count(p.Counted, "ready pod")))
-		note(p.Unready, "Not ready, so left out")
-	}
-	if m.UsesPods() && !v.seesPods() {
-		notes = append(notes, "The pods were not read, so each is taken to be ready and measured.")
-	}
-	return notes
-}
-
-func podName(pod *snapshot.Pod) string { return pod.Name }
-
-// PlainName leaves out the metric's type, and the selector that KEDA adds to each of its own.
-func (v *View) PlainName(m *Metric) string {
-	switch {
-	case m.Measures(snapshot.CPU):
-		return "CPU" + strings.TrimPrefix(m.Label(), m.Name)
-	case m.FromSamples():
-		return m.Label()
-	case m.Selector != "" && !v.HPA.OwnedByKEDA():
-		return "metric " + m.Name + "{" + m.Selector + "}"
-	}
-	return "metric " + m.Name
-}
-
-// Plain writes a value as a person would: 5.5, where kubectl prints 5500m.
-func (m *Metric) Plain(value float64) string {
-	switch {
-	case m.Goal == snapshot.Utilization:
-		return prose.Decimal(value, 1) + "%"
-	case m.FromSamples() || math.Abs(value) >= 1e15:
-		return prose.Amount(m.Name, math.Round(value))
-	}
-	return prose.Decimal(value/1000, 3)
-}
-
-// DescribePolicies is such as "4 pods every 15 seconds or 100% every 15 seconds, whichever is more".
-func DescribePolicies(rules replicas.Rules) string {
-	var each []string
-	for _, policy := range rules.Policies {
-		step := prose.Count(policy.Value, "pod")
-		if policy.Type == autoscalingv2.PercentScalingPolicy {
-			step = fmt.Sprintf("%d%%", policy.Value)
-		}
-		period := prose.Duration(time.Duration(policy.PeriodSeconds) * time.Second)
-		each = append(each, step+" every "+strings.TrimPrefix(period, "1 "))
-	}
-	switch all := strings.Join(each, " or "); {
-	case len(each) < 2:
-		return all
-	case rules.Select == autoscalingv2.MinChangePolicySelect:
-		return all + ", whichever is less"
-	default:
-		return all + ", whichever is more"
-	}
+// deadline rounds up, so that what is promised by then is done by then.
+func (v *View) deadline(t time.Time) string {
+	return v.moment(t.Add(time.Minute - 1).Truncate(time.Minute))
 }

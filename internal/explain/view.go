@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/times"
 )
@@ -23,6 +24,8 @@ const (
 type View struct {
 	*snapshot.Evidence
 	Status *snapshot.Status
+	// Flags are the defaults, since a cluster does not tell its own.
+	Flags replicas.Flags
 	// TargetState is the target's state: from the objects, or from the controller's words where they are all there is.
 	TargetState snapshot.TargetState
 	Metrics     []Metric
@@ -32,14 +35,14 @@ type View struct {
 	Live, Ready int32
 	// Wanted is the replica count that the target has been given.
 	Wanted       int32
-	Decision     decision
+	Decision     Decision
 	QuotaCeiling *quotaCeiling
 }
 
 // Read makes sense of the status, the target and the pods. Decide adds the decision.
 func Read(e *snapshot.Evidence) *View {
-	v := &View{Evidence: e, Status: &e.HPA.Status, Wanted: e.Target.Scale.Spec}
-	v.TargetState, v.Metrics = v.readTargetState(), readMetrics(e)
+	v := &View{Evidence: e, Status: &e.HPA.Status, Wanted: e.Target.Scale.Spec, Flags: replicas.DefaultFlags(e.Minor)}
+	v.TargetState, v.Metrics = v.readTargetState(), readMetrics(e, v.Flags.ToleranceOf(e.HPA))
 	predicted := slices.ContainsFunc(e.Pods, func(p snapshot.SelectedPod) bool { return p.Predicted })
 	v.RealPods = e.PodsKnown() && !predicted
 	for _, pod := range e.Pods {
@@ -94,4 +97,4 @@ func (v *View) MaxField() string {
 }
 
 // HonoursPodLevel reports whether the controller divides by pod-level requests.
-func (v *View) HonoursPodLevel() bool { return v.Since(34) }
+func (v *View) HonoursPodLevel() bool { return v.Flags.HonoursPodLevel() }

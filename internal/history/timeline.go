@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/report"
@@ -73,7 +74,7 @@ func (t *timeline) record(update snapshot.Update, now time.Time) {
 	t.watch(before)
 	t.explain(0, nil)
 	if !t.count.Known && before.Able.True() {
-		t.count = optional.Some(countAfter(before))
+		t.count = optional.Some(explain.Count(before))
 	}
 	t.noteSettings(update.HPA, now)
 	if after.Able.Failed("FailedGetScale") { // its counts are left over
@@ -83,7 +84,7 @@ func (t *timeline) record(update snapshot.Update, now time.Time) {
 		t.add(t.unseenStep(update, now))
 	}
 	t.count, t.writers = optional.Some(after.Current), nil
-	if update.Rescales() {
+	if explain.Rescales(update) {
 		text := fmt.Sprintf("Scaled from %d to %d", after.Current, after.Desired)
 		step := scaled(after.LastScale.Time(), after.Current, after.Desired, text)
 		if after.Current < update.HPA.Min || after.Current > update.HPA.Max { // the controller reads no metric then
@@ -96,17 +97,10 @@ func (t *timeline) record(update snapshot.Update, now time.Time) {
 	}
 }
 
-func countAfter(status *snapshot.Status) int32 {
-	if status.Able.Reason == "SucceededRescale" {
-		return status.Desired
-	}
-	return status.Current
-}
-
 // unseenStep is a change of the count that a sync found. It is dated no later than that sync's own step.
 func (t *timeline) unseenStep(update snapshot.Update, now time.Time) report.Event {
 	from, to := t.count.Value, update.After.Current
-	if update.Rescales() {
+	if explain.Rescales(update) {
 		now = update.After.LastScale.Time()
 	}
 	who := "The count went"

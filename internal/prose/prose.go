@@ -88,7 +88,8 @@ func ArticleFor(percent float64) string {
 // Capitalized is for the start of a sentence. The text must not be empty.
 func Capitalized(text string) string {
 	letters := []rune(text)
-	return strings.ToUpper(string(letters[:1])) + string(letters[1:])
+	first := min(1, len(letters))
+	return strings.ToUpper(string(letters[:first])) + string(letters[first:])
 }
 
 // ClockTime is the time of day in UTC.

@@ -11,9 +11,6 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-// defaultDownWindow is the default of a controller flag.
-const defaultDownWindow = 5 * time.Minute
-
 // The policies that the API server fills into any behavior.
 var (
 	defaultUpPolicies = []autoscalingv2.HPAScalingPolicy{
@@ -82,40 +79,45 @@ func (r Rules) LongestPeriod() (longest time.Duration) {
 }
 
 // Step returns how far towards a goal one sync may go, when no earlier step counts against it.
-func (r Rules) Step(current, goal int32) int32 { return r.stepAfter(nil, time.Time{}, current, goal) }
+func (r Rules) Step(current, goal int32) int32 { return r.StepAfter(nil, time.Time{}, current, goal) }
 
-func (r Rules) stepAfter(earlier []snapshot.Rescale, at time.Time, current, goal int32) int32 {
-	distance := r.direction * (float64(goal) - float64(current))
-	allowed := max(0, min(r.allowance(earlier, at, float64(current)), distance))
-	return int32(float64(current) + r.direction*allowed)
-}
-
-// allowance is how many pods the policies let the controller add or remove at a moment.
-func (r Rules) allowance(earlier []snapshot.Rescale, at time.Time, current float64) (pods float64) {
-	switch {
-	case r.Disabled():
-		return 0
-	case len(r.Policies) == 0: // with no behavior it may double, or reach four
-		return max(current, 4-current)
-	}
-	for i, policy := range r.Policies {
-		periodStart := current
+// StepAfter is Step at a moment at which earlier steps may count.
+func (r Rules) StepAfter(earlier []snapshot.Rescale, at time.Time, current, goal int32) int32 {
+	reach := r.reach(current, func(period time.Duration) (change int32) {
 		for _, step := range earlier {
-			if step.At.Add(seconds(policy.PeriodSeconds)).After(at) {
-				periodStart -= float64(step.Change)
+			if at.Sub(step.At) < period {
+				change += step.Change
 			}
 		}
-		allowed := r.direction * (r.limit(policy, periodStart) - current)
-		takesLeast := r.Select == autoscalingv2.MinChangePolicySelect
-		if i == 0 || takesLeast == (allowed < pods) {
+		return change
+	})
+	return max(min(current, reach), min(goal, max(current, reach)))
+}
+
+// reach is the furthest count that the policies allow, given how the count has changed within a period.
+func (r *Rules) reach(current int32, changeWithin func(period time.Duration) int32) int32 {
+	from := float64(current)
+	switch {
+	case r.Select == autoscalingv2.DisabledPolicySelect:
+		return current
+	case len(r.Policies) == 0 && r.direction > 0: // with no behavior it may double, or reach four
+		return RoundUp(max(2*from, 4))
+	case len(r.Policies) == 0:
+		return 0
+	}
+	takesLeast := r.Select == autoscalingv2.MinChangePolicySelect
+	var pods float64
+	for i, policy := range r.Policies {
+		periodStart := from - float64(changeWithin(seconds(policy.PeriodSeconds)))
+		if allowed := r.direction * (r.limit(policy, periodStart) - from); i == 0 || takesLeast == (allowed < pods) {
 			pods = allowed
 		}
 	}
-	return pods
+	return RoundUp(from + r.direction*max(0, pods))
 }
 
 // limit is the count that one policy allows a period to reach.
-func (r Rules) limit(policy autoscalingv2.HPAScalingPolicy, periodStart float64) float64 {
+func (r *Rules) limit(policy autoscalingv2.HPAScalingPolicy, periodStart float64) float64 {
 	change := r.direction * float64(policy.Value)
 	switch {
 	case policy.Type != autoscalingv2.PercentScalingPolicy:
@@ -126,13 +128,13 @@ func (r Rules) limit(policy autoscalingv2.HPAScalingPolicy, periodStart float64)
 	return math.Floor(periodStart * (1 + change/100))
 }
 
-// release returns the first moment after from at which earlier steps have aged enough to allow another, or zero.
-func (r Rules) release(earlier []snapshot.Rescale, from time.Time, current int32) (first time.Time) {
+// Release returns the first moment after from at which earlier steps have aged enough to allow another, or zero.
+func (r Rules) Release(earlier []snapshot.Rescale, from time.Time, current, goal int32) (first time.Time) {
 	for _, step := range earlier {
 		for _, policy := range r.Policies {
 			at := step.At.Add(seconds(policy.PeriodSeconds))
 			sooner := at.After(from) && (first.IsZero() || at.Before(first))
-			if sooner && r.allowance(earlier, at, float64(current)) > 0 {
+			if sooner && r.StepAfter(earlier, at, current, goal) != current {
 				first = at
 			}
 		}
@@ -146,9 +148,10 @@ func (r Rules) TimeToReach(current, goal int32, limit time.Duration) time.Durati
 	var start, now time.Time
 	var steps []snapshot.Rescale
 	for current != goal && len(r.Policies) > 0 && now.Sub(start) < limit {
-		next := r.stepAfter(steps, now, current, goal)
+		next := r.StepAfter(steps, now, current, goal)
 		steps = append(r.stillCounting(steps, now), snapshot.Rescale{At: now, Change: next - current})
-		current, now = next, r.release(steps, now, next)
+		// It looks past the goal, so that the last step takes its period too.
+		current, now = next, r.Release(steps, now, next, RoundUp(r.direction*math.MaxInt32))
 		if now.IsZero() {
 			return limit
 		}

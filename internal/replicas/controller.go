@@ -1,11 +1,21 @@
+// Package replicas is a model of the HPA controller that can be stepped: its flags, what each metric
+// proposes, and what windows, policies and bounds make of that.
 package replicas
 
 import (
 	"time"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
-
 	"hpa-doctor/internal/snapshot"
+)
+
+// The condition reasons in which the controller says what it made of its proposal.
+const (
+	ScaleUpStabilized   = "ScaleUpStabilized"
+	ScaleDownStabilized = "ScaleDownStabilized"
+	TooManyReplicas     = "TooManyReplicas"
+	TooFewReplicas      = "TooFewReplicas"
+	ScaleUpLimit        = "ScaleUpLimit"
+	ScaleDownLimit      = "ScaleDownLimit"
 )
 
 // Controller plays the HPA controller for one HPA. It remembers its proposals and its steps.
@@ -153,23 +163,6 @@ func (c *Controller) limit(now time.Duration, current, goal int32) (replicas int
 
 // reach is the furthest count that one direction's policies allow at a moment.
 func (c *Controller) reach(r *Rules, now time.Duration, current int32) int32 {
-	from := float64(current)
-	switch {
-	case r.Disabled():
-		return current
-	case len(r.Policies) == 0 && r.direction > 0: // with no behavior it may double, or reach four
-		return roundUp(max(2*from, 4))
-	case len(r.Policies) == 0:
-		return 0
-	}
-	takesLeast := r.Select == autoscalingv2.MinChangePolicySelect
-	var pods float64
-	for i, policy := range r.Policies {
-		period := seconds(policy.PeriodSeconds)
-		periodStart := from - float64(c.added.within(now, period)) - float64(c.removed.within(now, period))
-		if allowed := r.direction * (r.limit(policy, periodStart) - from); i == 0 || takesLeast == (allowed < pods) {
-			pods = allowed
-		}
-	}
-	return roundUp(from + r.direction*max(0, pods))
+	changeWithin := func(period time.Duration) int32 { return c.added.within(now, period) + c.removed.within(now, period) }
+	return r.reach(current, changeWithin)
 }

@@ -5,6 +5,8 @@ import "time"
 // SyncPeriod is the default time between two syncs of one HPA.
 const SyncPeriod = 15 * time.Second
 
+const defaultDownWindow = 5 * time.Minute
+
 // Flags are the settings and the release of kube-controller-manager. The settings cannot be read from a cluster.
 type Flags struct {
 	// Tolerance and DownWindow apply where an HPA does not set its own.
@@ -21,7 +23,7 @@ type Flags struct {
 // DefaultFlags returns the defaults of a minor release, or for 0 of a recent one.
 func DefaultFlags(minor int) Flags {
 	return Flags{
-		Tolerance: 0.1, DownWindow: 5 * time.Minute,
+		Tolerance: 0.1, DownWindow: defaultDownWindow,
 		CPUInitialization: 5 * time.Minute, ReadinessDelay: 30 * time.Second, Minor: minor,
 	}
 }

@@ -75,15 +75,15 @@ func Propose(m *snapshot.Metric, load *Load, scale snapshot.Scale, tolerance Tol
 		if tolerance.Covers(load.Total / (m.Target * float64(scale.Status))) {
 			return scale.Status, true
 		}
-		return roundUp(load.Total / m.Target), true
+		return RoundUp(load.Total / m.Target), true
 	}
 	switch ratio := load.Total / m.Target; {
 	case scale.Spec == 0:
-		return roundUp(ratio), true
+		return RoundUp(ratio), true
 	case tolerance.Covers(ratio):
 		return scale.Spec, true
 	default:
-		return roundUp(ratio * float64(load.Ready.Pods)), true
+		return RoundUp(ratio * float64(load.Ready.Pods)), true
 	}
 }
 
@@ -101,10 +101,10 @@ func proposeFromPods(m *snapshot.Metric, load *Load, current int32, tolerance To
 		if tolerance.Covers(ratio) {
 			return current
 		}
-		return roundUp(ratio * float64(pods.Pods))
+		return RoundUp(ratio * float64(pods.Pods))
 	}
 	damped := pods.value(m.Goal, total) / m.Target
-	replicas := roundUp(damped * float64(pods.Pods))
+	replicas := RoundUp(damped * float64(pods.Pods))
 	reverses := (ratio < 1) != (damped < 1)
 	goesAgainstRatio := damped < 1 && replicas > current || damped > 1 && replicas < current
 	if tolerance.Covers(damped) || reverses || goesAgainstRatio {
@@ -112,3 +112,14 @@ func proposeFromPods(m *snapshot.Metric, load *Load, current int32, tolerance To
 	}
 	return replicas
 }
+
+// FullValue is what a pod with no sample is taken to use on the way down.
+func FullValue(m *snapshot.Metric) float64 {
+	if m.Goal == snapshot.Utilization {
+		return max(100, m.Target)
+	}
+	return m.Target
+}
+
+// RoundUp turns a need into a count of replicas.
+func RoundUp(replicas float64) int32 { return int32(max(0, min(math.Ceil(replicas), math.MaxInt32))) }

@@ -6,9 +6,6 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-// defaultTolerance is the default of a controller flag.
-const defaultTolerance = 0.1
-
 // Tolerance is how far the ratio of value to target may stray from 1 without scaling.
 type Tolerance struct {
 	Down, Up float64
@@ -16,9 +13,9 @@ type Tolerance struct {
 	ByDistance bool
 }
 
-// ToleranceOf returns an HPA's tolerance. A side that the HPA leaves to the controller's flag is widened by margin.
-func ToleranceOf(hpa *snapshot.HPA, margin float64) Tolerance {
-	tolerance := Tolerance{Down: defaultTolerance + margin, Up: defaultTolerance + margin}
+// ToleranceOf returns an HPA's own tolerance, or the flag's on a side where it sets none.
+func (f Flags) ToleranceOf(hpa *snapshot.HPA) Tolerance {
+	tolerance := Tolerance{Down: f.Tolerance, Up: f.Tolerance, ByDistance: !f.since(33)}
 	if b := hpa.Behavior; b != nil {
 		if b.ScaleDown != nil && b.ScaleDown.Tolerance != nil {
 			tolerance.Down = b.ScaleDown.Tolerance.AsApproximateFloat64()
@@ -30,20 +27,16 @@ func ToleranceOf(hpa *snapshot.HPA, margin float64) Tolerance {
 	return tolerance
 }
 
-func (t Tolerance) edges() (low, high float64) { return 1 - t.Down, 1 + t.Up }
+// Edges returns the lowest and the highest value that leave the count alone under a target.
+func (t Tolerance) Edges(target float64) (low, high float64) {
+	return target * (1 - t.Down), target * (1 + t.Up)
+}
 
 // Covers reports whether a ratio of value to target leaves the count alone.
 func (t Tolerance) Covers(ratio float64) bool {
 	if t.ByDistance {
 		return math.Abs(1-ratio) <= t.Up
 	}
-	low, high := t.edges()
+	low, high := t.Edges(1)
 	return low <= ratio && ratio <= high
-}
-
-// ToleranceOf returns an HPA's tolerance under the flags.
-func (f Flags) ToleranceOf(hpa *snapshot.HPA) Tolerance {
-	tolerance := ToleranceOf(hpa, f.Tolerance-defaultTolerance)
-	tolerance.ByDistance = !f.since(33)
-	return tolerance
 }

@@ -6,6 +6,8 @@ import "time"
 type Decision struct {
 	// Proposal is what the metrics ask for, before windows, policies and bounds.
 	Proposal int32 `json:"proposal"`
+	// Estimated means that the controller's own proposal may be another, since the status cannot confirm this one.
+	Estimated bool `json:"estimated,omitempty"`
 	// Metric is the index of the metric that asks for most. The first wins a tie.
 	Metric int  `json:"metric"`
 	HeldBy Hold `json:"heldBy"`
@@ -13,7 +15,7 @@ type Decision struct {
 	Until *time.Time `json:"until"`
 	// Summary says it all in a few sentences. It quotes the cluster, so a front end has to escape it.
 	Summary string `json:"summary"`
-	// Load is the leading metric's state, such as "CPU at 80% of a 50% target".
+	// Load is the Load of that metric.
 	Load string `json:"-"`
 }
 
@@ -32,24 +34,28 @@ const (
 	HeldByScaleDownWindow Hold = "ScaleDownWindow"
 	HeldByScaleUpPolicy   Hold = "ScaleUpPolicy"
 	HeldByScaleDownPolicy Hold = "ScaleDownPolicy"
+	HeldByPodsNotCreated  Hold = "PodsNotCreated"
+	HeldByFallback        Hold = "Fallback"
 	HeldByUnknown         Hold = "Unknown"
 )
 
 var holds = []struct {
-	hold    Hold
-	meaning string
+	hold  Hold
+	label string
 }{
-	{HeldByLoad, "The leading metric, rounded up, asks for just this count, or the controller is on its way there."},
-	{HeldByTolerance, "The leading metric would ask for another count, and is within the tolerance."},
-	{HeldByUnmeasuredPods, "Pods that are unready or have no sample cancel the step."},
-	{HeldByFailingMetric, "A metric has no value, which forbids scaling down."},
-	{HeldByMinReplicas, "The metrics ask for less than the minimum."},
-	{HeldByMaxReplicas, "The metrics ask for more than the maximum."},
-	{HeldByScaleUpWindow, "The scale-up stabilization window waits for the load to last."},
-	{HeldByScaleDownWindow, "The scale-down stabilization window keeps the highest recent count."},
-	{HeldByScaleUpPolicy, "A scale-up policy limits the pace, or scaling up is disabled."},
-	{HeldByScaleDownPolicy, "A scale-down policy limits the pace, or scaling down is disabled."},
-	{HeldByUnknown, "The calculation does not give the controller's answer."},
+	{HeldByLoad, "following the load"},
+	{HeldByTolerance, "close enough to its target"},
+	{HeldByUnmeasuredPods, "held by pods that are not measured"},
+	{HeldByFailingMetric, "held by a metric with no value"},
+	{HeldByMinReplicas, "at its minimum"},
+	{HeldByMaxReplicas, "at its maximum"},
+	{HeldByScaleUpWindow, "waiting to scale up"},
+	{HeldByScaleDownWindow, "waiting to scale down"},
+	{HeldByScaleUpPolicy, "held by its rules for scaling up"},
+	{HeldByScaleDownPolicy, "held by its rules for scaling down"},
+	{HeldByPodsNotCreated, "held by the refusal of new pods"},
+	{HeldByFallback, "on KEDA's fallback"},
+	{HeldByUnknown, "not explained for certain"},
 }
 
 // Holds lists every hold.
@@ -61,11 +67,11 @@ func Holds() []Hold {
 	return all
 }
 
-// Meaning is one plain sentence, or "" for what is no hold.
+// Meaning is the hold in a few everyday words, or "" for what is no hold.
 func (h Hold) Meaning() string {
 	for _, row := range holds {
 		if row.hold == h {
-			return row.meaning
+			return row.label
 		}
 	}
 	return ""

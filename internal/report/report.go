@@ -5,6 +5,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"hpa-doctor/internal/reason"
@@ -100,6 +101,11 @@ type Metric struct {
 	// Target and Current are as kubectl prints them. Current is "" while unknown or stale.
 	Target  string `json:"target"`
 	Current string `json:"current,omitempty"`
+	// PlainTarget and PlainCurrent are the same as a person would say them, such as "13.3 a pod" for "13334m".
+	PlainTarget  string `json:"-"`
+	PlainCurrent string `json:"-"`
+	// Load is the name, the value and the target in a phrase. It is "" without a proposal.
+	Load string `json:"-"`
 	// Ratio is the current value over the target.
 	Ratio Optional[float64] `json:"ratio"`
 	// Proposal is the count that this metric asks for.
@@ -114,6 +120,14 @@ type Metric struct {
 	// Notes says in whole sentences how the pods enter the calculation, where that is not plain.
 	Notes []string `json:"notes,omitempty"`
 }
+
+// Brief is such as "13.3/15 a pod", with the given word for a value that is unknown.
+func (m Metric) Brief(unknown string) string {
+	return cmp.Or(strings.TrimSuffix(m.PlainCurrent, EachPod), unknown) + "/" + m.PlainTarget
+}
+
+// EachPod ends a plain value that is an average.
+const EachPod = " a pod"
 
 // MissingRequest counts the pods in which a container lacks a request that the HPA needs.
 type MissingRequest struct {
@@ -133,7 +147,7 @@ func (r *Report) Worst() reason.Severity {
 func (r *Report) DropLeftovers() {
 	r.Replicas.Desired, r.Decision = Optional[int32]{}, nil
 	for i, m := range r.Metrics {
-		r.Metrics[i] = Metric{Type: m.Type, Name: m.Name, Target: m.Target}
+		r.Metrics[i] = Metric{Type: m.Type, Name: m.Name, Target: m.Target, PlainTarget: m.PlainTarget}
 	}
 }
 

@@ -7,8 +7,6 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/utils/ptr"
-
-	"hpa-doctor/internal/optional"
 )
 
 // HPA is a HorizontalPodAutoscaler.
@@ -70,9 +68,6 @@ type Status struct {
 	ObservedGeneration    int64
 	Able, Active, Limited Condition
 	Readings              []Reading
-	// rawUsage sums the raw usage behind the percentages. It changes at almost every sync,
-	// and tells only that there was one.
-	rawUsage float64
 }
 
 // Written reports whether any controller has ever written the status.
@@ -95,7 +90,7 @@ func (h *HPA) Identity() string {
 
 // Synced reports whether the controller wrote anything since an earlier status, if only a sign of life.
 func (s *Status) Synced(earlier *Status) bool {
-	return !s.equal(earlier) || s.rawUsage != earlier.rawUsage
+	return !s.equal(earlier) || !slices.Equal(s.Readings, earlier.Readings)
 }
 
 // SameEvidence reports whether two versions of an HPA differ in no more than the controller's signs of life.
@@ -107,12 +102,19 @@ func (h *HPA) SameEvidence(o *HPA) bool {
 	return sameMetadata && sameSpec && h.Status.equal(&o.Status) && reflect.DeepEqual(h.Behavior, o.Behavior)
 }
 
-// equal leaves out the rawUsage.
+// equal leaves out the averages behind percentages, which change at almost every sync.
 func (s *Status) equal(o *Status) bool {
 	sameCounts := s.Current == o.Current && s.Desired == o.Desired && s.LastScale == o.LastScale
 	sameConditions := s.Able == o.Able && s.Active == o.Active && s.Limited == o.Limited
-	sameReadings := s.ObservedGeneration == o.ObservedGeneration && slices.Equal(s.Readings, o.Readings)
+	sameReadings := s.ObservedGeneration == o.ObservedGeneration && slices.EqualFunc(s.Readings, o.Readings, showsSame)
 	return sameCounts && sameConditions && sameReadings
+}
+
+func showsSame(a, b Reading) bool {
+	if a.Percent.Known {
+		b.Average = a.Average
+	}
+	return a == b
 }
 
 // TrimHPA keeps what checks need of an HPA, and fills in the API server's defaults.
@@ -176,11 +178,7 @@ func trimStatus(in *autoscalingv2.HorizontalPodAutoscalerStatus) Status {
 		}
 	}
 	for i := range in.CurrentMetrics {
-		reading := trimReading(&in.CurrentMetrics[i])
-		if reading.Percent.Known {
-			status.rawUsage, reading.Average = status.rawUsage+reading.Average.Value, optional.Value[float64]{}
-		}
-		status.Readings = append(status.Readings, reading)
+		status.Readings = append(status.Readings, trimReading(&in.CurrentMetrics[i]))
 	}
 	return status
 }

@@ -89,6 +89,8 @@ type Pod struct {
 
 	Created, Started, Scheduled, ReadyChanged Stamp
 
+	// Running is since when all its containers have run, or zero.
+	Running Stamp
 	// DeleteBy is when a pod that is being deleted has to be gone.
 	DeleteBy Stamp
 
@@ -125,6 +127,7 @@ func TrimPod(in *corev1.Pod) *Pod {
 		Node:        intern(in.Spec.NodeName),
 		Created:     stampOf(&in.CreationTimestamp),
 		Started:     stampOf(in.Status.StartTime),
+		Running:     runningSince(in.Status.ContainerStatuses),
 		DeleteBy:    stampOf(in.DeletionTimestamp),
 		Generated:   in.GenerateName != "",
 		Debugged:    len(in.Spec.EphemeralContainers) > 0,
@@ -141,6 +144,17 @@ func TrimPod(in *corev1.Pod) *Pod {
 		pod.Unready = whyUnready(in)
 	}
 	return pod
+}
+
+func runningSince(containers []corev1.ContainerStatus) (since Stamp) {
+	for i := range containers {
+		running := containers[i].State.Running
+		if running == nil {
+			return 0
+		}
+		since = max(since, stampOf(&running.StartedAt))
+	}
+	return since
 }
 
 func templateOf(in *corev1.Pod) *PodTemplate {

@@ -44,6 +44,11 @@ type ScaledObject struct {
 	HasFallback  bool
 	// PollingInterval is how often KEDA reads the triggers.
 	PollingInterval time.Duration
+	// Cooldown is how long KEDA waits, from LastActive, before it takes the target to zero.
+	Cooldown   time.Duration
+	LastActive Stamp
+	// ActiveMetrics names the metrics of the active triggers. Only recent releases of KEDA tell.
+	ActiveMetrics []string
 
 	// Pauses goes by the annotations alone, since the Paused condition can outlive them.
 	Pauses []Pause
@@ -110,6 +115,7 @@ type rawScaledObject struct {
 		MaxReplicaCount  *int32                                    `json:"maxReplicaCount"`
 		IdleReplicaCount *int32                                    `json:"idleReplicaCount"`
 		PollingInterval  *int32                                    `json:"pollingInterval"`
+		CooldownPeriod   *int32                                    `json:"cooldownPeriod"`
 		Fallback         *struct{}                                 `json:"fallback"`
 		Triggers         []rawTrigger                              `json:"triggers"`
 		Advanced         struct {
@@ -129,11 +135,15 @@ type rawScaledObject struct {
 		Health     map[string]struct {
 			Status string `json:"status"`
 		} `json:"health"`
+		LastActiveTime   *metav1.Time `json:"lastActiveTime"`
+		TriggersActivity map[string]struct {
+			IsActive bool `json:"isActive"`
+		} `json:"triggersActivity"`
 	} `json:"status"`
 }
 
 func trimScaledObject(in *rawScaledObject) *ScaledObject {
-	const defaultPollingSeconds = 30
+	const defaultPollingSeconds, defaultCooldownSeconds = 30, 300
 	meta := &in.Metadata
 	scaler := &ScaledObject{
 		Key:       keyOf(meta),
@@ -152,6 +162,8 @@ func trimScaledObject(in *rawScaledObject) *ScaledObject {
 		MinReplicas:     in.Spec.MinReplicaCount,
 		HasFallback:     in.Spec.Fallback != nil,
 		PollingInterval: time.Duration(ptr.Deref(in.Spec.PollingInterval, defaultPollingSeconds)) * time.Second,
+		Cooldown:        time.Duration(ptr.Deref(in.Spec.CooldownPeriod, defaultCooldownSeconds)) * time.Second,
+		LastActive:      stampOf(in.Status.LastActiveTime),
 	}
 	if idle := in.Spec.IdleReplicaCount; idle != nil {
 		scaler.IdleReplicas = optional.Some(*idle)
@@ -167,6 +179,12 @@ func trimScaledObject(in *rawScaledObject) *ScaledObject {
 		}
 	}
 	slices.Sort(scaler.Failing)
+	for name, activity := range in.Status.TriggersActivity {
+		if activity.IsActive {
+			scaler.ActiveMetrics = append(scaler.ActiveMetrics, name)
+		}
+	}
+	slices.Sort(scaler.ActiveMetrics)
 	scaler.AllHappy = len(in.Status.Health) > 0 && len(scaler.Failing) == 0
 	scaler.wanted = wantedHPA(in, scaler)
 	return scaler

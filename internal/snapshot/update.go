@@ -9,8 +9,3 @@ type Update struct {
 	// Rivals names those writers.
 	Rivals []string
 }
-
-// Rescales reports whether the new status is that of a sync which wrote another count.
-func (u Update) Rescales() bool {
-	return u.After.LastScale != u.Before.LastScale && u.After.Desired != u.After.Current
-}

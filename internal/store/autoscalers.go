@@ -77,6 +77,7 @@ func (c *Cluster) update(ns *namespace, a *autoscaler, h *snapshot.HPA) {
 	a.hpa = h
 	if h.Status.Synced(&old.Status) {
 		c.changes.Updates = append(c.changes.Updates, snapshot.Update{HPA: h, Before: &old.Status, After: &h.Status})
+		c.noteSync(h.Key)
 		scaleMoved := old.Status.Desired != h.Status.Desired || old.Status.Able.False() != h.Status.Able.False()
 		a.outdated = a.outdated || a.scaleRead != nil && scaleMoved
 	}

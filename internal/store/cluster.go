@@ -6,6 +6,7 @@ package store
 import (
 	"reflect"
 	"sync"
+	"time"
 
 	"hpa-doctor/internal/snapshot"
 )
@@ -26,6 +27,9 @@ type Cluster struct {
 	// namespacesOf lists, sorted, where each workload's kind and name is in use. It is nil until a target is absent.
 	namespacesOf map[snapshot.Ref][]string
 
+	// followed holds when the samples of each HPA that asked for it are due.
+	followed map[snapshot.Key]time.Time
+
 	changes          Changes
 	touchedSelectors map[*selector]struct{}
 	touchedTargets   map[targetIn]struct{}
@@ -36,6 +40,7 @@ func New() *Cluster {
 	c := &Cluster{
 		namespaces:  map[string]*namespace{},
 		apiServices: map[string]*snapshot.APIService{},
+		followed:    map[snapshot.Key]time.Time{},
 		kinds:       snapshot.BuiltinKinds(),
 		unread:      map[string]snapshot.Source{},
 		operator:    operator{map[snapshot.Key]*snapshot.Pod{}, map[snapshot.Key]*snapshot.Workload{}},

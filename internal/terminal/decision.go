@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/report"
 )
 
@@ -14,33 +15,27 @@ func (t *text) explain(hpa *report.Report) {
 		return
 	}
 	t.Gap()
-	t.Line(Span{Bold, nameOf(hpa)}, Span{text: ": held by " + string(hpa.Decision.HeldBy)})
+	held := hpa.Decision.HeldBy
+	t.Line(Span{Bold, nameOf(hpa)}, Span{text: fmt.Sprintf(": %s (%s)", held.Meaning(), held)})
 	t.Paragraph(Label("Count"), hpa.Decision.Summary)
-	for _, metric := range hpa.Metrics {
-		t.Paragraph(Label("Metric"), describeMetric(metric))
+	for _, note := range hpa.Metrics[hpa.Decision.Metric].Notes {
+		t.Paragraph(Label("Note"), note)
+	}
+	for i, metric := range hpa.Metrics {
+		if i != hpa.Decision.Metric { // the summary has that one
+			t.Paragraph(Label("Metric"), strings.Join(append([]string{describeMetric(metric)}, metric.Notes...), " "))
+		}
 	}
 }
 
-// describeMetric says what a metric asks for, and at which values that would change.
 func describeMetric(m report.Metric) string {
-	if m.Current == "" {
-		return fmt.Sprintf("%s has no value. Its target is %s.", m.Name, m.Target)
+	switch {
+	case m.Proposal.Known:
+		return fmt.Sprintf("%s asks for %d.", prose.Capitalized(m.Load), m.Proposal.Value)
+	case m.PlainCurrent != "":
+		return fmt.Sprintf("%s is at %s (target %s).", m.Name, m.PlainCurrent, m.PlainTarget)
 	}
-	state := fmt.Sprintf("%s at %s of %s", m.Name, m.Current, m.Target)
-	if m.Proposal.Known {
-		state += fmt.Sprintf(" asks for %d", m.Proposal.Value)
-	}
-	var turns []string
-	if m.ShrinksBelowValue != "" {
-		turns = append(turns, "fewer pods below "+m.ShrinksBelowValue)
-	}
-	if m.GrowsAboveValue != "" {
-		turns = append(turns, "more above "+m.GrowsAboveValue)
-	}
-	if len(turns) > 0 {
-		state += ". Turning points: " + strings.Join(turns, ", ")
-	}
-	return strings.Join(append([]string{state + "."}, m.Notes...), " ")
+	return fmt.Sprintf("%s has no value (target %s).", m.Name, cmp.Or(m.PlainTarget, "not set"))
 }
 
 // holdOf is the column of what holds the count.

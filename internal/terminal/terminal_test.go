@@ -42,7 +42,7 @@ func hpa(namespace, name string, problems ...report.Problem) *report.Report {
 		Namespace: namespace, Name: name, Problems: append([]report.Problem{}, problems...),
 		Target:   report.Target{Kind: "Deployment", Name: name},
 		Replicas: report.Replicas{Min: 1, Max: 10, Current: report.Some[int32](2)},
-		Metrics:  []report.Metric{{Name: "cpu", Target: "50%", Current: "42%"}},
+		Metrics:  []report.Metric{{Name: "cpu", Target: "50%", Current: "42%", PlainTarget: "50%", PlainCurrent: "42%"}},
 	}
 }
 
@@ -51,12 +51,12 @@ func heldByAWindow() *report.Report {
 	r := hpa("shop", "cart")
 	r.Decision = &report.Decision{
 		Proposal: 1, HeldBy: report.HeldByScaleDownWindow,
-		Summary: "Runs 6. CPU at 5% of a 50% target needs 1. The scale-down window keeps 6 until 14:32:10 UTC.",
+		Summary: "Runs 6 pods. CPU needs 1 pod. It drops to 1 once CPU has stayed low for 5 minutes.",
 	}
 	r.Metrics = []report.Metric{{
-		Name: "cpu", Target: "50%", Current: "5%", Proposal: report.Some[int32](1),
-		ShrinksBelowValue: "41%", GrowsAboveValue: "55%", Notes: []string{"1 pod has no sample, and counts as full."},
-	}, {Name: "queue", Target: "30"}}
+		Name: "cpu", Target: "50%", Current: "5%", PlainTarget: "50%", PlainCurrent: "5%",
+		Proposal: report.Some[int32](1), Notes: []string{"Still starting, so left out: cart-1."},
+	}, {Name: "queue", Target: "30", PlainTarget: "30 a pod"}}
 	return r
 }
 

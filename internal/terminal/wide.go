@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +26,7 @@ func (t *text) hpaTable() {
 func (t *text) hpaRow(hpa *report.Report) []Span {
 	var metrics, reasons []string
 	for _, m := range hpa.Metrics {
-		metrics = append(metrics, fmt.Sprintf("%s: %s/%s", m.Name, cmp.Or(m.Current, "<unknown>"), m.Target))
+		metrics = append(metrics, m.Name+": "+m.Brief("<unknown>"))
 	}
 	for _, p := range hpa.Problems {
 		reasons = append(reasons, string(p.Reason))

@@ -3,6 +3,7 @@ package trend
 import (
 	"time"
 
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -47,8 +48,7 @@ type mark struct {
 
 func (all *backlogs) record(update snapshot.Update, previousWrite, now time.Time) {
 	for i := range update.HPA.Metrics {
-		m := &update.HPA.Metrics[i]
-		total, goal, known := totalIn(update.After, i, m)
+		total, goal, known := totalIn(update.After, update.HPA.Metrics, i)
 		switch {
 		case !known:
 			continue
@@ -59,7 +59,7 @@ func (all *backlogs) record(update snapshot.Update, previousWrite, now time.Time
 			*all = backlogs{}
 		}
 		if (*all)[i] == nil {
-			before, _, _ := totalIn(update.Before, i, m)
+			before, _, _ := totalIn(update.Before, update.HPA.Metrics, i)
 			(*all)[i] = &backlog{descent: descent{peak: mark{previousWrite, before}}}
 		}
 		(*all)[i].goal = goal
@@ -68,11 +68,12 @@ func (all *backlogs) record(update snapshot.Update, previousWrite, now time.Time
 }
 
 // totalIn returns what a status gives for the custom or external metric at an index, and its target, for all pods.
-func totalIn(status *snapshot.Status, i int, m *snapshot.Metric) (total, goal float64, known bool) {
-	if m.FromSamples() || i >= len(status.Readings) || status.Readings[i].MetricID != m.MetricID {
+func totalIn(status *snapshot.Status, metrics []snapshot.Metric, i int) (total, goal float64, known bool) {
+	m, read := &metrics[i], explain.ValueIn(status, metrics, i, 0)
+	if m.FromSamples() || !read.Known {
 		return 0, 0, false
 	}
-	value := status.Readings[i].For(m.Goal).Value
+	value := read.Value
 	if m.Goal == snapshot.AverageValue {
 		pods := float64(status.Current)
 		return value * pods, m.Target * pods, true

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"time"
 
-	"hpa-doctor/internal/replicas"
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -83,7 +83,7 @@ func (c *Controller) record(update snapshot.Update, previousWrite, now time.Time
 		c.activity.LastQuickRound, c.activity.SlowRound, c.activity.TimedOut = now, 0, ""
 	case gap <= c.activity.RoundLimit:
 		c.activity.SlowRound = 0
-	case replicas.Rescaled(update.Before):
+	case explain.Change(update.Before) != 0:
 		c.activity.SlowRound, c.slowRoundAt = gap, now
 	}
 }

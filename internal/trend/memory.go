@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"hpa-doctor/internal/replicas"
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -53,22 +53,22 @@ type memoryRise struct {
 	level tally
 }
 
-func (r *memoryRecord) observeStatus(e *snapshot.Evidence) {
-	hpa := e.HPA
+func (r *memoryRecord) observeStatus(v *explain.View) {
+	hpa := v.HPA
 	if r.rise != nil && (hpa.Status.Desired <= r.rise.Replicas || !slices.Contains(hpa.Metrics, *r.rise.Metric)) {
 		r.rise = nil
 	}
 	if !scalesUp(&hpa.Status) {
 		return
 	}
-	now, ok := fullestMemory(hpa)
+	now, ok := fullestMemory(v)
 	if !ok {
 		return
 	}
 	if r.rise == nil || !r.rise.continuesAt(now) {
 		r.rise = &memoryRise{Baseline: now, lowest: now.Value}
 	}
-	if hasRevisions(e.Pods) && now.Value <= growsAbove(hpa, now.Metric) {
+	if m, _ := inStatus(v, now.Metric); hasRevisions(v.Pods) && !m.IsHigh(now.Value) {
 		r.rise.inRollout = true
 	}
 }
@@ -83,38 +83,37 @@ func (r *memoryRise) continuesAt(step Baseline) bool {
 func (r *memoryRise) hasRisen(value float64) bool { return value > (1+levelBand)*r.Value }
 
 // fullestMemory returns the memory metric that is highest against its target.
-func fullestMemory(hpa *snapshot.HPA) (fullest Baseline, found bool) {
-	for i := range hpa.Metrics {
-		m := &hpa.Metrics[i]
-		if !m.Measures(snapshot.Memory) {
+func fullestMemory(v *explain.View) (fullest Baseline, found bool) {
+	for i := range v.Metrics {
+		m := &v.Metrics[i]
+		if !m.Measures(snapshot.Memory) || !v.IsUsable(m) {
 			continue
 		}
-		value, ok := reportedValue(hpa, m)
-		if ok && (!found || value/m.Target > fullest.Value/fullest.Metric.Target) {
-			fullest, found = Baseline{Metric: m, Value: value, Replicas: hpa.Status.Current}, true
+		if value := m.Value.Value; !found || value/m.Target > fullest.Value/fullest.Metric.Target {
+			fullest, found = Baseline{Metric: m.Metric, Value: value, Replicas: v.Status.Current}, true
 		}
 	}
 	return fullest, found
 }
 
-func (r *memoryRecord) observeSamples(e *snapshot.Evidence) {
+func (r *memoryRecord) observeSamples(v *explain.View) {
 	rise := r.rise
 	if rise == nil {
 		return
 	}
-	ready, ok := measure(e, rise.Metric, e.ReadySamples())
-	growth := float64(min(ready.pods, e.HPA.Status.Desired)) / float64(rise.Replicas)
+	ready, ok := measure(v, rise.Metric, v.ReadySamples())
+	growth := float64(min(ready.pods, v.HPA.Status.Desired)) / float64(rise.Replicas)
 	if !ok || growth <= 1 {
 		return
 	}
 	// A new pod's heap starts small, so only the older pods can show a fall.
-	settled, ok := measure(e, rise.Metric, e.SettledSamples())
+	settled, ok := measure(v, rise.Metric, v.SettledSamples())
 	if ok {
 		rise.lowest = min(rise.lowest, settled.value)
 	}
 	fallen := rise.Value * (1 - max(memoryNoise, tellingShare*(1-1/growth)))
-	if enough := growsAbove(e.HPA, rise.Metric); rise.Value > enough {
-		fallen = max(fallen, enough) // the HPA got what it added the pods for
+	if m, _ := inStatus(v, rise.Metric); m.IsHigh(rise.Value) {
+		fallen = max(fallen, m.High) // the HPA got what it added the pods for
 	}
 	rise.fell = rise.lowest <= fallen
 	telling := growth >= tellingGrowth && !rise.inRollout
@@ -135,9 +134,10 @@ type measurement struct {
 }
 
 func measure(
-	e *snapshot.Evidence, m *snapshot.Metric, samples iter.Seq2[snapshot.SelectedPod, *snapshot.PodSample],
+	v *explain.View, m *snapshot.Metric, samples iter.Seq2[snapshot.SelectedPod, *snapshot.PodSample],
 ) (measurement, bool) {
-	calculator := replicas.Calculator{Now: e.Now, PodLevel: e.Since(34)}
+	calculator := v.Calculator(0)
+	calculator.Pods = nil
 	var oldest snapshot.Stamp
 	for pod, sample := range samples {
 		if oldest == 0 || sample.Taken < oldest {
@@ -145,7 +145,7 @@ func measure(
 		}
 		calculator.Pods = append(calculator.Pods, pod)
 	}
-	proposal, ok := calculator.FromSamples(m, e.Samples)
+	proposal, ok := calculator.FromSamples(m)
 	return measurement{proposal.Value, int32(len(calculator.Pods)), oldest}, ok
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -45,7 +46,7 @@ func (r *reversals) record(update snapshot.Update, now time.Time) {
 	if found == 0 || !update.Before.Written() { // whoever parks, wakes or pauses the target is not fighting the HPA
 		r.forgetCount()
 	}
-	if found == 0 || !update.Rescales() {
+	if found == 0 || !explain.Rescales(update) {
 		return
 	}
 	direction := int32(cmp.Compare(wrote, found))

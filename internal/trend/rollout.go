@@ -2,9 +2,10 @@ package trend
 
 import (
 	"math"
+	"slices"
 	"time"
 
-	"hpa-doctor/internal/replicas"
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -30,68 +31,71 @@ type feedbackRecord struct {
 }
 
 // next returns the record after the evidence, or nil if there is no feedback to follow.
-func (r *feedbackRecord) next(e *snapshot.Evidence) *feedbackRecord {
-	status := &e.HPA.Status
+func (r *feedbackRecord) next(v *explain.View) *feedbackRecord {
+	status := v.Status
 	steps := scalesUp(status) && (r == nil || status.LastScale != r.lastStep)
 	switch {
 	case r == nil && !steps:
 		return nil
-	case !e.PodsKnown():
+	case !v.PodsKnown():
 		return r
-	case !hasRevisions(e.Pods) || anyAboveTarget(e.HPA):
+	case !hasRevisions(v.Pods) || anyAboveTarget(v):
 		return nil
 	case steps:
-		return r.stepped(e.HPA)
-	case r.isOver(e):
+		return r.stepped(v)
+	case r.isOver(v):
 		return nil
 	}
 	return r
 }
 
-func (r *feedbackRecord) stepped(hpa *snapshot.HPA) *feedbackRecord {
-	step, ok := driverOf(hpa)
+func (r *feedbackRecord) stepped(v *explain.View) *feedbackRecord {
+	step, ok := driverOf(v)
 	if !ok {
 		return nil
 	}
 	adopts := !step.Metric.UsesPods()
 	if r == nil || *step.Metric != *r.Metric || !adopts && !r.isLevel(step.Value) {
-		r = &feedbackRecord{Feedback: Feedback{Baseline: step, FirstStep: hpa.Status.Desired}}
+		r = &feedbackRecord{Feedback: Feedback{Baseline: step, FirstStep: v.Status.Desired}}
 	}
 	if adopts && step.Replicas <= r.Replicas {
 		r.Adoptions++
 	}
 	const tellingStep = 1.125
-	if float64(hpa.Status.Desired) < tellingStep*float64(step.Replicas) && !hpa.Status.Limited.True() {
+	if float64(v.Status.Desired) < tellingStep*float64(step.Replicas) && !v.Status.Limited.True() {
 		r.Gradual = true
 	}
-	r.lastStep, r.lastValue = hpa.Status.LastScale, step.Value
+	r.lastStep, r.lastValue = v.Status.LastScale, step.Value
 	return r
 }
 
 // isOver reports whether the count is back, or the added pods have relieved the metric, as with real load.
-func (r *feedbackRecord) isOver(e *snapshot.Evidence) bool {
-	status := &e.HPA.Status
+func (r *feedbackRecord) isOver(v *explain.View) bool {
+	status := v.Status
 	if status.Desired <= r.Replicas {
 		const nextAdoption = 2 * time.Minute
-		return e.Now.Sub(status.LastScale.Time()) > nextAdoption
+		return v.Now.Sub(status.LastScale.Time()) > nextAdoption
 	}
 	if r.Adoptions > 0 || r.Metric.Measures(snapshot.Memory) { // memory dips whenever pods start
 		return false
 	}
 	const relieved = 0.95
-	value, ok := reportedValue(e.HPA, r.Metric)
-	return ok && value < relieved*r.lastValue
+	m, ok := inStatus(v, r.Metric)
+	return ok && m.Value.Value < relieved*r.lastValue
 }
 
 // ongoing returns the feedback unless a change of load may explain the count.
-func (r *feedbackRecord) ongoing(hpa *snapshot.HPA) *Feedback {
+func (r *feedbackRecord) ongoing(v *explain.View) *Feedback {
 	if r == nil {
 		return nil
 	}
-	value, ok := reportedValue(hpa, r.Metric)
+	m, ok := inStatus(v, r.Metric)
+	if !ok {
+		return nil
+	}
 	const risen = 1.03
-	steady := r.isLevel(value) && value <= risen*r.lastValue
-	if !ok || r.Adoptions == 0 && !steady {
+	steady := r.isLevel(m.Value.Value) && m.Value.Value <= risen*r.lastValue
+	if r.Adoptions == 0 && !steady {
 		return nil
 	}
 	return new(r.Feedback)
@@ -116,36 +120,29 @@ func hasRevisions(pods []snapshot.SelectedPod) bool {
 	return false
 }
 
-func anyAboveTarget(hpa *snapshot.HPA) bool {
-	for i := range hpa.Metrics {
-		value, ok := reportedValue(hpa, &hpa.Metrics[i])
-		if ok && value > growsAbove(hpa, &hpa.Metrics[i]) {
-			return true
-		}
-	}
-	return false
+func anyAboveTarget(v *explain.View) bool {
+	return slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool { return v.IsUsable(&m) && m.IsHigh(m.Value.Value) })
 }
 
 // driverOf finds the metric through which extra pods can have caused the step in the status. It reads
 // the status alone, since the pods and the scale have already changed.
-func driverOf(hpa *snapshot.HPA) (driver Baseline, found bool) {
-	from, to := float64(hpa.Status.Current), float64(hpa.Status.Desired)
-	tolerated := 1 - replicas.ToleranceOf(hpa, 0).Down
-	for i := range hpa.Metrics {
-		m := &hpa.Metrics[i]
-		value, ok := reportedValue(hpa, m)
-		if !ok {
+func driverOf(v *explain.View) (driver Baseline, found bool) {
+	from, to := float64(v.Status.Current), float64(v.Status.Desired)
+	for i := range v.Metrics {
+		m := &v.Metrics[i]
+		if !v.IsUsable(m) {
 			continue
 		}
-		candidate := Baseline{Metric: m, Value: value, Replicas: hpa.Status.Current}
+		value := m.Value.Value
+		candidate := Baseline{Metric: m.Metric, Value: value, Replicas: v.Status.Current}
 		ratio := value / m.Target
 		// Within the tolerance, a total that is divided by the pods proposes however many exist.
 		leastTotal := (value - 1) * to // the average was rounded up
-		if !m.UsesPods() && ratio >= tolerated && leastTotal < from*m.Target {
+		if !m.UsesPods() && value >= m.Low && leastTotal < from*m.Target {
 			return candidate, true
 		}
 		// Below it, the other metrics multiply their ratio by all the pods.
-		if m.UsesPods() && ratio < tolerated && (!found || ratio > driver.Value/driver.Metric.Target) {
+		if m.UsesPods() && value < m.Low && (!found || ratio > driver.Value/driver.Metric.Target) {
 			driver, found = candidate, true
 		}
 	}

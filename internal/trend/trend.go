@@ -71,7 +71,7 @@ func (r *Record) Add(update snapshot.Update, now time.Time) {
 func (r *Record) Observe(v *explain.View) Trends {
 	draining, undecided := r.backlogs.judge(r.options.OneShot, v.Now)
 	return Trends{
-		Usage:       r.usage.observe(v.Evidence),
+		Usage:       r.usage.observe(v),
 		Fight:       r.fight(v),
 		Flap:        r.reversals.flap.ongoing(v.Now),
 		Draining:    draining,

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"hpa-doctor/internal/replicas"
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -34,21 +34,21 @@ type usageRecord struct {
 	feedback  *feedbackRecord
 }
 
-func (u *usageRecord) observe(e *snapshot.Evidence) Usage {
-	u.memory.observeStatus(e)
-	u.feedback = u.feedback.next(e)
+func (u *usageRecord) observe(v *explain.View) Usage {
+	u.memory.observeStatus(v)
+	u.feedback = u.feedback.next(v)
 	switch {
-	case e.Samples == nil || !e.PodsKnown():
+	case v.Samples == nil || !v.PodsKnown():
 		u.sampledAt, u.streaks = time.Time{}, nil
-	case !e.Samples.At.Equal(u.sampledAt):
-		u.streaks = extendStreaks(u.streaks, e, u.sampledAt.IsZero())
-		u.memory.observeSamples(e)
-		u.sampledAt = e.Samples.At
+	case !v.Samples.At.Equal(u.sampledAt):
+		u.streaks = extendStreaks(u.streaks, v.Evidence, u.sampledAt.IsZero())
+		u.memory.observeSamples(v)
+		u.sampledAt = v.Samples.At
 	}
 	return Usage{
 		Saturated: saturations(u.streaks),
 		Memory:    u.memory.trend(),
-		Feedback:  u.feedback.ongoing(e.HPA),
+		Feedback:  u.feedback.ongoing(v),
 	}
 }
 
@@ -69,25 +69,17 @@ func (t *tally) add(taken snapshot.Stamp) {
 
 func (t *tally) lasting() bool { return t.samples >= lastingSamples }
 
-// reportedValue returns what the controller last read for a metric, if the HPA still has it.
-func reportedValue(hpa *snapshot.HPA, m *snapshot.Metric) (float64, bool) {
-	i, readings := slices.Index(hpa.Metrics, *m), hpa.Status.Readings
-	if i < 0 || i >= len(readings) || readings[i].MetricID != m.MetricID || !hpa.Status.Active.True() {
-		return 0, false
+// inStatus returns a metric as the last sync read it, if it has a value and the HPA still has that metric.
+func inStatus(v *explain.View, m *snapshot.Metric) (*explain.Metric, bool) {
+	i := slices.Index(v.HPA.Metrics, *m)
+	if i < 0 {
+		return nil, false
 	}
-	value := readings[i].For(m.Goal)
-	return value.Value, value.Known && m.Target > 0
+	return &v.Metrics[i], v.IsUsable(&v.Metrics[i])
 }
 
-// growsAbove is the value past which a metric asks for more pods.
-func growsAbove(hpa *snapshot.HPA, m *snapshot.Metric) float64 {
-	return m.Target * (1 + replicas.ToleranceOf(hpa, 0).Up)
-}
-
-// scalesUp reports whether the controller's last sync raised the count.
-func scalesUp(status *snapshot.Status) bool {
-	return status.Current > 0 && status.Desired > status.Current
-}
+// scalesUp leaves out a start from zero, which has no baseline.
+func scalesUp(status *snapshot.Status) bool { return status.Current > 0 && explain.Change(status) > 0 }
 
 // levelBand is how far a value may stray, as a share of its baseline, and still be level.
 const levelBand = 0.1

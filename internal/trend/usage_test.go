@@ -4,12 +4,12 @@ import (
 	"testing"
 	"time"
 
+	"hpa-doctor/internal/explain"
 	"hpa-doctor/internal/fixture"
-	"hpa-doctor/internal/snapshot"
 )
 
 // busyAndHealthy is ten pods with CPU limits that they do not reach.
-func busyAndHealthy() *snapshot.Evidence {
+func busyAndHealthy() *explain.View {
 	s := fixture.New(fixture.Namespace, "web")
 	s.Now = fixture.Epoch.Add(-time.Hour)
 	s.PodSpec(`containers: [{name: app, resources: {requests: {cpu: 100m}, limits: {cpu: 200m}}}]`)
@@ -18,7 +18,7 @@ func busyAndHealthy() *snapshot.Evidence {
 	}
 	s.Now = fixture.Epoch
 	s.Uses(50)
-	return s.Cluster().Evidence(s.Key())
+	return explain.Read(s.Cluster().Evidence(s.Key()))
 }
 
 func TestAHealthyHPAAllocatesNothingForUsage(t *testing.T) {

@@ -134,7 +134,7 @@ func factOf(stage reason.Stage, hpa *report.Report) string {
 	case stage == reason.Pods && replicas.Ready.Known && replicas.Current.Known:
 		return fmt.Sprintf("%d of %d ready", replicas.Ready.Value, replicas.Current.Value)
 	case stage == reason.Metrics && len(hpa.Metrics) == 1:
-		return hpa.Metrics[0].Name + " " + cmp.Or(hpa.Metrics[0].Current, "unknown")
+		return hpa.Metrics[0].Name + " " + cmp.Or(hpa.Metrics[0].PlainCurrent, "unknown")
 	case stage == reason.Metrics && len(hpa.Metrics) > 1:
 		return fmt.Sprintf("%d of %d with a value", metricsWithValue(hpa), len(hpa.Metrics))
 	case stage == reason.Decision && replicas.Desired.Known:

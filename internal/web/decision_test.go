@@ -15,9 +15,9 @@ func TestHPAPageExplainsTheCount(t *testing.T) {
 	hpa := changed(hpaWith("shop", "cart"), afterAPeak)
 	hpa.Replicas.Reachable = count(7)
 	hpa.Metrics[0].Notes = []string{"1 pod has no sample."}
-	hpa.Metrics = append(hpa.Metrics, report.Metric{Type: "External", Name: "queue", Target: "30"})
+	hpa.Metrics = append(hpa.Metrics, report.Metric{Type: "External", Name: "queue", PlainTarget: "30 a pod"})
 	page := open(t, fleetOf(hpa), "/hpas/shop/cart", 200)
-	wantText(t, page.text(".summary"), hpa.Decision.Summary, "Held by ScaleDownWindow for 2", "min more")
+	wantText(t, page.text(".summary"), hpa.Decision.Summary, "Waiting to scale down ScaleDownWindow for 2", "min more")
 	wantText(t, page.text("#metrics"), "decides asks for 4", "target 80%", "64%",
 		"fewer pods below 60%", "more above 88%", "1 pod has no sample.", "queue External no value, target 30")
 	wantText(t, page.text(".facts"), "Quota has room for7")

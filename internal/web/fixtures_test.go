@@ -27,6 +27,7 @@ func hpaWith(namespace, name string, reasons ...reason.Reason) *report.Report {
 		Replicas: report.Replicas{Min: 2, Max: 10, Desired: count(4), Current: count(4), Ready: count(3)},
 		Metrics: []report.Metric{{
 			Type: "Resource", Name: "cpu", Target: "80%", Current: "64%", Ratio: report.Some(0.8), Proposal: count(4),
+			PlainTarget: "80%", PlainCurrent: "64%",
 			ShrinksBelow: report.Some(0.75), ShrinksBelowValue: "60%",
 			GrowsAbove: report.Some(1.1), GrowsAboveValue: "88%",
 		}},
@@ -69,7 +70,7 @@ func afterAPeak(hpa *report.Report) {
 func withoutHPA(hpa *report.Report) {
 	hpa.HPAMissing, hpa.OwnerKind, hpa.OwnerName, hpa.Decision = true, "ScaledObject", "mailer", nil
 	hpa.Replicas.Desired = report.Optional[int32]{}
-	hpa.Metrics = []report.Metric{{Type: "External", Name: "s0-rabbitmq", Target: "5"}}
+	hpa.Metrics = []report.Metric{{Type: "External", Name: "s0-rabbitmq", Target: "5", PlainTarget: "5 a pod"}}
 }
 
 func usualSeverity(r reason.Reason) reason.Severity {
@@ -144,6 +145,7 @@ func hostileFleet() *report.Fleet {
 			Target: report.Target{APIVersion: hostile, Kind: hostile, Name: hostile},
 			Metrics: []report.Metric{{
 				Type: hostile, Name: hostile, Target: hostile, Current: hostile, Ratio: report.Some(1.0),
+				PlainTarget: hostile, PlainCurrent: hostile,
 				ShrinksBelowValue: hostile, GrowsAboveValue: hostile, Notes: []string{hostile},
 			}},
 			Decision: &report.Decision{Summary: hostile, HeldBy: report.HeldByLoad},

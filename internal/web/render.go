@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/report"
 )
 
@@ -27,7 +28,7 @@ var (
 var templateFuncs = template.FuncMap{
 	"asset": assetPath, "hpaPath": hpaPath, "number": number, "counted": counted, "spans": spans,
 	"age": age, "timestamp": timestamp, "timeOfDay": timeOfDay, "join": strings.Join,
-	"was": was, "stageMeaning": stageMeaning,
+	"capitalized": prose.Capitalized, "was": was, "stageMeaning": stageMeaning,
 }
 
 // page is what the layout needs around any content.

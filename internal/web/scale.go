@@ -7,6 +7,8 @@ type metricView struct {
 	*report.Metric
 	// Leads means that it asks for more pods than the HPA's other metrics.
 	Leads bool
+	// Estimated means that the controller may have got another proposal from it.
+	Estimated bool
 	// Scale is nil while the metric has no value.
 	Scale *metricScale
 }
@@ -32,6 +34,7 @@ func metricViews(hpa *report.Report) []metricView {
 	for i := range hpa.Metrics {
 		leads := len(hpa.Metrics) > 1 && hpa.Decision != nil && hpa.Decision.Metric == i
 		views[i] = metricView{Metric: &hpa.Metrics[i], Leads: leads, Scale: scaleOf(&hpa.Metrics[i])}
+		views[i].Estimated = hpa.Decision != nil && hpa.Decision.Metric == i && hpa.Decision.Estimated
 	}
 	return views
 }
