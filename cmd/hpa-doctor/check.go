@@ -60,7 +60,7 @@ func registerCheck(app *kingpin.Application, g *globals) command {
 
 // normalize takes the files among the names for paths: the shell turns -f *.yaml into one value, and arguments.
 func (c *checkCommand) normalize() {
-	c.paths = expandPaths(c.paths)
+	c.paths, c.values = expandPaths(c.paths), expandPaths(c.values)
 	if len(c.paths) == 0 {
 		return
 	}
@@ -83,6 +83,8 @@ func (c *checkCommand) validate() error {
 		return fmt.Errorf("%q is a file; check it with -f", c.names[file])
 	case slices.Contains(c.paths, ""):
 		return errors.New("--filename is empty; give a file, a folder, or - for standard input")
+	case slices.Contains(c.values, "") || slices.Contains(c.values, "-"):
+		return errors.New("--values takes a file, and not standard input")
 	case c.observe < 0:
 		return errors.New("--observe cannot be negative")
 	case c.observe > 0 && len(c.paths) > 0:

@@ -5,6 +5,24 @@ import (
 	"testing"
 )
 
+func TestEveryCommandHasExamplesThatParse(t *testing.T) {
+	app, g := newApplication("hpa-doctor")
+	for name := range registerCommands(app, g) {
+		if len(examples[name]) == 0 {
+			t.Errorf("%s has no example", name)
+		}
+	}
+	for _, list := range examples {
+		for _, e := range list {
+			app, g := newApplication("hpa-doctor")
+			registerCommands(app, g)
+			if _, err := app.Parse(strings.Fields(e.args)); err != nil {
+				t.Errorf("%s: %v", e.args, err)
+			}
+		}
+	}
+}
+
 func TestABadArgumentSaysWhatToTry(t *testing.T) {
 	for args, want := range map[string]string{
 		"chekc -A":                 "did you mean hpa-doctor check?",
@@ -14,6 +32,7 @@ func TestABadArgumentSaysWhatToTry(t *testing.T) {
 		"frobnicate":               "see hpa-doctor --help",
 		"check --ignore MaxxedOut": `"MaxxedOut" is not a reason; did you mean MaxedOut?`,
 		"check --ignore all":       "such as ReplicasPinned",
+		"check -f . --values -":    "takes a file, and not standard input",
 		"check --set a=b":          "they need -f",
 	} {
 		status, err := run(t.Context(), "hpa-doctor", strings.Fields(args))

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// expandPaths reads the values of -f as kubectl's users mean them, where kingpin does not.
+// expandPaths reads paths as the users of kubectl and Helm mean them, where kingpin does not.
 func expandPaths(values []string) []string {
 	var paths []string
 	for _, value := range values {
