@@ -28,12 +28,11 @@ groups:
               )
             )
             # Its team, if the HPA has or last had one.
-            * on (cluster, namespace, horizontalpodautoscaler) group_left (team) topk by (cluster, namespace, horizontalpodautoscaler) (1, label_replace(
+            * on (cluster, namespace, horizontalpodautoscaler) group_left (team) topk by (cluster, namespace, horizontalpodautoscaler) (1, label_replace(group by (cluster, namespace, horizontalpodautoscaler, label_team) (
               hpa_doctor_info
               or on (cluster, namespace, horizontalpodautoscaler) last_over_time(hpa_doctor_info{label_team!=""}[90m])
-              or on (cluster, namespace, horizontalpodautoscaler) last_over_time(hpa_doctor_problem[90m]),
-              "team", "$1", "label_team", "(.*)"
-            ))
+              or on (cluster, namespace, horizontalpodautoscaler) last_over_time(hpa_doctor_problem[90m])
+            ), "team", "$1", "label_team", "(.*)"))
             and on (cluster, namespace, horizontalpodautoscaler, reason) (
               # It is 5m old, and the HPA has been broken throughout.
               min_over_time(hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason!~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}[5m]) <= time() - 300
@@ -47,9 +46,9 @@ groups:
                 and on (cluster, namespace, horizontalpodautoscaler) avg_over_time(hpa_doctor_broken[5m]) > 0.5
               # Or it has lasted 5m before, and the HPA has not been well for 5m since.
               or max_over_time((
-                  hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason!~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}
-                  == ignoring (culprit) hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 5m
-                  unless ignoring (severity, culprit) max_over_time(hpa_doctor_problem{severity="warning"}[5m])
+                  min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason!~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"})
+                  == min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 5m)
+                  unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[5m])
                 )[90m:1m])
                 unless on (cluster, namespace, horizontalpodautoscaler) max by (cluster, namespace, horizontalpodautoscaler) (min_over_time(
                   (max_over_time(hpa_doctor_broken[5m]) + hpa_doctor_broken offset 5m)[6m:1m]
@@ -67,9 +66,9 @@ groups:
                 and on (cluster, namespace, horizontalpodautoscaler) avg_over_time(hpa_doctor_broken[15m]) > 0.5
               # Or it has lasted 15m before, and the HPA has not been well for 5m since.
               or max_over_time((
-                  hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason=~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}
-                  == ignoring (culprit) hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 15m
-                  unless ignoring (severity, culprit) max_over_time(hpa_doctor_problem{severity="warning"}[15m])
+                  min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason=~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"})
+                  == min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 15m)
+                  unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[15m])
                 )[90m:1m])
                 unless on (cluster, namespace, horizontalpodautoscaler) max by (cluster, namespace, horizontalpodautoscaler) (min_over_time(
                   (max_over_time(hpa_doctor_broken[5m]) + hpa_doctor_broken offset 5m)[16m:1m]
@@ -192,18 +191,17 @@ groups:
             )
           )
           # Its team, if the HPA has or last had one.
-          * on (cluster, namespace, horizontalpodautoscaler) group_left (team) topk by (cluster, namespace, horizontalpodautoscaler) (1, label_replace(
+          * on (cluster, namespace, horizontalpodautoscaler) group_left (team) topk by (cluster, namespace, horizontalpodautoscaler) (1, label_replace(group by (cluster, namespace, horizontalpodautoscaler, label_team) (
             hpa_doctor_info
             or on (cluster, namespace, horizontalpodautoscaler) last_over_time(hpa_doctor_info{label_team!=""}[90m])
-            or on (cluster, namespace, horizontalpodautoscaler) last_over_time(hpa_doctor_problem[90m]),
-            "team", "$1", "label_team", "(.*)"
-          ))
+            or on (cluster, namespace, horizontalpodautoscaler) last_over_time(hpa_doctor_problem[90m])
+          ), "team", "$1", "label_team", "(.*)"))
           # Not while HPABroken fires for it.
           unless on (cluster, namespace, horizontalpodautoscaler, reason) (
             max_over_time((
-                hpa_doctor_problem_since_timestamp_seconds{severity="critical"}
-                == ignoring (culprit) hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 5m
-                unless ignoring (severity, culprit) max_over_time(hpa_doctor_problem{severity="warning"}[5m])
+                min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"})
+                == min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 5m)
+                unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[5m])
               )[90m:1m])
             and on (cluster, namespace, horizontalpodautoscaler, reason) max_over_time(hpa_doctor_problem{severity="critical"}[5m])
           )
@@ -339,10 +337,13 @@ groups:
           )
           # Critical once any of its HPAs has been, so that a partial recovery raises no second alert.
           * on (cluster, incident_id) group_left (severity) (
-            group by (cluster, incident_id, severity) (max_over_time((
-              hpa_doctor_incident_member * on (cluster, namespace, horizontalpodautoscaler, reason, job, instance) group_left (severity)
-              (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} <= time() - 300)
-            )[90m:1m]))
+            label_replace(
+              group by (cluster, incident_id) (max_over_time((
+                hpa_doctor_incident_member
+                and on (cluster, namespace, horizontalpodautoscaler, reason) hpa_doctor_problem_since_timestamp_seconds{severity="critical"} <= time() - 300
+              )[90m:1m])),
+              "severity", "critical", "", ""
+            )
             # A warning, unless it is about to be critical.
             or on (cluster, incident_id) label_replace(
               group by (cluster, incident_id) (last_over_time(hpa_doctor_incident_member[90m])) unless on (cluster, incident_id) (
@@ -395,7 +396,7 @@ groups:
             {{- end }}{{ end }}
             Check: hpa-doctor check -A
             Runbook: http://localhost:19472/runbooks/{{ $reason }}
-          status_url: http://localhost:19472/
+          status_url: http://localhost:19472/?incident={{ $labels.incident_id }}
       - alert: HPADoctorAbsent
         expr: |
           # Each named cluster that had an exporter within a day, or else the one without a name.

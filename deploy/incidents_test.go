@@ -83,6 +83,19 @@ func TestOneHPAPagesOnce(t *testing.T) {
 			e.reports(noRequests, span{26, 40})
 			tl.fires("HPABroken", critical, span{15, 45}, noRequests.labels())
 		},
+		"a storage with no staleness markers holds the old culprit beside the new": func(tl *timeline) {
+			e := tl.process("", "a", always)
+			faults := []fault{noRequests}
+			for i := range 10 {
+				faults = append(faults, apiDown.nth(i))
+			}
+			for _, f := range faults {
+				e.reports(f, span{10, 40})
+				e.set(sinceMetric, f.labels()+`, severity="critical", culprit="earlier"`, span{10, 20}, 600)
+			}
+			tl.fires("HPABroken", critical, span{15, 45}, noRequests.labels())
+			tl.fires("HPAWidespreadProblem", critical, span{15, 45}, tl.incidentOf(apiDown.nth(1)))
+		},
 		"replicas disagree on severity, culprit and start": func(tl *timeline) {
 			tl.process("", "a", always).reports(noRequests, span{10, 70})
 			tl.process("", "b", always).reports(noRequests.blaming("sidecar"), span{11, 69})

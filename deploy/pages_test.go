@@ -197,7 +197,7 @@ func TestAWidespreadPageNamesItsOwnHPAs(t *testing.T) {
 					"\nCheck: hpa-doctor check -A" +
 					"\nRunbook: " + site + "/runbooks/MetricNotFound",
 				"runbook_url": site + "/runbooks/hpawidespreadproblem",
-				"status_url":  site + "/",
+				"status_url":  site + "/?incident=" + id,
 			},
 		})
 	}

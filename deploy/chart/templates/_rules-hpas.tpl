@@ -76,12 +76,11 @@ or (
 {{- with .Values.teamLabel }}
 {{- $label := printf "label_%s" (regexReplaceAll "[^a-zA-Z0-9_]" . "_") -}}
 # Its team, if the HPA has or last had one.
-* on (<hpa>) group_left (team) topk by (<hpa>) (1, label_replace(
+* on (<hpa>) group_left (team) topk by (<hpa>) (1, label_replace(group by (<hpa>, {{ $label }}) (
   hpa_doctor_info
   or on (<hpa>) last_over_time(hpa_doctor_info{ {{- $label }}!=""}[<past>])
-  or on (<hpa>) last_over_time(hpa_doctor_problem[<past>]),
-  "team", "$1", "{{ $label }}", "(.*)"
-))
+  or on (<hpa>) last_over_time(hpa_doctor_problem[<past>])
+), "team", "$1", "{{ $label }}", "(.*)"))
 {{- end }}
 {{- end }}
 
@@ -112,8 +111,8 @@ or {{ include "hpa-doctor.hasPaged" (list (index . 1) (printf ", %s" (last .))) 
 {{- define "hpa-doctor.hasPaged" -}}
 {{- $wait := include "hpa-doctor.seconds" (first .) | include "hpa-doctor.duration" -}}
 max_over_time((
-    hpa_doctor_problem_since_timestamp_seconds{severity="critical"{{ last . }}}
-    == ignoring (culprit) hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset {{ $wait }}
-    unless ignoring (severity, culprit) max_over_time(hpa_doctor_problem{severity="warning"}[{{ $wait }}])
+    min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"{{ last . }}})
+    == min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset {{ $wait }})
+    unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[{{ $wait }}])
   )[<past>:<step>])
 {{- end }}

@@ -66,7 +66,7 @@ description: |-
   Check: hpa-doctor check -A
   Runbook: {{ include "hpa-doctor.runbookBaseURL" . }}/{{ `{{ $reason }}` }}
 {{- if eq (int .Values.shards) 1 }}
-status_url: {{ include "hpa-doctor.externalURL" . }}/
+status_url: {{ include "hpa-doctor.externalURL" . }}/?incident={{ `{{ $labels.incident_id }}` }}
 {{- end }}
 {{- end }}
 

@@ -29,10 +29,13 @@
     {{- if not $alert.severity }}
     # Critical once any of its HPAs has been, so that a partial recovery raises no second alert.
     * on (<incident>) group_left (severity) (
-      group by (<incident>, severity) (max_over_time((
-        hpa_doctor_incident_member<scoped> * on (<problem>, job, instance) group_left (severity)
-        (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} <= time() - {{ $seconds }})
-      )[<past>:<step>]))
+      label_replace(
+        group by (<incident>) (max_over_time((
+          hpa_doctor_incident_member<scoped>
+          and on (<problem>) hpa_doctor_problem_since_timestamp_seconds{severity="critical"} <= time() - {{ $seconds }}
+        )[<past>:<step>])),
+        "severity", "critical", "", ""
+      )
       # A warning, unless it is about to be critical.
       or on (<incident>) label_replace(
         group by (<incident>) (last_over_time(hpa_doctor_incident_member[<past>])) unless on (<incident>) (
