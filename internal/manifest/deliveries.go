@@ -76,7 +76,11 @@ func (r *reader) followDeliveries() {
 	r.buildWhere(withResource(document.MayDeliverFolder))
 	roots, others := findRoots(r.deliveriesIn(r.units, isFolderDeliverer))
 	r.follow(roots, 0)
-	r.follow(slices.DeleteFunc(others, func(d *delivery) bool { return r.deliveries.replaced[d.from.RealPath] }), 0)
+	for _, d := range others {
+		if !r.deliveries.replaced[d.from.RealPath] { // it is in a cycle, or its parent was changed
+			r.follow([]*delivery{d}, 0)
+		}
+	}
 	r.units = slices.DeleteFunc(r.units, func(u *unit) bool { return !u.Delivered && r.deliveries.replaced[u.RealPath] })
 
 	r.buildWhere(mayLeadToAutoscaler)
