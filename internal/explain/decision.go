@@ -22,6 +22,8 @@ type Decision struct {
 	SamplesDue time.Time
 
 	sync lastSync
+	// samples are those at hand that were read nearest to it.
+	samples *snapshot.Samples
 	// least and most are the ends of the proposals that fit all the evidence.
 	least, most int32
 	// since is a time from which the controller has made this proposal, or zero.
@@ -48,14 +50,17 @@ func (v *View) Decide() {
 	if !slices.ContainsFunc(v.Metrics, func(m Metric) bool { return v.IsUsable(&m) }) {
 		return
 	}
+	d.samples = v.samplesOfSync()
 	likely := v.answersIn(v.likelyScenes())
 	fitting := v.thoseThat(agrees, likely)
-	// A window that ends in a step up leaves no trace, but is rarer than a step to just what is asked for.
-	if confirmed := v.thoseThat(confirms, fitting); len(confirmed) > 0 && Change(v.Status) > 0 && v.up().Window == 0 {
+	if confirmed := v.thoseThat(confirms, fitting); len(confirmed) > 0 && !v.mayHideWindow() {
 		fitting = confirmed
 	}
 	if len(fitting) == 0 {
-		fitting = v.thoseThat(confirms, v.answersIn(v.unlikelyScenes()))
+		unlikely := v.answersIn(v.unlikelyScenes())
+		if fitting = v.thoseThat(confirms, unlikely); len(fitting) > 0 && v.mayHideWindow() {
+			fitting = append(fitting, v.thoseThat(agrees, unlikely)...)
+		}
 	}
 	if len(likely) == 0 {
 		likely = v.answersIn([]scene{v.assumedScene()})
@@ -75,6 +80,13 @@ func (v *View) Decide() {
 	}
 	d.since = v.proposedSince()
 	v.planNextLook()
+}
+
+// mayHideWindow reports whether the last step may have stopped short at a window, of which it leaves no word.
+// With no behavior a step up may also go to a past peak, but that is too rare to doubt an answer that fits.
+func (v *View) mayHideWindow() bool {
+	change := Change(v.Status)
+	return change < 0 && v.down().Window > 0 || change > 0 && v.up().Window > 0
 }
 
 func (v *View) thoseThat(fit func(*snapshot.HPA, int32) bool, answers []answer) (fitting []answer) {

@@ -109,7 +109,7 @@ func (v *View) presentPods() snapshot.PodSet {
 
 // scenesOf returns one scene, or two if the scale's count of pods was not seen together with the pods.
 func (v *View) scenesOf(set snapshot.PodSet) []scene {
-	s := scene{view: v, flags: v.Flags, when: v.Decision.sync.span, pods: set.Pods}
+	s := scene{view: v, flags: v.Flags, when: v.Decision.sync.span, pods: set.Pods, samples: v.Decision.samples}
 	s.scale = snapshot.Scale{Spec: v.Status.Current, Status: set.Scale.Status}
 	if v.ProbedBefore(v.Status.LastScale.Time()) && Change(v.Status) == 0 {
 		s.scale.Status = v.Status.Current

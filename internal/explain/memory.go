@@ -100,8 +100,9 @@ func (m *Memory) Decided(d *Decision, now time.Time) {
 	m.forgetPodsBefore(d.sync.seen.from, now)
 	m.unsettled = d.Lead != nil && (d.unsettled || len(m.past.PodSets) > 1)
 	m.timers = [...]time.Time{d.Until.Add(releaseSlack), d.outdatedAt, {}}
+	m.past.Samples = nil
 	if m.unsettled {
-		m.timers[2] = d.sync.next
+		m.timers[2], m.past.Samples = d.sync.next, d.samples
 	}
 	switch {
 	case d.isInDoubt() && !d.SamplesDue.IsZero() && now.Sub(d.sync.to) < 2*stampError:

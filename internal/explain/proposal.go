@@ -129,7 +129,10 @@ func (c Calculator) scale() snapshot.Scale {
 
 // FromStatus works a metric out from the value that the controller reported.
 func (c Calculator) FromStatus(m *Metric) (Proposal, bool) {
-	now := scene{view: c.view, flags: c.Flags, when: span{c.view.Now, c.view.Now}, scale: c.scale(), pods: barePods(c.Pods)}
+	v := c.view
+	now := scene{
+		view: v, flags: c.Flags, when: span{v.Now, v.Now}, scale: c.scale(), pods: barePods(c.Pods), samples: v.Samples,
+	}
 	if proposals := now.proposals(m); len(proposals) > 0 {
 		return proposals[0], true
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,16 +37,24 @@ type sampling struct{ shortest, longest time.Duration }
 
 var unknownSampling = sampling{shortestWindow, longestScrape}
 
-// samplingOf goes by the pod's own sample, or else by another's. The pod may be nil.
-func (v *View) samplingOf(pod *snapshot.Pod) sampling {
-	if v.Samples == nil || len(v.Samples.Pods) == 0 {
+// samplingOf goes by the samples at hand, whose windows vary as the scrapes do. They may be nil.
+func samplingOf(samples *snapshot.Samples) sampling {
+	if samples == nil || len(samples.Pods) == 0 {
 		return unknownSampling
 	}
-	window := v.Samples.Pods[0].Window
-	if pod != nil && v.Samples.Of(pod.Name) != nil {
-		window = v.Samples.Of(pod.Name).Window
+	s := sampling{shortest: math.MaxInt64}
+	for i := range samples.Pods {
+		s = sampling{min(s.shortest, samples.Pods[i].Window), max(s.longest, samples.Pods[i].Window)}
 	}
-	return sampling{window, window}
+	return s
+}
+
+// samplesOfSync prefers the samples that were read right after the last sync to later ones.
+func (v *View) samplesOfSync() *snapshot.Samples {
+	if kept := v.Past.Samples; v.Samples != nil && kept != nil && !kept.At.Before(v.Decision.sync.to.Add(-stampError)) {
+		return kept
+	}
+	return v.Samples
 }
 
 func (s sampling) scrape() time.Duration { return min(s.longest, longestScrape) }
@@ -68,15 +77,15 @@ func (s sampling) oldestAt(pod *snapshot.Pod, at time.Time) replicas.Sample {
 // isSettling reports whether the class of a pod at the next sync may depend on the age of its sample.
 func (v *View) isSettling(pod *snapshot.Pod) bool {
 	changed := times.Latest(runningSince(pod), pod.ReadyChanged.Time())
-	takes := 2*v.samplingOf(nil).scrape() + kubeletLag + v.round()
+	takes := 2*v.sampling.scrape() + kubeletLag + v.round()
 	return pod.Phase == corev1.PodRunning && pod.DeleteBy == 0 && v.Now.Sub(changed) < takes
 }
 
 // sampleBounds returns the oldest and the newest sample that the controller may have had of a pod.
 func (s *scene) sampleBounds(m *Metric, pod *snapshot.Pod) (oldest, newest replicas.Sample) {
-	samples, sampling := s.view.Samples, unknownSampling
+	samples, sampling := s.samples, unknownSampling
 	if m.FromSamples() {
-		sampling = s.view.samplingOf(pod)
+		sampling = s.view.sampling
 	}
 	if isRunning(pod) {
 		oldest, newest = sampling.oldestAt(pod, s.when.from), sampling.atBest(pod, s.when.to)
@@ -112,18 +121,23 @@ func (s *scene) sampleBounds(m *Metric, pod *snapshot.Pod) (oldest, newest repli
 }
 
 func (v *View) isGone(pod *snapshot.Pod) bool {
-	return !slices.ContainsFunc(v.Pods, func(now snapshot.SelectedPod) bool { return now.Name == pod.Name && now.Live() })
+	byName := func(now snapshot.SelectedPod, name string) int { return strings.Compare(now.Name, name) }
+	i, found := slices.BinarySearchFunc(v.Pods, pod.Name, byName)
+	return !found || v.Pods[i].DeleteBy != 0
 }
 
 // wasSampledSince reports whether the samples were read with the sync or after it.
 func (s *scene) wasSampledSince() bool {
-	return s.view.Samples != nil && !s.view.Samples.At.Before(s.when.to.Add(-2*stampError))
+	return s.samples != nil && !s.samples.At.Before(s.when.to.Add(-2*stampError))
 }
 
 // hasControllersSamples reports whether the samples were there to be read at the sync, and give the status's values.
 func (s *scene) hasControllersSamples() bool {
 	isLater := func(sample snapshot.PodSample) bool { return sample.Taken.Time().After(s.when.to) }
-	if !s.wasSampledSince() || slices.ContainsFunc(s.view.Samples.Pods, isLater) {
+	lostSample := func(pod *snapshot.Pod) bool {
+		return isRunning(pod) && pod.DeleteBy == 0 && s.samples.Of(pod.Name) == nil && s.view.isGone(pod)
+	}
+	if !s.wasSampledSince() || slices.ContainsFunc(s.samples.Pods, isLater) || slices.ContainsFunc(s.pods, lostSample) {
 		return false
 	}
 	for i := range s.view.Metrics {
@@ -145,5 +159,5 @@ func (s *scene) observe(m *Metric) replicas.Load {
 	for i, pod := range s.pods {
 		pods[i].Pod = pod
 	}
-	return observe(s.flags, s.when.to, m.Metric, pods, s.view.Samples)
+	return observe(s.flags, s.when.to, m.Metric, pods, s.samples)
 }

@@ -15,6 +15,8 @@ type scene struct {
 	when  span
 	scale snapshot.Scale
 	pods  []*snapshot.Pod
+	// samples may be nil.
+	samples *snapshot.Samples
 	// assumesPods stands in for pods that are not known: each replica is then one pod, ready and measured.
 	assumesPods bool
 	// doubtsNewPods lets a pod that has lately changed be of any class.
@@ -78,7 +80,7 @@ func (s *scene) proposals(m *Metric) (all []Proposal) {
 // proposalFromSamples is for samples that are the very ones that the controller read.
 func (s *scene) proposalFromSamples(m *Metric, pods []classedPod) []Proposal {
 	for i := range pods {
-		sample := replicas.SampleOf(s.view.Samples, pods[i].Pod, m.Metric)
+		sample := replicas.SampleOf(s.samples, pods[i].Pod, m.Metric)
 		pods[i].class = s.flags.Classify(s.when.to, m.Metric, pods[i].Pod, sample)
 	}
 	load := s.observe(m)

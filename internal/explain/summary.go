@@ -124,9 +124,8 @@ func whyPodsCount(m *Metric) string {
 // assumption is a clause on what the proposal takes for granted and the status cannot confirm, or "".
 func (v *View) assumption() string {
 	d, m := &v.Decision, v.Decision.Lead
-	hidesWindow := Change(v.Status) < 0 && v.down().Window > 0
 	switch {
-	case confirms(v.HPA, m.Proposal.Replicas) && !hidesWindow, d.Hold == report.HeldByUnknown:
+	case confirms(v.HPA, m.Proposal.Replicas) && !v.mayHideWindow(), d.Hold == report.HeldByUnknown:
 		return ""
 	case m.UsesPods() && !v.seesPods():
 		return " if every pod is ready and measured"

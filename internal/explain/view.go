@@ -37,12 +37,15 @@ type View struct {
 	Wanted       int32
 	Decision     Decision
 	QuotaCeiling *quotaCeiling
+
+	sampling sampling
 }
 
 // Read makes sense of the status, the target and the pods. Decide adds the decision.
 func Read(e *snapshot.Evidence) *View {
 	v := &View{Evidence: e, Status: &e.HPA.Status, Wanted: e.Target.Scale.Spec, Flags: replicas.DefaultFlags(e.Minor)}
 	v.TargetState, v.Metrics = v.readTargetState(), readMetrics(e, v.Flags.ToleranceOf(e.HPA))
+	v.sampling = samplingOf(e.Samples)
 	predicted := slices.ContainsFunc(e.Pods, func(p snapshot.SelectedPod) bool { return p.Predicted })
 	v.RealPods = e.PodsKnown() && !predicted
 	for _, pod := range e.Pods {

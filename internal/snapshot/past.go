@@ -10,6 +10,8 @@ type Past struct {
 	Round time.Duration
 	// PodSets holds the states of the pods from the last sync until now, oldest first.
 	PodSets []PodSet
+	// Samples are those that the last decision went by, while pods are starting. Later ones may tell less of its sync.
+	Samples *Samples
 	// Proposals holds when the metrics last asked for each of the recent counts, oldest first,
 	// and all of them from ProposalsSince on.
 	Proposals      []PastProposal
