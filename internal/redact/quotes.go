@@ -44,5 +44,5 @@ func wordEnd(text string, start int) int {
 		word = word[:space]
 	}
 	word = strings.TrimSuffix(strings.TrimSuffix(word, ":"), ",")
-	return start + len(strings.TrimSuffix(word, `"`))
+	return start + len(strings.TrimRight(word, "\"`"))
 }

@@ -25,12 +25,14 @@ var leaks = []string{
 	`cannot reach «app:hunter2»@db.example.com: timeout`,
 	`cannot reach «scott/tiger»@db.svc:1521/orcl`,
 	`strconv.Atoi: parsing "«hunter2»@redis": invalid syntax`,
-	`default addr for network 'app:«hunter2»' unknown`,
+	`default addr for network '«app:hunter2»' unknown`,
+	"cannot parse `postgres://«app:two words/x»@db/shop?«a=b»`: unexpected spaces found in \"«two words»\"",
+	"cannot parse `postgres://«app:one two/x y»@db`: unexpected spaces found in \"«x y»\"",
 	`status: 401 Unauthorized, from: https://«app:hunter2»@broker/api/queues for bob@example.com`,
 	`no route to mongodb://«app:my pass»@db.example.com for bob@example.com`,
 	`tried amqp://«a:first1»@one:5672 and amqp://«b:second2»@two:5672`,
 	`dial "amqp://«app:SECRET»@broker/?«token=SECRET»": unreachable`,
-	`parse "amqp://app:«hunter2»": invalid port "«:hunter2»" after host` + "\n" +
+	`parse "amqp://«app:hunter2»": invalid port "«:hunter2»" after host` + "\n" +
 		`dial tcp: address «app:hunter2»@redis.svc:6379: too many colons in address` + "\n" +
 		`cannot parse "host=db password=«hunter2» sslmode=on": sslmode is invalid`,
 	`cut short at amqp://app:«hunt»`,
