@@ -43,12 +43,14 @@ func containerNotFound(v *facts) []finding {
 			f.fix = v.fix.OnHPA(remedy.Advise("Name one of those containers in the metric."))
 			if meant, ok := nearest(m.Container, existing); ok || len(existing) == 1 {
 				meant = cmp.Or(meant, existing[0])
-				f.fix = v.fix.SetMetric(remedy.Advise("Name container %s in the metric.", meant), m, remedy.ContainerField, meant)
+				rename := remedy.Advise("Name container %s in the metric.", meant)
+				f.fix = v.fix.SetMetric(rename, m, remedy.ContainerField, meant)
 			}
 		// Whether one pod without the container stops the metric depends on the release, so
 		// the controller has to say so.
 		case m.Complaint() == explain.LacksContainer && (without > 0 || !v.RealPods):
-			f.message = fmt.Sprintf("Not every selected pod has container %s: %s.", m.Container, prose.Quoted(m.Message))
+			f.message = fmt.Sprintf("Not every selected pod has container %s: %s.", m.Container,
+				prose.Quoted(m.Message))
 			f.fix = remedy.Advise("Finish the rollout that adds or renames container %s, "+
 				"or remove the pods without it from the selector.", m.Container)
 		default:

@@ -77,8 +77,9 @@ func controllerLags(v *facts) []finding {
 	return []finding{{
 		reason: reason.ControllerStalled, scope: everything, culprit: controllerName, needs: behind.needs(),
 		message: behind.message + " The conditions are left over from the controller's last sync.",
-		fix: unlessPassedOver(v, remedy.Advise("Restart %s, and read its log for a lost leader lease, refused status writes "+
-			"or a metrics API that hangs its workers. On a managed cluster, take it to the provider.", controllerName)),
+		fix: unlessPassedOver(v, remedy.Advise("Restart %s, and read its log for a lost leader lease, refused "+
+			"status writes or a metrics API that hangs its workers. On a managed cluster, take it to the provider.",
+			controllerName)),
 		Timing: Timing{NotBefore: times.Latest(waitingSince, lastSignOfLife(v)), ProbedAt: behind.probedAt},
 	}}
 }
@@ -118,8 +119,8 @@ func controllerSlow(v *facts, behind lag, waitingSince time.Time) []finding {
 		message = fmt.Sprintf("The controller lives, and takes about %s to come back to an HPA.",
 			prose.Duration(activity.SlowRound))
 	}
-	fix := remedy.Advise("Raise --kube-api-qps of %s: each sync reads a scale, and the default of %d a second is shared "+
-		"by all HPAs (%d seen here). If a slow metrics API holds up its workers, repair that, or raise "+
+	fix := remedy.Advise("Raise --kube-api-qps of %s: each sync reads a scale, and the default of %d a second is "+
+		"shared by all HPAs (%d seen here). If a slow metrics API holds up its workers, repair that, or raise "+
 		"--concurrent-horizontal-pod-autoscaler-syncs. On a managed cluster, take it to the provider.",
 		controllerName, defaultQPS, activity.HPAs)
 	if activity.TimedOut != "" {

@@ -129,7 +129,8 @@ func lagsSamples(v *facts) (lag, bool) {
 			continue
 		}
 		message := fmt.Sprintf("The live samples put %s at %s of a %s target, which asks for %s, and the status "+
-			"still says %s.", m.Label(), m.Show(live[0].Value), m.Show(m.Target), prose.Count(live[0].Replicas, "replica"),
+			"still says %s.", m.Label(), m.Show(live[0].Value), m.Show(m.Target),
+			prose.Count(live[0].Replicas, "replica"),
 			m.Show(m.Value.Value))
 		return lag{message: message, probedAt: v.Samples.At}, true
 	}

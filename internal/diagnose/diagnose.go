@@ -38,7 +38,8 @@ var checks = []check{
 	loadUneven, containerSaturated, rolloutInflatesCount,
 	thresholdUnitSuspect, thresholdUnreachable, vpaConflict,
 
-	quotaExceeded, podCreationDenied, podsUnschedulable, podsNotReady, replicasNotFollowing, quotaBelowMax, volumeNotShareable,
+	quotaExceeded, podCreationDenied, podsUnschedulable, podsNotReady, replicasNotFollowing,
+	quotaBelowMax, volumeNotShareable,
 
 	replicasPinned, apiVersionRemoved, targetNotInInput,
 	unrecognized,

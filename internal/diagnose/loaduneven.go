@@ -28,9 +28,9 @@ func loadUneven(v *facts) []finding {
 			"The HPA sees only the mean: %s.",
 			prose.List(split.hotNames()), describeSaturation(split.hot.longest),
 			prose.Amount(snapshot.CPU, split.idleUsage), prose.Count(idle, "other pod"), v.DescribeLoad(m))
-		advice := remedy.Advise("Spread the load: balance each request instead of each connection, or give connections a "+
-			"maximum age. If one pod has to do this work, as a leader or for a hot key, raise the CPU limit of %s. "+
-			"Added pods would idle too.", v.TargetName())
+		advice := remedy.Advise("Spread the load: balance each request instead of each connection, or give "+
+			"connections a maximum age. If one pod has to do this work, as a leader or for a hot key, raise the CPU "+
+			"limit of %s. Added pods would idle too.", v.TargetName())
 		if revision, ok := split.hotRevision(); ok {
 			message += fmt.Sprintf(" Only the pods of %s are at their limit.", revision)
 			advice = remedy.Advise("Give %s more pods or less of the traffic. "+

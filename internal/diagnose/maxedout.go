@@ -24,14 +24,16 @@ func maxedOut(v *facts) []finding {
 			return nil
 		}
 		return []finding{{
-			reason: reason.MaxedOut, severity: shortageSeverity(v, m), culprit: v.HPA.Name, fix: v.fix.RelieveMax(m, overMax),
+			reason: reason.MaxedOut, severity: shortageSeverity(v, m), culprit: v.HPA.Name,
+			fix:     v.fix.RelieveMax(m, overMax),
 			message: fmt.Sprintf("%s, capped at %d.", describeDemand(v, m), v.HPA.Max),
 			Timing:  demandTiming(v, m, max(v.Status.Limited.Changed, v.Status.LastScale)),
 		}}
 	})
 }
 
-// shortageSeverity is critical where half the capacity or more is missing, unless a wrong setting only makes it look so.
+// shortageSeverity is critical where half the capacity or more is missing, unless a wrong setting
+// only makes it look so.
 func shortageSeverity(v *facts, m *explain.Metric) reason.Severity {
 	if m.Demand()/2 >= v.HPA.Max && !v.fix.SuspectsSetting(m) {
 		return reason.Critical

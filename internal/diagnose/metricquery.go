@@ -15,17 +15,21 @@ import (
 func metricNotFound(v *facts) []finding {
 	return v.eachMetric(func(m *explain.Metric) []finding {
 		f := finding{reason: reason.MetricNotFound, severity: byMetric, culprit: m.Name, needs: snapshot.Events}
-		switch said := m.Complaint(); {
+		said := m.Complaint()
+		saidAbsent := said == explain.NoValues || said == explain.BareNotFound || said == explain.NoUsableValues
+		switch {
 		case m.FromSamples() && !isServed(m.Name) && !m.Value.Known:
 			f.message = fmt.Sprintf("The resource metrics API carries only cpu and memory, and the metric asks for %q.",
 				m.Name)
-			f.fix = v.fix.OnHPA(remedy.Advise("Name cpu or memory, in lower case, or get %s from an adapter as a Pods metric.",
+			f.fix = v.fix.OnHPA(remedy.Advise("Name cpu or memory, in lower case, or get %s from an adapter "+
+				"as a Pods metric.",
 				m.Name))
 			f.Since = v.HPA.SpecWritten.Time()
-		case !m.FromSamples() && (said == explain.NoValues || said == explain.BareNotFound || said == explain.NoUsableValues):
+		case !m.FromSamples() && saidAbsent:
 			adapter, service := v.AdapterOf(m)
 			f.cause.Key = service
-			f.message = fmt.Sprintf("There is no value for %s from %s: %s.", m.Label(), adapter, prose.Quoted(m.Message))
+			f.message = fmt.Sprintf("There is no value for %s from %s: %s.", m.Label(), adapter,
+				prose.Quoted(m.Message))
 			f.fix = remedy.Advise("Check that this is the adapter you mean, since each API has only one. "+
 				"Then check the name and selector of %s against its rules, and that the series exists at the source.",
 				m.Name)

@@ -42,7 +42,8 @@ func metricStale(v *facts) []finding {
 		message: fmt.Sprintf("The samples for %d of %s were taken at %s or before. The controller does not look at "+
 			"their age, and scales on old load.",
 			stale, prose.Count(sampled, "pod"), newest.Time().UTC().Format(time.RFC3339)),
-		fix:    remedy.Advise("Restart the pods behind %s, and check the clocks of the nodes.", adapter),
-		Timing: Timing{Since: times.Latest(newest.Time().Add(staleAfter), v.HPA.Created.Time()), ProbedAt: v.Samples.At},
+		fix: remedy.Advise("Restart the pods behind %s, and check the clocks of the nodes.", adapter),
+		Timing: Timing{Since: times.Latest(newest.Time().Add(staleAfter), v.HPA.Created.Time()),
+			ProbedAt: v.Samples.At},
 	}}
 }

@@ -73,7 +73,9 @@ func findShortfalls(v *facts, m *explain.Metric) (found []shortfall) {
 	}
 	slices.Sort(containers)
 	for _, name := range containers {
-		lacks := func(p snapshot.SelectedPod) bool { return slices.Contains(containersLacking(v, m, p.Pod, zero), name) }
+		lacks := func(p snapshot.SelectedPod) bool {
+			return slices.Contains(containersLacking(v, m, p.Pod, zero), name)
+		}
 		for _, group := range groupPods(v.Pods, lacks) {
 			found = append(found, shortfall{name, zero, group})
 		}

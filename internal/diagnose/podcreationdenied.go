@@ -20,7 +20,8 @@ func podCreationDenied(v *facts) []finding {
 	f := refusalFinding(v, reason.PodCreationDenied, refused)
 	f.culprit = cmp.Or(rule, v.HPA.Target.Name)
 	f.message += fmt.Sprintf(" The API server refuses the rest: %s.", refused.Cause())
-	f.fix = v.fix.OnTemplate(remedy.Advise("Exempt namespace %s from %s, or change the pod template of %s to satisfy it.",
+	f.fix = v.fix.OnTemplate(remedy.Advise("Exempt namespace %s from %s, or change the pod template of "+
+		"%s to satisfy it.",
 		v.HPA.Namespace, cmp.Or(rule, "the rule"), v.TargetName()))
 	return []finding{f}
 }
@@ -29,6 +30,7 @@ func podCreationDenied(v *facts) []finding {
 func refusalFinding(v *facts, r reason.Reason, refused explain.Refusal) finding {
 	return finding{
 		reason: r, scope: creatingPods, needs: podsAndScale | snapshot.Events, Timing: Timing{Since: refused.Since},
-		message: fmt.Sprintf("%s should have %s and has %d.", v.TargetName(), prose.Count(v.Wanted, "pod"), v.Created()),
+		message: fmt.Sprintf("%s should have %s and has %d.", v.TargetName(), prose.Count(v.Wanted, "pod"),
+			v.Created()),
 	}
 }

@@ -25,9 +25,10 @@ func podsUnschedulable(v *facts) []finding {
 	case len(gates) > 0:
 		cause = "they wait behind the scheduling gate " + prose.List(gates)
 		f.cause.Key = "gate " + prose.List(gates)
-		f.fix = remedy.Advise("Find why the controller behind %s does not lift it, such as a queue with no quota left. "+
-			"More nodes would not help.", prose.List(gates))
-	case prose.Mentions(cause, "PersistentVolumeClaim", "persistentvolumeclaim") && !prose.Mentions(cause, "Insufficient"):
+		f.fix = remedy.Advise("Find why the controller behind %s does not lift it, such as a queue with no quota "+
+			"left. More nodes would not help.", prose.List(gates))
+	case prose.Mentions(cause, "PersistentVolumeClaim", "persistentvolumeclaim") &&
+		!prose.Mentions(cause, "Insufficient"):
 		f.cause.Key = "volumes"
 		f.fix = remedy.Advise("Repair the claim that the scheduler names. More nodes would not help.")
 	default:

@@ -168,8 +168,8 @@ func unreadyPodsCancel(v *facts) []finding {
 			reason: reason.PodsNotReady, culprit: v.HPA.Target.Name, needs: snapshot.Pods | snapshot.TargetScale,
 			message: fmt.Sprintf("%s A Value target is multiplied by the ready pods alone, and those are %d of %d.",
 				describeCancelled(v, m), m.Proposal.Counted, m.Proposal.Counted+len(m.Proposal.Unready)),
-			fix: v.fix.OnHPA(remedy.Advise("Keep the pods ready while they work. If %s is a total, give it an AverageValue "+
-				"target, which does not depend on readiness.", v.PlainName(m))),
+			fix: v.fix.OnHPA(remedy.Advise("Keep the pods ready while they work. If %s is a total, give it an "+
+				"AverageValue target, which does not depend on readiness.", v.PlainName(m))),
 			Timing: Timing{Since: times.Latest(v.StatusChanged(), v.PodsChanged()), NotBefore: overdue(unready)},
 		}}
 	})

@@ -71,8 +71,8 @@ func followingFix(v *facts) remedy.Fix {
 		fix := remedy.Advise("%s is paused, and makes no first ReplicaSet until it is resumed.", v.TargetName())
 		return v.fix.OnTarget(fix, v.fix.Kubectl("rollout", "resume", v.fix.TargetResource()))
 	case v.IsCustom():
-		return remedy.Advise("Check that the operator for %s runs, watches namespace %s and acts on the replicas field, "+
-			"and read its log.",
+		return remedy.Advise("Check that the operator for %s runs, watches namespace %s and acts on the replicas "+
+			"field, and read its log.",
 			v.Target.Kind.Qualified(), v.HPA.Namespace)
 	}
 	return remedy.Advise("Check that %s runs its %s controller. %s shows its events.",

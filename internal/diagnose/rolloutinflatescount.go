@@ -26,7 +26,8 @@ func rolloutInflatesCount(v *facts) []finding {
 		case adoptsExtraPods(v, m, feedback):
 			how = fmt.Sprintf("%s needs no more than %s. Divided by all the pods it comes within the tolerance, "+
 				"so the HPA takes their number for its own: it went to %d, %s so far.",
-				m.Label(), prose.Count(feedback.Replicas, "replica"), feedback.FirstStep, prose.Count(feedback.Adoptions, "time"))
+				m.Label(), prose.Count(feedback.Replicas, "replica"), feedback.FirstStep,
+				prose.Count(feedback.Adoptions, "time"))
 		case multipliesByExtraPods(v, m, feedback):
 			how = fmt.Sprintf("With %s throughout, the HPA multiplies that ratio by all the pods: "+
 				"it went from %d to %s, and asks for %d.",
@@ -39,7 +40,8 @@ func rolloutInflatesCount(v *facts) []finding {
 			needs: snapshot.Pods | snapshot.TargetScale,
 			message: fmt.Sprintf("%s runs %s in a rollout, and no metric is above its target. %s",
 				v.TargetName(), prose.Count(v.Live, "pod"), how),
-			fix: v.fix.OnTarget(remedy.Advise("Finish the rollout or abort it. For the next one, %s.", fewerExtraPods(v))),
+			fix: v.fix.OnTarget(remedy.Advise("Finish the rollout or abort it. For the next one, %s.",
+				fewerExtraPods(v))),
 		}}
 	})
 }

@@ -36,8 +36,10 @@ func samplesOvercounted(v *facts) []finding {
 			needs: fromSamples, Timing: Timing{ProbedAt: v.Samples.At},
 			message: fmt.Sprintf("The samples for %d of %s hold %s, which the pods do not have. "+
 				"The HPA counts it, and sees %s of %s a pod where the containers use %s.",
-				excess.pods, prose.Count(v.Ready, "ready pod"), container, perPod(excess.seen), m.Name, perPod(excess.own)),
-			fix: remedy.Advise("Keep all but the pods' own containers out of the answers of %s. In prometheus-adapter, add "+
+				excess.pods, prose.Count(v.Ready, "ready pod"), container, perPod(excess.seen), m.Name,
+				perPod(excess.own)),
+			fix: remedy.Advise("Keep all but the pods' own containers out of the answers of %s. In "+
+				"prometheus-adapter, add "+
 				`container!="",container!="POD" to each containerQuery. Every HPA will then see less usage, `+
 				"so first review targets that were tuned to these figures. "+
 				"A ContainerResource metric is not affected.", adapter),

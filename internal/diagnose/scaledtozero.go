@@ -12,7 +12,7 @@ import (
 
 func scaledToZero(v *facts) []finding {
 	disabled := v.Complains(explain.ScalingDisabled)
-	atZero := v.TargetState == snapshot.TargetReadable && v.Wanted == 0 || v.TargetState == snapshot.TargetUnread && disabled
+	atZero := v.AtZero() && (v.TargetState == snapshot.TargetReadable || v.TargetState == snapshot.TargetUnread)
 	// With minReplicas 0 the HPA itself has to wake the target, and the diagnosis goes on.
 	if !atZero || v.HPA.Min == 0 && !disabled {
 		return nil
@@ -28,7 +28,8 @@ func scaledToZero(v *facts) []finding {
 	case v.HPA.OwnedByKEDA():
 		f.scope &^= waking
 		f.message = v.TargetName() + " is at zero replicas. From there only KEDA starts it, not the HPA."
-		f.fix = remedy.Advise("Nothing: KEDA wakes it when a trigger of ScaledObject %s becomes active.", v.HPA.Owner.Name)
+		f.fix = remedy.Advise("Nothing: KEDA wakes it when a trigger of ScaledObject %s becomes active.",
+			v.HPA.Owner.Name)
 	case parker != "":
 		f.message += " The program " + parker + " took it there."
 		f.fix = remedy.Advise("Nothing, if that is intended: a canary between releases, or the template of a Rollout, "+

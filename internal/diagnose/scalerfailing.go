@@ -46,8 +46,8 @@ func scalerFailing(v *facts) []finding {
 			s.Name, v.TargetName())
 	case failsBehindFallback(v):
 		f.needs |= snapshot.Events
-		f.message = fmt.Sprintf("%s of ScaledObject %s fails at every poll. %s is at zero, "+
-			"where a fallback starts nothing.", failing, s.Name, v.TargetName())
+		f.message = fmt.Sprintf("%s of ScaledObject %s fails at every poll. %s is at zero pods, "+
+			"and KEDA's fallback does not start any.", failing, s.Name, v.TargetName())
 		if anotherTriggerMayWake(v) {
 			f.severity = reason.Warning
 			f.message += " Only another trigger can wake it."
@@ -123,7 +123,8 @@ func scalerUnattended(v *facts, f finding) []finding {
 	}
 	f.message = fmt.Sprintf("ScaledObject %s has no HPA, so nothing scales %s, and its status does not say why.",
 		v.Scaler.Name, v.TargetName())
-	f.fix = remedy.Advise("Check that KEDA's operator runs and watches namespace %s, and read its log.", v.HPA.Namespace)
+	f.fix = remedy.Advise("Check that KEDA's operator runs and watches namespace %s, and read its log.",
+		v.HPA.Namespace)
 	f.NotBefore = max(v.HPA.SpecWritten, v.Scaler.StatusWritten).Time().Add(min(timeToAct, v.Grace/2))
 	if f.NotBefore.Add(timeToAct).Before(v.Now) {
 		f.Since = f.NotBefore
@@ -135,7 +136,9 @@ func scalerUnattended(v *facts, f finding) []finding {
 // A value for every external metric proves nothing: the status may be older than the failure.
 func anotherTriggerScales(v *facts) bool {
 	oneFails := slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool { return m.Failing })
-	return slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool { return m.Value.Known && (oneFails || m.FromSamples()) })
+	return slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool {
+		return m.Value.Known && (oneFails || m.FromSamples())
+	})
 }
 
 // failingTriggers is such as "Trigger orders (s1-kafka)", or "" where nothing tells which fails.

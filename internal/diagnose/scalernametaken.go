@@ -27,7 +27,8 @@ func scalerNameTaken(v *facts) []finding {
 			"Only the triggers of one count at a time.", s.Name, rival.Owner.Name, rival.Name, v.TargetName())
 		f.fix = remedy.Advise("Put all the triggers in one of the two ScaledObjects, and delete the other.")
 	case rival.OwnedByKEDA():
-		f.message = fmt.Sprintf("ScaledObjects %s and %s both ask for an HPA named %s. It can scale only one of %s and %s.",
+		f.message = fmt.Sprintf("ScaledObjects %s and %s both ask for an HPA named %s. It can scale only "+
+			"one of %s and %s.",
 			s.Name, rival.Owner.Name, rival.Name, v.TargetName(), rival.Target)
 		f.fix = v.fix.OnScaler(rename)
 	case sameTarget:
@@ -37,8 +38,8 @@ func scalerNameTaken(v *facts) []finding {
 		f.fix = remedy.Advise("Keep HPA %s for now. Look in the status of ScaledObject %s, and in the log of "+
 			"KEDA's operator, for what holds it up.", rival.Name, s.Name)
 	default:
-		f.message = fmt.Sprintf("ScaledObject %s asks for an HPA named %s, and another HPA has that name and scales %s. "+
-			"So %s has no HPA, and KEDA may overwrite the other.", s.Name, rival.Name, rival.Target, v.TargetName())
+		f.message = fmt.Sprintf("ScaledObject %s asks for an HPA named %s, and another HPA has that name and scales "+
+			"%s. So %s has no HPA, and KEDA may overwrite the other.", s.Name, rival.Name, rival.Target, v.TargetName())
 		f.fix = v.fix.OnScaler(rename)
 	}
 	if s.Ready.False() && s.Ready.Message != "" {

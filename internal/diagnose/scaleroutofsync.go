@@ -67,7 +67,8 @@ func pauseNotApplied(v *facts) []finding {
 	return []finding{{
 		reason: reason.ScalerOutOfSync, scope: pausing, culprit: s.Name,
 		needs: snapshot.ScaledObjects | snapshot.TargetScale,
-		message: fmt.Sprintf("ScaledObject %s is paused at %s, and %s is set to %d. Nothing scales it during the pause.",
+		message: fmt.Sprintf("ScaledObject %s is paused at %s, and %s is set to %d. Nothing scales it "+
+			"during the pause.",
 			s.Name, prose.Count(asked, "replica"), v.TargetName(), v.Target.Scale.Spec),
 		fix:    v.fix.ApplyPause(asked),
 		Timing: Timing{Since: since, NotBefore: since, ProbedAt: v.Target.ReadAt},

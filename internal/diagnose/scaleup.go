@@ -90,8 +90,9 @@ func scaleUpThrottled(v *facts) []finding {
 		reason: reason.ScaleUpThrottled, scope: metricScope(m.Index), culprit: v.HPA.Name,
 		message: fmt.Sprintf("%s. behavior.scaleUp allows %s, so going from %d to %d takes %s.",
 			describeDemand(v, m), explain.DescribePolicies(rules), present, goal, estimate),
-		fix: v.fix.OnHPA(remedy.Advise("Let behavior.scaleUp.policies add more pods, or in shorter periods, as far as what the " +
-			"pods depend on can take it. The default is 4 pods or 100%%, whichever is more, every 15 seconds.")),
+		fix: v.fix.OnHPA(remedy.Advise("Let behavior.scaleUp.policies add more pods, or in shorter periods, as far " +
+			"as what the pods depend on can take it. The default is 4 pods or 100%%, whichever is more, " +
+			"every 15 seconds.")),
 		Timing: demandTiming(v, m, v.Status.Limited.Changed),
 	}}
 }

@@ -29,9 +29,11 @@ func scaleUpdateRejected(v *facts) []finding {
 	case prose.Mentions(message, "cannot update resource"):
 		f.fix = remedy.Advise("Grant %s update on the scale subresource of %s.", rule, v.Target.Kind.Qualified())
 	case prose.Mentions(message, "failed calling webhook"):
-		f.fix = remedy.Advise("Repair the service behind webhook %s, or take the scale subresource out of its rules.", rule)
+		f.fix = remedy.Advise("Repair the service behind webhook %s, or take the scale subresource out of "+
+			"its rules.", rule)
 	case prose.Mentions(message, "the object has been modified"):
-		f.fix = remedy.Advise("Find what keeps writing to %s, since every update by the HPA loses to it.", v.TargetName())
+		f.fix = remedy.Advise("Find what keeps writing to %s, since every update by the HPA loses to it.",
+			v.TargetName())
 	}
 	// The condition turns true and false again in each sync, so only the event knows when this began.
 	for _, event := range v.HPAEvents {

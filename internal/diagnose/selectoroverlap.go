@@ -69,7 +69,8 @@ func foreignPods(v *facts) []finding {
 		if owner := group.pods[0].Workload; mayBeTemplate(v, owner) {
 			f.fix = remedy.Advise("%s", templateAtZero(owner))
 		}
-		f.Timing = Timing{Since: times.Latest(group.oldest.Time(), v.HPA.Created.Time()), NotBefore: group.oldest.Time()}
+		f.Timing = Timing{Since: times.Latest(group.oldest.Time(), v.HPA.Created.Time()),
+			NotBefore: group.oldest.Time()}
 		found = append(found, f)
 	}
 	return found

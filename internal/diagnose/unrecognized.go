@@ -31,11 +31,12 @@ func unrecognized(v *facts) []finding {
 				m.Label())
 		}
 		if m.Goal == snapshot.NoGoal {
-			f.fix = v.fix.OnHPA(remedy.Advise("Make target.type of %s agree with the field that is set: Value with value, "+
-				"AverageValue with averageValue.", m.Name))
+			f.fix = v.fix.OnHPA(remedy.Advise("Make target.type of %s agree with the field that is set: Value with "+
+				"value, AverageValue with averageValue.", m.Name))
 		}
 		// A familiar complaint that the objects refute has just been repaired, however old it is.
-		familiar := m.Complaint() != explain.Unexplained || prose.Mentions(m.Message, "no pods returned", "matched known pods")
+		familiar := m.Complaint() != explain.Unexplained ||
+			prose.Mentions(m.Message, "no pods returned", "matched known pods")
 		if !familiar && m.Message != "" || !v.RealPods {
 			f.Since = m.Since
 		}
@@ -62,8 +63,8 @@ func unrecognized(v *facts) []finding {
 		condition(active, anyMetric, true)
 	}
 	if active := v.Status.Active; active.False() && !explain.IsMetricFailure(active) {
-		familiar := slices.Contains([]string{explain.ScalingDisabled, explain.InvalidSelector, explain.AmbiguousSelector}, active.Reason)
-		condition(active, selectingPods, familiar)
+		familiar := []string{explain.ScalingDisabled, explain.InvalidSelector, explain.AmbiguousSelector}
+		condition(active, selectingPods, slices.Contains(familiar, active.Reason))
 	}
 	return found
 }

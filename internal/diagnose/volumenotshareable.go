@@ -28,8 +28,8 @@ func volumeNotShareable(v *facts) []finding {
 			reason: reason.VolumeNotShareable, culprit: claim.Name, needs: snapshot.Claims | snapshot.TargetScale,
 			message: fmt.Sprintf("Every pod of %s mounts PersistentVolumeClaim %s, which is %s, %s. %s is %d.",
 				v.TargetName(), claim.Name, claim.Mode, consequence, v.MaxField(), v.HPA.Max),
-			fix: remedy.Advise("Move the data of %s to a ReadWriteMany claim, give each replica its own with a StatefulSet's "+
-				"volumeClaimTemplates, or run one replica.", claim.Name),
+			fix: remedy.Advise("Move the data of %s to a ReadWriteMany claim, give each replica its own with a "+
+				"StatefulSet's volumeClaimTemplates, or run one replica.", claim.Name),
 			Timing: specTiming(v),
 		})
 	}

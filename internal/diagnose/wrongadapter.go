@@ -28,8 +28,8 @@ func wrongAdapter(v *facts) []finding {
 			message: fmt.Sprintf("APIService %s leads to Service %s, which is not KEDA's, "+
 				"so KEDA's metrics never reach the HPA.",
 				api.Service.Name, service),
-			fix: remedy.Advise("A cluster has one external metrics API. Find which HPAs need %s, move them to KEDA triggers, "+
-				"switch that product's adapter off, and reinstall KEDA's APIService.", service),
+			fix: remedy.Advise("A cluster has one external metrics API. Find which HPAs need %s, move them to KEDA "+
+				"triggers, switch that product's adapter off, and reinstall KEDA's APIService.", service),
 		}}
 	})
 }

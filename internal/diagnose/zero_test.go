@@ -56,7 +56,7 @@ func TestAFallbackAtZero(t *testing.T) {
 	}
 	table(t, []row{
 		{"every poll fails and Ready stays true", asleep("", 0, 30*time.Second, time.Minute),
-			failing, []string{"connection refused", "starts nothing"}},
+			failing, []string{"connection refused", "does not start any"}},
 		{"and the status says fallback", asleep(", "+onFallback, 0, 30*time.Second, time.Minute),
 			failing, []string{"!runs on its fallback"}},
 		{"one poll failed", asleep("", 0), sleeps, nil},

@@ -62,7 +62,8 @@ func toolOf(meta *metav1.ObjectMeta) (tool Tool, unit string) {
 	if name := meta.Labels["kustomize.toolkit.fluxcd.io/name"]; name != "" {
 		return Flux, "Kustomization " + name
 	}
-	managedBy, synced := meta.Labels["app.kubernetes.io/managed-by"], meta.Annotations["configmanagement.gke.io/managed"]
+	managedBy := meta.Labels["app.kubernetes.io/managed-by"]
+	synced := meta.Annotations["configmanagement.gke.io/managed"]
 	release := meta.Annotations["meta.helm.sh/release-name"]
 	byArgoCD := func(e metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(e.Manager, "argocd") }
 	switch {

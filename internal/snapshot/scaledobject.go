@@ -38,7 +38,8 @@ type ScaledObject struct {
 	Triggers []Trigger
 	// Composite means that scalingModifiers stand between the external triggers and the HPA.
 	Composite bool
-	// MinReplicas is as written, where the HPA's is at least 1. IdleReplicas takes its place while no trigger is active.
+	// MinReplicas is as written, where the HPA's is at least 1.
+	// IdleReplicas takes its place while no trigger is active.
 	MinReplicas  int32
 	IdleReplicas optional.Value[int32]
 	HasFallback  bool

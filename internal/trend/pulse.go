@@ -52,7 +52,9 @@ func (p *pulse) forget() {
 
 // hasLoad reports whether the status has a value above zero.
 func hasLoad(update snapshot.Update) bool {
-	aboveZero := func(r snapshot.Reading) bool { return r.Percent.Value > 0 || r.Average.Value > 0 || r.Value.Value > 0 }
+	aboveZero := func(r snapshot.Reading) bool {
+		return r.Percent.Value > 0 || r.Average.Value > 0 || r.Value.Value > 0
+	}
 	return update.After.Active.True() && slices.ContainsFunc(update.After.Readings, aboveZero)
 }
 

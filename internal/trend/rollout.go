@@ -121,7 +121,9 @@ func hasRevisions(pods []snapshot.SelectedPod) bool {
 }
 
 func anyAboveTarget(v *explain.View) bool {
-	return slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool { return v.IsUsable(&m) && m.IsHigh(m.Value.Value) })
+	return slices.ContainsFunc(v.Metrics, func(m explain.Metric) bool {
+		return v.IsUsable(&m) && m.IsHigh(m.Value.Value)
+	})
 }
 
 // driverOf finds the metric through which extra pods can have caused the step in the status. It reads

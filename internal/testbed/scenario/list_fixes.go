@@ -29,8 +29,9 @@ func partialFixes() []Scenario {
 			Repair:  Repair{By: steps(patchHPA("behavior: null"), remove(up))},
 		},
 		{
-			Name:    "copied-hpa",
-			About:   "An HPA was copied for another Deployment and kept its target. Deleting it leaves that one with none.",
+			Name: "copied-hpa",
+			About: "An HPA was copied for another Deployment and kept its target. Deleting it leaves that " +
+				"one with none.",
 			Offline: true,
 			Targets: objects{deployment("web"), deployment("worker")},
 			HPAs:    objects{hpa(""), copied},
@@ -88,7 +89,8 @@ var rolledOut = eventually(func(ctx context.Context, s *Instance) error {
 	status, wanted := d.Status, *d.Spec.Replicas
 	allNew := status.Replicas == wanted && status.UpdatedReplicas == wanted && status.ReadyReplicas == wanted
 	if status.ObservedGeneration < d.Generation || !allNew {
-		return fmt.Errorf("the rollout has %d of %d new pods, and %d in all", status.UpdatedReplicas, wanted, status.Replicas)
+		return fmt.Errorf("the rollout has %d of %d new pods, and %d in all", status.UpdatedReplicas, wanted,
+			status.Replicas)
 	}
 	return nil
 })

@@ -51,8 +51,9 @@ func stuckAtZero() []Scenario {
 			Repair: Repair{Printed: true, Settles: 2},
 		},
 		{
-			Name:    "keda-fallback-asleep",
-			About:   "Every poll fails at zero. With a fallback KEDA leaves Ready true, and the fallback starts nothing.",
+			Name: "keda-fallback-asleep",
+			About: "Every poll fails at zero. With a fallback KEDA leaves Ready true, and the fallback " +
+				"starts nothing.",
 			Targets: asleep,
 			HPAs:    objects{scaledObject("minReplicaCount: 0, fallback: {failureThreshold: 3, replicas: 2}")},
 			Answers: emptyQueue,
@@ -78,8 +79,9 @@ func stuckAtZero() []Scenario {
 func uncountedPods() []Scenario {
 	return []Scenario{
 		{
-			Name:    "finished-pods",
-			About:   "Three pods exited cleanly and linger. The controller counts each as full, so four idle pods stay.",
+			Name: "finished-pods",
+			About: "Three pods exited cleanly and linger. The controller counts each as full, so four idle " +
+				"pods stay.",
 			Targets: objects{deployment("web", replicas(4))},
 			HPAs:    objects{hpa(shrinksAtOnce)},
 			Then:    steps(finishPods(3), use(testbed.Usage{CPU: 3})),
@@ -88,13 +90,15 @@ func uncountedPods() []Scenario {
 			Repair:  Repair{Printed: true, Settles: 1},
 		},
 		{
-			Name:    "pods-lack-metric",
-			About:   "Two of four ready pods have no value of a Pods metric. They count as idle, which cancels the step.",
+			Name: "pods-lack-metric",
+			About: "Two of four ready pods have no value of a Pods metric. They count as idle, which " +
+				"cancels the step.",
 			Targets: objects{deployment("web", replicas(4))},
 			HPAs:    objects{hpa(onRate + ", maxReplicas: 40")},
 			Answers: answers{"requests_per_second": {Value: "19", Lacking: 2}},
 			Expect:  warning(reason.PodMetricsMissing),
-			Repair:  Repair{By: steps(answer("requests_per_second", "19"), exceeds(4), answer("requests_per_second", "10"))},
+			Repair: Repair{By: steps(answer("requests_per_second", "19"), exceeds(4),
+				answer("requests_per_second", "10"))},
 		},
 	}
 }

@@ -79,8 +79,9 @@ type Repair struct {
 func All() []Scenario {
 	// Those that take longest to play come early.
 	all := slices.Concat(
-		founding(), rivals(), customTargets(), decisions(), wrongCounts(), newPods(), unsafeFixes(), partialFixes(), kedaCounts(),
-		stuckAtZero(), uncountedPods(), kedaFaults(), kedaIntent(), targets(), requests(), pipeline(), intent(), beforeTheLoad(),
+		founding(), rivals(), customTargets(), decisions(), wrongCounts(), newPods(), unsafeFixes(),
+		partialFixes(), kedaCounts(), stuckAtZero(), uncountedPods(),
+		kedaFaults(), kedaIntent(), targets(), requests(), pipeline(), intent(), beforeTheLoad(),
 		passingStates(), lookAlikes(), rightCounts(), underOperators(), outages(), kedaOutages(),
 	)
 	for i := range all {
