@@ -87,7 +87,9 @@ type step struct {
 }
 
 // ReadFiles reads with the helm on PATH. It shows progress, and gives up at Ctrl-C even while it waits for a pipe.
-func ReadFiles(ctx context.Context, paths []string, options manifest.Options, progress Progress) (*manifest.Input, error) {
+func ReadFiles(
+	ctx context.Context, paths []string, options manifest.Options, progress Progress,
+) (*manifest.Input, error) {
 	if helm, err := exec.LookPath("helm"); err == nil {
 		options.Helm = helm
 	}

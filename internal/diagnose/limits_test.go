@@ -77,7 +77,7 @@ func TestPaceOfScalingUp(t *testing.T) {
 	paced := func(rules, value string) func(service) {
 		return func(s service) {
 			s.HPA.Spec.MaxReplicas = 50
-			s.Behaves(`scaleUp: {`+rules+`}`)
+			s.Behaves(`scaleUp: {` + rules + `}`)
 			syncsWith(s, 2, value, replicas.ScaleUpLimit)
 		}
 	}
@@ -85,7 +85,7 @@ func TestPaceOfScalingUp(t *testing.T) {
 		return func(s service) {
 			s.HPA.Spec.MinReplicas = new(int32(0))
 			s.Metrics(fixture.QueueTarget)
-			s.Behaves(`scaleUp: {`+rules+`}`)
+			s.Behaves(`scaleUp: {` + rules + `}`)
 			s.Syncs("5")
 		}
 	}
@@ -103,7 +103,7 @@ func TestPaceOfScalingUp(t *testing.T) {
 		{"percentages cannot leave zero", fromZero(percentOnly), "ScaleUpDisabled/warning web", []string{"type Pods"}},
 		{"nor can the lesser of the defaults", fromZero(`selectPolicy: Min`), "ScaleUpDisabled/warning web", nil},
 		{"the defaults can", fromZero(``), "", nil},
-		{"percentages above zero", func(s service) { s.Behaves(`scaleUp: {`+percentOnly+`}`) }, "", nil},
+		{"percentages above zero", func(s service) { s.Behaves(`scaleUp: {` + percentOnly + `}`) }, "", nil},
 	})
 }
 

@@ -22,13 +22,18 @@ func replicasPinned(v *facts) []finding {
 	pinned := finding{
 		reason: reason.ReplicasPinned, culprit: w.Name, position: w.File.PinnedReplicas,
 		message: fmt.Sprintf(message, v.TargetName(), w.Scale.Spec),
-		fix: remedy.Advise("Remove spec.replicas from the manifest. The first apply without it can drop the count to 1: " +
+		fix: remedy.Advise("Remove spec.replicas from the manifest. " +
+			"The first apply without it can drop the count to 1: " +
 			"take the field out with kubectl apply edit-last-applied first, or choose a quiet time."),
+	}
+	if pinned.position.Template != "" {
+		pinned.fix = remedy.Advise("Have the chart leave spec.replicas out while its autoscaler is on. " +
+			"The first upgrade without it can drop the count to 1, so choose a quiet time.")
 	}
 	if at := w.File.ReplicasIgnoredAt; at != (snapshot.Position{}) {
 		pinned.message += " Argo CD's ignoreDifferences hides that from the diff, but a sync still applies it."
-		pinned.fix = remedy.Advise("Add RespectIgnoreDifferences=true to syncPolicy.syncOptions of the Application at %s:%d.",
-			at.File, at.Line)
+		const advice = "Add RespectIgnoreDifferences=true to syncPolicy.syncOptions of the Application at %s:%d."
+		pinned.fix = remedy.Advise(advice, at.File, at.Line)
 	}
 	return []finding{pinned}
 }
@@ -64,7 +69,8 @@ func targetNotInInput(v *facts) []finding {
 			fix: remedy.Advise("Correct the name in scaleTargetRef. A name has only a to z, digits, hyphens and dots."),
 		}}
 	}
-	const message = "%s of namespace %s is not in the input, so its selector and requests were not checked."
+	const message = "%s of namespace %s is not in the input, " +
+		"so it was not checked whether the HPA can measure its pods."
 	unchecked := finding{
 		reason: reason.TargetNotInInput, culprit: v.HPA.Target.Name, position: v.refPosition(),
 		message: fmt.Sprintf(message, v.TargetName(), v.HPA.Namespace),

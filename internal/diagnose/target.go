@@ -30,8 +30,8 @@ func targetKindUnknown(v *facts) []finding {
 		group = fmt.Sprintf("the core API group, which is what apiVersion %q means", v.HPA.TargetAPIVersion)
 	}
 	message := fmt.Sprintf("No kind %s is served in %s.", ref.Kind, group)
-	fix := v.fix.OnHPA(remedy.Advise("Correct apiVersion and kind in scaleTargetRef, or install the CRD that defines %s.",
-		ref.Kind))
+	fix := v.fix.OnHPA(remedy.Advise("Correct apiVersion and kind in scaleTargetRef, "+
+		"or install the CRD that defines %s.", ref.Kind))
 	if meant, ok := meantKind(v); ok {
 		message += fmt.Sprintf(" %s is served in %s.", meant.Kind, meant.APIVersion())
 		other := snapshot.Other{Kind: meant, Name: ref.Name}

@@ -58,7 +58,10 @@ func TestATargetThatIsNotInTheFiles(t *testing.T) {
 		},
 	} {
 		input := read(join(c.documents...))
-		if got := firstProblem(input); string(got.Reason) != c.reason || !strings.Contains(got.Message, c.phrase) || len(input.Errors) > 0 {
+		if got := firstProblem(
+			input,
+		); string(got.Reason) != c.reason || !strings.Contains(got.Message, c.phrase) ||
+			len(input.Errors) > 0 {
 			t.Errorf("%s: %s: %s; errors %v", name, got.Reason, got.Message, input.Errors)
 		}
 	}
@@ -69,7 +72,11 @@ func BenchmarkAbsentTargets(b *testing.B) {
 	for _, count := range []int{1000, 10_000} {
 		var documents []string
 		for i := range count {
-			documents = append(documents, named(fmt.Sprint("worker-", i), hpa), named(fmt.Sprint("server-", i), deployment))
+			documents = append(
+				documents,
+				named(fmt.Sprint("worker-", i), hpa),
+				named(fmt.Sprint("server-", i), deployment),
+			)
 		}
 		text := join(documents...)
 		b.Run(fmt.Sprint(count), func(b *testing.B) {

@@ -3,19 +3,14 @@ package manifest
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"hpa-doctor/internal/manifest/admission"
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/gitops"
 	"hpa-doctor/internal/manifest/helm"
 	"hpa-doctor/internal/manifest/source"
-	"hpa-doctor/internal/redact"
 	"hpa-doctor/internal/report"
-	"hpa-doctor/internal/safetext"
 )
 
 // render is one run of Helm.
@@ -42,6 +37,7 @@ func (r *reader) renderCharts() {
 	inParallel(r, "chart", renders, func(each *render) {
 		var documents []*helm.Rendered
 		documents, each.err = program.Render(r.ctx, each.chart, each.release)
+		each.unit.isRender = true
 		for _, d := range documents {
 			each.unit.addBuilt(d.Value, d.Locate)
 		}
@@ -49,9 +45,14 @@ func (r *reader) renderCharts() {
 	r.tellRendered(renders)
 }
 
+func (r *reader) readValues(file string) (helm.Values, *report.Remark) {
+	r.valuesUsed[source.RealPath(file)] = true
+	return helm.ReadValues(file)
+}
+
 func (r *reader) givenValues() (given helm.Values) {
 	for _, file := range r.options.Values {
-		values, fault := helm.ReadValues(file)
+		values, fault := r.readValues(file)
 		if fault != nil {
 			r.Errors = append(r.Errors, *fault)
 		}
@@ -111,12 +112,16 @@ func (r *reader) canScale(chart *helm.Chart, values helm.Values, at report.Posit
 		return true
 	case chart.Has(document.DefinesScaledJob):
 		r.skip("ScaledJob", at, "%s has a ScaledJob, which was not checked, as KEDA makes no HPA for one", title)
+	case chart.Has(document.MayDeliverAutoscaler):
+		const advice = "to follow them, pipe its render to hpa-doctor check -f - -f ."
+		r.skip(kind, at, "%s makes objects for Flux or Argo CD, which were not followed; %s", title, advice)
 	case errors.Is(chart.Err, helm.ErrTooLarge):
 		r.skipUnrendered(kind, document.Remarkf(at, "%s was not checked: %v", title, chart.Err))
 	case chart.Err != nil:
 		r.skip(kind, at, "%s was not checked: %v", title, chart.Err)
 	case chart.AbsentAutoscaler(values) != "":
-		const format = "%s switches autoscaling on in its dependency %s, which was not checked; run helm dependency build %s first"
+		const format = "%s switches autoscaling on in its dependency %s, which was not checked; " +
+			"run helm dependency build %s first"
 		r.skip(kind, at, format, title, document.Quote(chart.AbsentAutoscaler(values)), shellPath(chart.Dir))
 	default:
 		if !slices.Contains(r.plainCharts, chart) {
@@ -131,9 +136,9 @@ func (r *reader) planRelease(d *delivery, chart *helm.Chart, given helm.Values) 
 	values, fault := r.releaseValues(d)
 	if chart == nil {
 		if helm.SwitchesAutoscalingOn(values) {
-			r.skip(d.Kind, d.At, "%s switches autoscaling on and was not checked, as its chart is not in the input", d.Title())
+			r.skipDelivery(d, "switches autoscaling on and was not checked, as its chart is not in the input")
 		} else {
-			r.MinorNotes = append(r.MinorNotes, document.Remarkf(d.At, "%s was not rendered, as its chart is not in the input", d.Title()))
+			r.noteMinor(d.At, "%s was not rendered, as its chart is not in the input", d.Title())
 		}
 		return nil
 	}
@@ -142,7 +147,7 @@ func (r *reader) planRelease(d *delivery, chart *helm.Chart, given helm.Values) 
 	case !r.canScale(chart, values, d.At, d.Kind, d.Title()):
 		return nil
 	case d.Unread != "":
-		r.skip(d.Kind, d.At, "%s was not checked, as it takes values from %s, which was not read", d.Title(), d.Unread)
+		r.skipDelivery(d, "was not checked, as it takes values from %s, which was not read", d.Unread)
 		return nil
 	case fault != nil:
 		r.Errors = append(r.Errors, *fault)
@@ -151,7 +156,8 @@ func (r *reader) planRelease(d *delivery, chart *helm.Chart, given helm.Values) 
 	u := r.newDeliveredUnit(d, d.from.Path) // which tells the environment, as the chart's folder does not
 	u.Unsettled = d.Release.PostRendered
 	u.Partial = u.Partial || u.Unsettled
-	return &render{chart: chart, unit: u, release: helm.Release{Name: d.Release.Name, Namespace: u.origin.Namespace, Values: values}}
+	release := helm.Release{Name: d.Release.Name, Namespace: u.origin.Namespace, Values: values}
+	return &render{chart: chart, release: release, unit: u}
 }
 
 // releaseValues returns as many as can be read, and what is wrong with the first file that cannot.
@@ -165,14 +171,15 @@ func (r *reader) releaseValues(d *delivery) (values helm.Values, fault *report.R
 		path, found := r.findValuesFile(d, file)
 		switch {
 		case found:
-			more, itsFault := helm.ReadValues(path)
+			more, itsFault := r.readValues(path)
 			values = helm.Merge(values, more)
 			fault = cmp.Or(fault, itsFault)
 		case file.Optional:
 		case file.MayBeElsewhere:
 			d.Unread = cmp.Or(d.Unread, document.Quote(file.Path))
 		default:
-			missing := document.Remarkf(d.At, "%s: its values file %s is not in the repository", d.Title(), document.Quote(file.Path))
+			const format = "%s: its values file %s is not in the repository"
+			missing := document.Remarkf(d.At, format, d.Title(), document.Quote(file.Path))
 			fault = cmp.Or(fault, &missing)
 		}
 	}
@@ -190,98 +197,4 @@ func (r *reader) findValuesFile(d *delivery, file gitops.ValuesFile) (path strin
 		path, found = source.Below(d.root, d.dir, file.Path)
 	}
 	return path, found && source.FirstFile(filepath.Dir(path), filepath.Base(path)) != ""
-}
-
-// tellUnrendered gives each chart one line, with the command that renders its autoscaler.
-func (r *reader) tellUnrendered(renders []*render) {
-	told := map[*helm.Chart]bool{}
-	for _, each := range renders {
-		if told[each.chart] {
-			continue
-		}
-		told[each.chart] = true
-		command := "helm template " + shellPath(each.chart.Dir)
-		if setting := each.chart.Switch(nil); setting != "" {
-			command += " --set " + safetext.ShellWord(setting)
-		}
-		const format = "a chart has to be rendered first, and helm is not on PATH: %s | hpa-doctor check -f -"
-		r.skipUnrendered("chart", document.Remarkf(each.chart.Position(), format, command))
-	}
-}
-
-// tellPlainCharts gives the charts with no autoscaler one line in all.
-func (r *reader) tellPlainCharts(withCommand bool) {
-	if withCommand && len(r.plainCharts) > 0 {
-		first, subject := r.plainCharts[0], "this chart has"
-		if others := len(r.plainCharts) - 1; others > 0 {
-			subject = fmt.Sprintf("this chart and %d more have", others)
-		}
-		const format = "%s no autoscaler; if one makes an autoscaler's target, add it: helm template %s | hpa-doctor check -f - -f FILE"
-		r.Notes = append(r.Notes, document.Remarkf(first.Position(), format, subject, shellPath(first.Dir)))
-		return
-	}
-	for _, chart := range r.plainCharts {
-		r.MinorNotes = append(r.MinorNotes, document.Remarkf(chart.Position(), "the chart has no autoscaler, so it was not rendered"))
-	}
-}
-
-// shellPath writes a path so that a shell takes it as it is, and Helm takes it for no flag.
-func shellPath(path string) string {
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
-	return safetext.ShellWord(filepath.ToSlash(path))
-}
-
-func (r *reader) tellRendered(renders []*render) {
-	told := map[*helm.Chart]bool{} // a chart gets one line at most on an autoscaler that is off
-	for _, each := range renders {
-		if each.err != nil {
-			r.tellRenderFailure(each)
-			continue
-		}
-		r.units = append(r.units, each.unit)
-		if !slices.ContainsFunc(each.unit.Objects, (*admission.Object).Scales) {
-			continue
-		}
-		told[each.chart] = true
-		if d := each.unit.delivery; each.unit.Unsettled {
-			r.skip(d.Kind, d.At, "the workloads of %s were not checked, as its postRenderers are not run", d.Title())
-		}
-	}
-	for _, each := range renders {
-		if each.err == nil && !told[each.chart] {
-			told[each.chart] = true
-			r.tellSwitchedOff(each)
-		}
-	}
-}
-
-func (r *reader) tellSwitchedOff(each *render) {
-	advice := "to check it, pass the values that switch it on with --values or --set"
-	if setting := each.chart.Switch(each.release.Values); setting != "" {
-		advice = "to check it, add --set " + safetext.ShellWord(setting)
-	}
-	whose := "these values"
-	if d := each.unit.delivery; d != nil {
-		whose = "the values of " + d.Title()
-	}
-	r.skip("chart", each.chart.Position(), "the chart's autoscaler is off with %s; %s", whose, advice)
-}
-
-func (r *reader) tellRenderFailure(each *render) {
-	d := each.unit.delivery
-	words := redact.Credentials(each.err.Error())
-	switch {
-	case d == nil:
-		const advice = "pass what it needs with --values or --set, or leave it out with --exclude"
-		if !strings.Contains(words, "helm dependency") {
-			words += " (" + advice + ")"
-		}
-		r.fail(each.chart.Locate(each.err), "helm cannot render the chart: %s", words)
-	case d.Release.MayLackValues:
-		r.skip(d.Kind, d.At, "%s was not checked, as it does not render without values that are not in the input: %s", d.Title(), words)
-	default:
-		r.fail(d.At, "helm cannot render %s: %s", d.Title(), words)
-	}
 }

@@ -89,12 +89,28 @@ func TestAChartIsRenderedWithItsValues(t *testing.T) {
 	on := manifest.Options{Set: one("scaling.active=true")}
 	const umbrella = "apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies: "
 	const database = "dependencies: [{name: db, version: 1.0.0, repository: 'https://example.test', condition: db.used}]\n"
-	asksTheCluster := edit(hpaTemplate, "autoscaling/v2",
-		`autoscaling/{{ .Capabilities.APIVersions.Has "autoscaling/v2/HorizontalPodAutoscaler" | ternary "v2" "v2beta2" }}`)
+	asksTheCluster := edit(
+		hpaTemplate,
+		"autoscaling/v2",
+		`autoscaling/{{ .Capabilities.APIVersions.Has "autoscaling/v2/HorizontalPodAutoscaler" | ternary "v2" "v2beta2" }}`,
+	)
 	checkWithHelm(t, map[string]folderCase{
-		"its own":  {files: withChart(nil), skipped: one(chartFile + ":0 add --set scaling.active=true")},
-		"--set":    {files: withChart(nil), options: on, verdicts: one("shop:" + lackingInChart)},
-		"its file": {files: withChart(nil), options: on, paths: one(chartFile), verdicts: one("shop:" + lackingInChart)},
+		"its own": {files: withChart(nil), skipped: one(chartFile + ":0 add --set scaling.active=true")},
+		"--set":   {files: withChart(nil), options: on, verdicts: one("shop:" + lackingInChart)},
+		"its file": {
+			files:    withChart(nil),
+			options:  on,
+			paths:    one(chartFile),
+			verdicts: one("shop:" + lackingInChart),
+		},
+		"with a file for each environment": {
+			files: withChart(files{
+				chartHPA:           strings.ReplaceAll(hpaTemplate, "scaling.active", "hpa.enabled"),
+				"shop/values.yaml": "hpa: {}", "shop/values-dev.yaml": "hpa: {enabled: false}",
+				"shop/values-prod.yaml": "hpa: {enabled: true}",
+			}),
+			skipped: one(chartFile + ":0 --set hpa.enabled=true, or --values shop/values-prod.yaml"),
+		},
 		"--values, in order": {
 			files:   withChart(files{"a,b": sized + "scaling: {active: false}", "c": "\ufeff" + scalingOn}),
 			options: manifest.Options{Values: []string{"a,b", "c"}}, verdicts: one("shop:"),
@@ -154,10 +170,13 @@ func TestWithoutHelmAChartGetsOneLine(t *testing.T) {
 		return withChart(files{chartHPA: "{{ $s := .Values.scaling }}{{ if " + condition + " }}\n" + hpa + "{{ end }}"})
 	}
 	checkFolders(t, map[string]folderCase{
-		"alone":          {files: withChart(nil), errors: one(command + "scaling.active=true |")},
-		"its templates":  {files: withChart(nil), paths: one("shop/templates"), errors: one(command)},
-		"beside an HPA":  {files: withChart(files{"all.yaml": healthy}), verdicts: one("web:"), skipped: one(command)},
-		"a variable":     {files: behind("and $s.active $.Values.web"), errors: one(command + "scaling.active=true,web=true |")},
+		"alone":         {files: withChart(nil), errors: one(command + "scaling.active=true |")},
+		"its templates": {files: withChart(nil), paths: one("shop/templates"), errors: one(command)},
+		"beside an HPA": {files: withChart(files{"all.yaml": healthy}), verdicts: one("web:"), skipped: one(command)},
+		"a variable": {
+			files:  behind("and $s.active $.Values.web"),
+			errors: one(command + "scaling.active=true,web=true |"),
+		},
 		"either of two":  {files: behind("or $s.active $s.keda"), errors: one(command + "scaling.active=true |")},
 		"one that is on": {files: behind("$s.max"), errors: one(chartFile + ":0 helm template shop |")},
 		"in a helper": {
@@ -198,15 +217,25 @@ func TestAChartCannotReachOut(t *testing.T) {
 			options: on, verdicts: one("shop:" + lackingInChart),
 		},
 		"by a values file": {
-			files:   withChart(files{"app.yaml": application("{path: shop, helm: {valueFiles: ['" + server.URL + "/v.yaml']}}")}),
+			files: withChart(
+				files{"app.yaml": application("{path: shop, helm: {valueFiles: ['" + server.URL + "/v.yaml']}}")},
+			),
 			skipped: one("app.yaml:1 no plain path"),
 		},
 		"by a values file outside the repository": {
-			files:  withChart(files{"app.yaml": application("{path: shop, helm: {valueFiles: [" + strings.Repeat("../", 30) + kubeconfig + "]}}")}),
+			files: withChart(
+				files{
+					"app.yaml": application(
+						"{path: shop, helm: {valueFiles: [" + strings.Repeat("../", 30) + kubeconfig + "]}}",
+					),
+				},
+			),
 			errors: one("app.yaml:1 is not in the repository"),
 		},
 		"by a release's name": {
-			files:  withChart(files{"app.yaml": application("{path: shop, helm: {releaseName: --repo=" + server.URL + "}}")}),
+			files: withChart(
+				files{"app.yaml": application("{path: shop, helm: {releaseName: --repo=" + server.URL + "}}")},
+			),
 			errors: one("app.yaml:1 not a name that a release can have"),
 		},
 	})
@@ -230,8 +259,11 @@ func TestAChartCannotRunAway(t *testing.T) {
 	testbed.Check(t, zipped.Close())
 	cases := map[string]folderCase{
 		"with time": {
-			files:   withChart(files{"shop/templates/a.yaml": endless}),
-			options: manifest.Options{HelmTimeout: 300 * time.Millisecond}, errors: one(chartFile + ":0 limit of 300ms"),
+			files: withChart(files{"shop/templates/a.yaml": endless}),
+			options: manifest.Options{
+				HelmTimeout: 300 * time.Millisecond,
+			},
+			errors: one(chartFile + ":0 limit of 300ms"),
 		},
 		"with an archive": {
 			files:  withChart(files{"shop/charts/a.tgz": bomb.String()}),

@@ -11,14 +11,11 @@ import (
 )
 
 // findConfigMap looks beside the object that asks, then beside those that deliver it, and then in the whole input.
-func (r *reader) findConfigMap(u *unit, asker *admission.Object, namespace, name string) (map[string]any, bool) {
+func (r *reader) findConfigMap(u *unit, asker *admission.Object, name string) (map[string]any, bool) {
 	fits := func(o *admission.Object) bool {
-		return isConfigMap(o, name) && (o.Namespace == namespace || o.NamespaceAssumed || asker.NamespaceAssumed)
+		return isConfigMap(o, name) && (o.Namespace == asker.Namespace || o.NamespaceAssumed || asker.NamespaceAssumed)
 	}
 	all := r.configMapsNamed(name)
-	if len(all) == 0 && !u.Delivered {
-		return nil, false
-	}
 	outermost := asker
 	for {
 		if i := slices.IndexFunc(u.Objects, fits); i >= 0 {
@@ -30,7 +27,8 @@ func (r *reader) findConfigMap(u *unit, asker *admission.Object, namespace, name
 		outermost, u = u.delivery.object, u.delivery.from
 	}
 	// Each cluster often has its own, which lies nearest to that cluster's root.
-	closest := application.Closest(outermost, slices.DeleteFunc(slices.Clone(all), func(o *admission.Object) bool { return !fits(o) }))
+	fitting := slices.DeleteFunc(slices.Clone(all), func(o *admission.Object) bool { return !fits(o) })
+	closest := application.Closest(outermost, fitting)
 	differs := func(o *admission.Object) bool { return !reflect.DeepEqual(dataOf(o), dataOf(closest[0])) }
 	if len(closest) == 0 || slices.ContainsFunc(closest, differs) {
 		return nil, false

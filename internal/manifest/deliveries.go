@@ -81,13 +81,16 @@ func (r *reader) followDeliveries() {
 			r.follow([]*delivery{d}, 0)
 		}
 	}
-	r.units = slices.DeleteFunc(r.units, func(u *unit) bool { return !u.Delivered && r.deliveries.replaced[u.RealPath] })
+	r.units = slices.DeleteFunc(r.units, func(u *unit) bool {
+		return !u.Delivered && r.deliveries.replaced[u.RealPath]
+	})
 
 	r.buildWhere(mayLeadToAutoscaler)
 	r.follow(r.deliveriesIn(r.units, func(o *admission.Object) bool { return !isFolderDeliverer(o) }), 0)
 }
 
-// findRoots picks the deliveries whose definitions no other delivers. Flux's root delivers its own, and those beside it.
+// findRoots picks the deliveries whose definitions no other delivers.
+// Flux's root delivers its own, and those beside it.
 func findRoots(all []*delivery) (roots, others []*delivery) {
 	deliveredBy := map[string][]*delivery{}
 	for _, d := range all {
@@ -109,7 +112,10 @@ func findRoots(all []*delivery) (roots, others []*delivery) {
 
 // mayLeadToAutoscaler spares the build of an overlay that only has releases from a registry, and no word of scaling.
 func mayLeadToAutoscaler(k *kustomize.Kustomization) bool {
-	return k.HasResource(document.MayDeliverFolder) || k.HasResource(document.MayDeliver) && k.HasText(document.SpeaksOfScalingOrGit)
+	if k.HasResource(document.MayDeliverFolder) {
+		return true
+	}
+	return k.HasResource(document.MayDeliver) && k.HasText(document.SpeaksOfScalingOrGit)
 }
 
 func isFolderDeliverer(o *admission.Object) bool { return o.Ref.Kind != "HelmRelease" }
@@ -144,19 +150,19 @@ func (r *reader) follow(found []*delivery, depth int) {
 // deliver returns the unit of a delivered folder, or nil.
 func (r *reader) deliver(d *delivery) *unit {
 	switch {
-	case d.dir != "" && r.tree.Excludes(d.dir):
+	case r.isExcluded(d):
 		return nil
 	case d.Format == gitops.Chart:
 		r.deliveries.charts = append(r.deliveries.charts, d)
 		return nil
 	case d.Format == gitops.Plugin:
-		r.skip(d.Kind, d.At, "%s was not checked, as its plugin is not run", d.Title())
+		r.skipDelivery(d, "was not checked, as its plugin is not run")
 		return nil
 	case d.dir == "":
-		r.skip(d.Kind, d.At, "%s was not checked, as its path %s is not in the input", d.Title(), document.Quote(cmp.Or(d.Path, ".")))
+		r.skipDelivery(d, "was not checked, as its path %s is not in the input", document.Quote(cmp.Or(d.Path, ".")))
 		return nil
 	case d.Unread != "" && d.Kind != "Kustomization": // which lacks only variables, and may not need them
-		r.skip(d.Kind, d.At, "%s was not followed, as it takes settings from %s", d.Title(), d.Unread)
+		r.skipDelivery(d, "was not followed, as it takes settings from %s", d.Unread)
 		return nil
 	}
 	u := r.newDeliveredUnit(d, d.dir)
@@ -172,6 +178,18 @@ func (r *reader) deliver(d *delivery) *unit {
 		r.deliveries.replaced[path] = true
 	}
 	return u
+}
+
+func (r *reader) isExcluded(d *delivery) bool {
+	switch {
+	case d.dir == "":
+		return false
+	case d.overlay != nil:
+		return r.tree.Excludes(d.overlay.File())
+	case d.Format == gitops.Chart:
+		return r.tree.Excludes(filepath.Join(d.dir, source.ChartFile))
+	}
+	return r.tree.Excludes(d.dir)
 }
 
 func (r *reader) newDeliveredUnit(d *delivery, path string) *unit {
@@ -203,7 +221,7 @@ func (r *reader) deliveriesIn(units []*unit, chosen func(*admission.Object) bool
 				continue
 			}
 			in := gitops.Input{
-				ConfigMaps: func(namespace, name string) (map[string]any, bool) { return r.findConfigMap(u, o, namespace, name) },
+				ConfigMaps: func(name string) (map[string]any, bool) { return r.findConfigMap(u, o, name) },
 				Folders:    func(glob string) []string { return r.tree.Glob(o.Locate("apiVersion").File, glob) },
 			}
 			for _, asked := range gitops.Read(o, in) {

@@ -32,21 +32,41 @@ var pinned = edit(deployment, "spec:\n", "spec:\n  replicas: 3\n")
 func TestFluxVariables(t *testing.T) {
 	variableHPA := edit(hpa, "name: web\n", "name: ${APP}\n", "10", "${MAX:=10}")
 	repository := func(postBuild string, more files) files {
-		all := files{"flux.yaml": fluxKustomization("web", "path: ./app\n"+postBuild), "app/all.yaml": join(deployment, variableHPA)}
+		all := files{
+			"flux.yaml":    fluxKustomization("web", "path: ./app\n"+postBuild),
+			"app/all.yaml": join(deployment, variableHPA),
+		}
 		maps.Copy(all, more)
 		return all
 	}
 	const fromSecret = "postBuild: {substituteFrom: [{kind: Secret, name: vars}]}"
 	const fromConfigMap = "postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}"
-	unread := edit(deployment, "app: web}}", "app: '${APP}'}}", "{app: web}", "{app: '${APP}'}", "app:1",
-		"${IMAGE}\n        ports:\n        - containerPort: ${PORT}\n        env:\n        - name: A\n          value: ${A:=1}")
+	unread := edit(
+		deployment,
+		"app: web}}",
+		"app: '${APP}'}}",
+		"{app: web}",
+		"{app: '${APP}'}",
+		"app:1",
+		"${IMAGE}\n        ports:\n        - containerPort: ${PORT}\n        env:\n        - name: A\n          value: ${A:=1}",
+	)
 	checkFolders(t, map[string]folderCase{
-		"given":             {files: repository("postBuild: {substitute: {APP: front}}", nil), verdicts: one("front:")},
-		"a number":          {files: repository("postBuild: {substitute: {APP: a, MAX: '1'}}", nil), errors: one("app/all.yaml:22 which is 1")},
-		"unset":             {files: repository("postBuild: {substitute: {B: b}}", nil), errors: one("app/all.yaml:19 name: is required")},
+		"given": {files: repository("postBuild: {substitute: {APP: front}}", nil), verdicts: one("front:")},
+		"a number": {
+			files:  repository("postBuild: {substitute: {APP: a, MAX: '1'}}", nil),
+			errors: one("app/all.yaml:22 which is 1"),
+		},
+		"unset": {
+			files:  repository("postBuild: {substitute: {B: b}}", nil),
+			errors: one("app/all.yaml:19 name: is required"),
+		},
 		"with no postBuild": {files: repository("", nil), errors: one("app/all.yaml:23 unsubstituted variable")},
 		"from a ConfigMap": {
-			files: repository(fromConfigMap, files{"vars.yaml": configMap("vars", "{APP: front}")}), verdicts: one("front:"),
+			files: repository(
+				fromConfigMap,
+				files{"vars.yaml": configMap("vars", "{APP: front}")},
+			),
+			verdicts: one("front:"),
 		},
 		"from a generated one": {
 			files: repository(fromConfigMap, files{
@@ -71,8 +91,16 @@ func TestFluxVariables(t *testing.T) {
 			errors: one("app/all.yaml:9 unsubstituted variable"),
 		},
 		"that the library cannot take": {
-			files: repository("postBuild: {substitute: {APP: front}}", files{"app/script.yaml": configMap("script",
-				"{a: '${APP:4:-9}', b: '${list[@]}', c: '"+strings.Repeat("${APP//f/", 99)+"ff"+strings.Repeat("}", 99)+"'}")}),
+			files: repository("postBuild: {substitute: {APP: front}}", files{"app/script.yaml": configMap(
+				"script",
+				"{a: '${APP:4:-9}', b: '${list[@]}', c: '"+strings.Repeat(
+					"${APP//f/",
+					99,
+				)+"ff"+strings.Repeat(
+					"}",
+					99,
+				)+"'}",
+			)}),
 			verdicts: one("front:"),
 		},
 	})
@@ -83,8 +111,11 @@ func TestAFluxKustomizationChangesItsBuild(t *testing.T) {
 	const toChildren = "patches:\n- target: {kind: Kustomization, name: web}\n" +
 		"  patch: '- {op: add, path: /spec/postBuild, value: {substituteFrom: [{kind: ConfigMap, name: vars}]}}'"
 	cluster := func(name string) string {
-		return join(fluxKustomization("root", "path: clusters/"+name), fluxKustomization("apps", "path: apps\n"+toChildren),
-			configMap("vars", "{APP: "+name+"}"))
+		return join(
+			fluxKustomization("root", "path: clusters/"+name),
+			fluxKustomization("apps", "path: apps\n"+toChildren),
+			configMap("vars", "{APP: "+name+"}"),
+		)
 	}
 	checkFolders(t, map[string]folderCase{
 		"a component takes the folder's namespace": {
@@ -96,7 +127,10 @@ func TestAFluxKustomizationChangesItsBuild(t *testing.T) {
 			verdicts: one("web: MissingRequests@app/web.yaml:12 in app"),
 		},
 		"a missing component": {
-			files:  files{"flux.yaml": fluxKustomization("web", "path: app\ncomponents: [../gone]"), "app/all.yaml": healthy},
+			files: files{
+				"flux.yaml":    fluxKustomization("web", "path: app\ncomponents: [../gone]"),
+				"app/all.yaml": healthy,
+			},
 			errors: one("flux.yaml:1 ../gone"),
 		},
 		"a patch": {
@@ -109,8 +143,15 @@ func TestAFluxKustomizationChangesItsBuild(t *testing.T) {
 		"each cluster patches the same child": {
 			files: files{
 				"clusters/east/all.yaml": cluster("east"), "clusters/west/all.yaml": cluster("west"),
-				"apps/web.yaml": fluxKustomization("web", "path: web"), "web/all.yaml": named("${APP}", edit(healthy,
-					"{matchLabels: {app: web}}", "{matchLabels: {app: a}}", "{app: web}", "{app: a}", "name: web}", "name: 'web'}")),
+				"apps/web.yaml": fluxKustomization("web", "path: web"), "web/all.yaml": named("${APP}", edit(
+					healthy,
+					"{matchLabels: {app: web}}",
+					"{matchLabels: {app: a}}",
+					"{app: web}",
+					"{app: a}",
+					"name: web}",
+					"name: 'web'}",
+				)),
 			},
 			verdicts: []string{"east:", "west:"},
 		},
@@ -124,8 +165,14 @@ func TestAFluxKustomizationChangesItsBuild(t *testing.T) {
 		},
 		"the target and its LimitRange come with others": {
 			files: files{
-				"flux.yaml": join(fluxKustomization("a", "path: a\ntargetNamespace: store"),
-					fluxKustomization("b", "path: b\ntargetNamespace: store"), fluxKustomization("c", "path: c\ntargetNamespace: store")),
+				"flux.yaml": join(
+					fluxKustomization("a", "path: a\ntargetNamespace: store"),
+					fluxKustomization(
+						"b",
+						"path: b\ntargetNamespace: store",
+					),
+					fluxKustomization("c", "path: c\ntargetNamespace: store"),
+				),
 				"a/hpa.yaml": hpa, "b/web.yaml": bareDeployment, "c/limits.yaml": defaults,
 			},
 			verdicts: one("web:"),
@@ -138,12 +185,17 @@ func TestAFluxKustomizationChangesItsBuild(t *testing.T) {
 			verdicts: one("web:"),
 		},
 		"one that makes another for ever": {
-			files: files{"a/flux.yaml": fluxKustomization("'${N}x'", "path: a\npostBuild:\n  substitute:\n    'N': ${N}x"),
-				"root.yaml": fluxKustomization("root", "path: a\npostBuild: {substitute: {'N': x}}")},
+			files: files{
+				"a/flux.yaml": fluxKustomization("'${N}x'", "path: a\npostBuild:\n  substitute:\n    'N': ${N}x"),
+				"root.yaml":   fluxKustomization("root", "path: a\npostBuild: {substitute: {'N': x}}"),
+			},
 			errors: one("a/flux.yaml:1 over the limit"),
 		},
 		"a path above the repository": {
-			files: files{"flux.yaml": fluxKustomization("web", "path: ..")}, skipped: one("flux.yaml:1 not in the input"),
+			files: files{
+				"flux.yaml": fluxKustomization("web", "path: .."),
+			},
+			skipped: one("flux.yaml:1 not in the input"),
 		},
 	})
 }
@@ -163,12 +215,18 @@ func TestReplicasThatTheDeliveryLeavesAlone(t *testing.T) {
 		"{resource.customizations.ignoreDifferences.all: 'managedFieldsManagers: [kube-controller-manager]'}")
 	once := edit(pinned, "metadata:", "metadata:\n  annotations: {kustomize.toolkit.fluxcd.io/ssa: IfNotPresent}")
 	checkFolders(t, map[string]folderCase{
-		"a pointer":          {files: ignoring(pointer, respect), verdicts: one("web:")},
-		"a query":            {files: ignoring("kind: '*', jqPathExpressions: [.spec.replicas]", respect), verdicts: one("web:")},
+		"a pointer": {files: ignoring(pointer, respect), verdicts: one("web:")},
+		"a query": {
+			files:    ignoring("kind: '*', jqPathExpressions: [.spec.replicas]", respect),
+			verdicts: one("web:"),
+		},
 		"Argo CD's settings": {files: everywhere, verdicts: one("web:")},
 		"another workload":   {files: ignoring(pointer+", name: api", respect), verdicts: one(isPinned)},
-		"another field":      {files: ignoring("kind: Deployment, jsonPointers: [/spec/paused]", respect), verdicts: one(isPinned)},
-		"Flux's annotation":  {files: files{"all.yaml": join(once, hpa)}, verdicts: one("web:")},
+		"another field": {
+			files:    ignoring("kind: Deployment, jsonPointers: [/spec/paused]", respect),
+			verdicts: one(isPinned),
+		},
+		"Flux's annotation": {files: files{"all.yaml": join(once, hpa)}, verdicts: one("web:")},
 	})
 
 	in := readFolder(t, ignoring(pointer), ".")
@@ -185,8 +243,11 @@ func TestArgoCDChoosesItsFiles(t *testing.T) {
 		"  generators: "
 	apps := func(generators string) files {
 		return files{
-			"set.yaml": set + generators, "apps/a/" + kustomization: "resources: [all.yaml]", "apps/a/all.yaml": healthy,
-			"apps/b/" + kustomization: "resources: [all.yaml]", "apps/b/all.yaml": named("api", healthy),
+			"set.yaml":                set + generators,
+			"apps/a/" + kustomization: "resources: [all.yaml]",
+			"apps/a/all.yaml":         healthy,
+			"apps/b/" + kustomization: "resources: [all.yaml]",
+			"apps/b/all.yaml":         named("api", healthy),
 		}
 	}
 	checkFolders(t, map[string]folderCase{
@@ -208,7 +269,11 @@ func TestArgoCDChoosesItsFiles(t *testing.T) {
 			verdicts: []string{"api:", "dev-web:", "prod-web:"},
 		},
 		"a set that needs a server": {
-			files: apps("[{scmProvider: {}}]"), verdicts: []string{"api:", "web:"}, skipped: one("set.yaml:1 not checked"),
+			files: apps(
+				"[{scmProvider: {}}]",
+			),
+			verdicts: []string{"api:", "web:"},
+			skipped:  one("set.yaml:1 not checked"),
 		},
 		"a plugin": {
 			files:    files{"argo.yaml": application("{path: app, plugin: {name: p}}"), "app/all.yaml": healthy},
@@ -223,24 +288,44 @@ func TestAReleaseGivesItsChartItsValues(t *testing.T) {
 		return withChart(files{"release.yaml": join(append(more, helmRelease("GitRepository", spec))...)})
 	}
 	checkWithHelm(t, map[string]folderCase{
-		"a HelmRelease":  {files: release(on + "targetNamespace: front"), verdicts: one("front-east:" + lackingInChart)},
-		"that is off":    {files: release(""), skipped: one(chartFile + ":0 off with the values of HelmRelease east")},
-		"that fails":     {files: release("values: {scaling: {active: true, max: null}}"), errors: one("release.yaml:1 give a maximum")},
-		"from a Secret":  {files: release(on + "valuesFrom: [{kind: Secret, name: s}]"), skipped: one("release.yaml:1 Secret s")},
-		"but a password": {files: release(on + "valuesFrom: [{kind: Secret, name: s, targetPath: db.password}]"), verdicts: one("east:" + lackingInChart)},
+		"a HelmRelease": {
+			files:    release(on + "targetNamespace: front"),
+			verdicts: one("front-east:" + lackingInChart),
+		},
+		"that is off": {files: release(""), skipped: one(chartFile + ":0 off with the values of HelmRelease east")},
+		"that fails": {
+			files:  release("values: {scaling: {active: true, max: null}}"),
+			errors: one("release.yaml:1 give a maximum"),
+		},
+		"from a Secret": {
+			files:   release(on + "valuesFrom: [{kind: Secret, name: s}]"),
+			skipped: one("release.yaml:1 Secret s"),
+		},
+		"but a password": {
+			files:    release(on + "valuesFrom: [{kind: Secret, name: s, targetPath: db.password}]"),
+			verdicts: one("east:" + lackingInChart),
+		},
 		"from a ConfigMap": {
-			files:    release(on+"valuesFrom: [{kind: ConfigMap, name: v}]", configMap("v", fmt.Sprintf("{values.yaml: %q}", sized))),
+			files: release(
+				on+"valuesFrom: [{kind: ConfigMap, name: v}]",
+				configMap("v", fmt.Sprintf("{values.yaml: %q}", sized)),
+			),
 			verdicts: one("east:"),
 		},
 		"with a post-renderer": {
-			files:    release(on + "postRenderers: [{kustomize: {patches: [{patch: 'path: /spec/template/spec/containers'}]}}]"),
-			verdicts: one("east:"), skipped: one("release.yaml:1 postRenderers"),
+			files: release(
+				on + "postRenderers: [{kustomize: {patches: [{patch: 'path: /spec/template/spec/containers'}]}}]",
+			),
+			verdicts: one("east:"),
+			skipped:  one("release.yaml:1 postRenderers"),
 		},
 		"patched by each overlay": {
 			files: withChart(files{
-				"base/" + kustomization: "resources: [r.yaml]", "base/r.yaml": helmRelease("GitRepository", on),
-				"dev/" + kustomization: "resources: [../base]", "prod/" + kustomization: "resources: [../base, limits.yaml]\nnamespace: store",
-				"prod/limits.yaml": defaults,
+				"base/" + kustomization: "resources: [r.yaml]",
+				"base/r.yaml":           helmRelease("GitRepository", on),
+				"dev/" + kustomization:  "resources: [../base]",
+				"prod/" + kustomization: "resources: [../base, limits.yaml]\nnamespace: store",
+				"prod/limits.yaml":      defaults,
 			}),
 			verdicts: []string{"east:", "east:" + lackingInChart},
 		},

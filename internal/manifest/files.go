@@ -3,13 +3,13 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"hpa-doctor/internal/manifest/admission"
 	"hpa-doctor/internal/manifest/document"
+	"hpa-doctor/internal/manifest/helm"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
@@ -20,11 +20,16 @@ type fileFacts struct {
 	// unlisted means that it lies beside or below a kustomization, which does not use it.
 	unlisted          bool
 	definesAutoscaler bool
+	// switchesAutoscalingOn means that it is a file of values that do so, outside any chart.
+	switchesAutoscalingOn bool
 	// blank means that it has only comments and separators, and empty that it has not even those.
 	blank, empty bool
 }
 
-var contentLine = regexp.MustCompile(`(?m)^\s*([^\s#.-]|- )`)
+var (
+	contentLine = regexp.MustCompile(`(?m)^\s*([^\s#.-]|- )`)
+	valuesPath  = regexp.MustCompile(`(?i)values|helmfile|fleet\.ya?ml$`)
+)
 
 // readFiles reads the files that no kustomization lists. It takes the folders that have one.
 func (r *reader) readFiles(kustomized map[*source.Source]bool) {
@@ -69,6 +74,10 @@ func (r *reader) readFile(u *unit) {
 	case u.Named || document.MentionsAutoscaler(text) || document.Contains(text, "kind"):
 		u.addText(u.Path, text)
 	}
+	if len(u.Objects) == 0 && !u.InChart && valuesPath.MatchString(u.Path) && document.SpeaksOfScalingOrGit(text) {
+		values, _ := helm.ParseValues(text, report.Position{})
+		u.file.switchesAutoscalingOn = helm.SwitchesAutoscalingOn(values)
+	}
 }
 
 // reviewFiles tells of the files that gave no objects, of those that no delivery has replaced.
@@ -87,9 +96,9 @@ func (r *reader) reviewFiles() {
 		case u.Named && len(u.Objects) == 0 && !u.file.blank && (!foundAny || u.Path == report.StdinName):
 			r.fail(at, "cannot read it: not Kubernetes objects; from kubectl get, use -o yaml or -o json")
 		case u.file.unlisted && u.file.definesAutoscaler:
-			r.skip("file", at, "left out, as no kustomization lists it")
-		case u.InChart && len(u.Objects) == 0 && u.file.definesAutoscaler && !strings.HasPrefix(filepath.Base(u.Path), "values"):
-			r.skip("file", at, "left out, as it is a template outside its chart's templates folder")
+			r.skip("file", at, "it has an autoscaler, and was left out, as no kustomization lists it")
+		case u.InChart && len(u.Objects) == 0 && u.file.definesAutoscaler && !valuesPath.MatchString(u.Path):
+			r.skip("file", at, "it has an autoscaler, and was left out, as it is a template that Helm does not render")
 		}
 	}
 }
@@ -121,9 +130,6 @@ func (r *reader) reviewObjects() {
 			r.Errors = append(r.Errors, o.Errors...)
 		case o.Key == (admission.Key{}) && len(o.Notes) > 0:
 			r.skipUnreadable("file", o.Notes[0])
-		}
-		if o.Ref.Group == snapshot.KEDAGroup && o.Ref.Kind == "ScaledJob" {
-			r.skip("ScaledJob", o.Locate("apiVersion"), "ScaledJob %.253s was not checked, as KEDA makes no HPA for one", o.Name)
 		}
 	}
 	hasOverlays := slices.ContainsFunc(r.units, func(u *unit) bool { return u.overlay != nil })

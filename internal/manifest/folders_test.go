@@ -75,10 +75,14 @@ func TestAnAutoscalerInAnOpenShiftTemplateIsNotPassedInSilence(t *testing.T) {
 	const line = "t.yaml:1 oc process"
 	template := head + "objects: [" + asJSON(hpa) + "]"
 	checkFolders(t, map[string]folderCase{
-		"beside an HPA": {files: files{"t.yaml": template, "all.yaml": healthy}, verdicts: one("web:"), skipped: one(line)},
-		"alone":         {files: files{"t.yaml": template}, errors: one(line)},
-		"named":         {files: files{"t.yaml": template}, paths: one("t.yaml"), errors: one(line)},
-		"with no HPA":   {files: files{"t.yaml": head + "objects: [" + asJSON(deployment) + "]"}},
+		"beside an HPA": {
+			files:    files{"t.yaml": template, "all.yaml": healthy},
+			verdicts: one("web:"),
+			skipped:  one(line),
+		},
+		"alone":       {files: files{"t.yaml": template}, errors: one(line)},
+		"named":       {files: files{"t.yaml": template}, paths: one("t.yaml"), errors: one(line)},
+		"with no HPA": {files: files{"t.yaml": head + "objects: [" + asJSON(deployment) + "]"}},
 	})
 }
 

@@ -117,7 +117,10 @@ func TestAnOverlayIsItsBuild(t *testing.T) {
 				"prod/old.yaml": hpaPatch, "prod/old/max.yaml": hpaPatch, "prod/b.yaml": requestsPatch,
 			}),
 			verdicts: one(lackingInProd),
-			skipped:  []string{"prod/old.yaml:0 no kustomization lists it", "prod/old/max.yaml:0 no kustomization lists it"},
+			skipped: []string{
+				"prod/old.yaml:0 no kustomization lists it",
+				"prod/old/max.yaml:0 no kustomization lists it",
+			},
 		},
 		"Flux's kind of the same name": {
 			files: files{
@@ -211,8 +214,11 @@ func TestNothingIsFetchedOrRun(t *testing.T) {
 		skipped:  one("prod/kustomization.yaml:2 /base"),
 	}
 	cases["a target that may be remote"] = folderCase{
-		files:    overBase(remote, files{"base/all.yaml": join(named("store", hpa), named("stores", deployment))}),
-		verdicts: one("store: TargetNotInInput@base/all.yaml:6 in prod"), skipped: one("prod/kustomization.yaml:2 /base"),
+		files: overBase(remote, files{"base/all.yaml": join(named("store", hpa), named("stores", deployment))}),
+		verdicts: one(
+			"store: TargetNotInInput@base/all.yaml:6 in prod",
+		),
+		skipped: one("prod/kustomization.yaml:2 /base"),
 	}
 	cases["nothing else"] = folderCase{
 		files: files{kustomization: remote}, errors: one(kustomization + ":1 nothing could be checked"),

@@ -75,14 +75,18 @@ type reader struct {
 	deliveries deliveries
 	// plainCharts have no autoscaler, and are not rendered.
 	plainCharts []*helm.Chart
+	// valuesUsed has the real paths of the values files that were given or that a release names.
+	valuesUsed map[string]bool
 	// unreadable and unrendered are the skipped things that make an error of an input with nothing else to check.
 	unreadable, unrendered []report.Remark
 }
 
 // Read reads files, folders, charts and standard input. It goes on after an error.
 func Read(ctx context.Context, paths []string, options Options) *Input {
-	r := &reader{ctx: ctx, options: options, namespace: cmp.Or(options.Namespace, "default"), loader: kustomize.NewLoader()}
+	r := &reader{ctx: ctx, options: options, namespace: cmp.Or(options.Namespace, "default")}
+	r.loader = kustomize.NewLoader()
 	r.Dumped = map[report.Position]bool{}
+	r.valuesUsed = map[string]bool{}
 	excludes, err := source.ParseExcludes(options.Exclude)
 	if err != nil {
 		return &Input{Errors: []report.Remark{{Message: err.Error()}}}

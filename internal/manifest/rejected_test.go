@@ -104,7 +104,7 @@ func TestWhatIsWorthANote(t *testing.T) {
 		{old, "1 no longer serve", "web:"},
 		{edit(deployment, "web\n", "web\n  namespace: shop\n"), "22 is in shop", "web: TargetNotInInput@22"},
 		{join(bareDeployment, deployment), "16 defined again", "web:"},
-		{join(deployment, edit(hpa, "name: web}", "name: api}")), `30 <stdin>:16, so nothing scales "api"`, "web:"},
+		{join(deployment, edit(hpa, "10", "20")), "30 defined again", "web:"},
 	} {
 		t.Run(c.note, func(t *testing.T) {
 			in := read(join(c.target, hpa))

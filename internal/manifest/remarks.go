@@ -15,9 +15,18 @@ func (r *reader) fail(at report.Position, format string, args ...any) {
 	r.Errors = append(r.Errors, document.Remarkf(at, format, args...))
 }
 
+func (r *reader) noteMinor(at report.Position, format string, args ...any) {
+	r.MinorNotes = append(r.MinorNotes, document.Remarkf(at, format, args...))
+}
+
 // skip tells of something that may hold an autoscaler, and was not checked. kind is a noun by which to count it.
 func (r *reader) skip(kind string, at report.Position, format string, args ...any) {
 	r.Skipped = append(r.Skipped, report.Skipped{Kind: kind, Remark: document.Remarkf(at, format, args...)})
+}
+
+// skipDelivery takes the rest of a sentence about it.
+func (r *reader) skipDelivery(d *delivery, format string, args ...any) {
+	r.skip(d.Kind, d.At, "%s %s", d.Title(), fmt.Sprintf(format, args...))
 }
 
 // skipUnreadable is for what fails the run if the input has no object besides.
@@ -50,8 +59,8 @@ func (r *reader) tellFaults(o *admission.Object, u *unit, app *admission.Set) {
 	switch {
 	case last == nil || last.Source != o.Source || !o.DiffersFrom(last):
 	case o.Scales() && o.Target != last.Target:
-		const format = "%s is defined again, and replaces the one at %s:%d, so nothing scales %s; give them two names"
-		r.Notes = append(r.Notes, document.Remarkf(last.At, format, o.Ref, o.At.File, o.At.Line, document.Quote(o.Target.Name)))
+		const format = "%s is lost, as the one at %s:%d has its name, so nothing scales %s; give them two names"
+		r.skip("autoscaler", o.At, format, o.Ref, last.At.File, last.At.Line, document.Quote(o.Target.Name))
 	default:
 		r.Notes = append(r.Notes, document.Remarkf(last.At, "%s is defined again, and this one counts", o.Ref))
 	}
@@ -84,13 +93,17 @@ func (r *reader) finishRemarks(paths []string) {
 			first := sorted(missed)[0]
 			r.Skipped = slices.DeleteFunc(r.Skipped, func(s report.Skipped) bool { return s.Remark == first })
 			r.fail(first.Position, "nothing could be checked: %s", first.Message)
+		case r.isEmpty() && r.tree.Excluded > 0:
+			r.fail(report.Position{}, "--exclude leaves nothing to check")
 		case r.isEmpty() && len(paths) > 0:
-			r.fail(report.Position{File: paths[0]}, "there is no Kubernetes object, kustomization or chart in the input")
+			r.fail(report.Position{File: paths[0]}, "there is no Kubernetes object or chart in the input")
 		}
 	}
 	r.Errors, r.Notes, r.MinorNotes = sorted(r.Errors), sorted(r.Notes), sorted(r.MinorNotes)
 	slices.SortStableFunc(r.Skipped, func(a, b report.Skipped) int { return compareRemarks(a.Remark, b.Remark) })
-	r.Skipped = slices.CompactFunc(r.Skipped, func(a, b report.Skipped) bool { return compareRemarks(a.Remark, b.Remark) == 0 })
+	r.Skipped = slices.CompactFunc(r.Skipped, func(a, b report.Skipped) bool {
+		return compareRemarks(a.Remark, b.Remark) == 0
+	})
 	if count := len(r.Errors); count > document.MaxErrors {
 		r.Errors = r.Errors[:document.MaxErrors+1]
 		r.Errors[document.MaxErrors].Message = fmt.Sprintf("and %d more errors", count-document.MaxErrors)
@@ -100,7 +113,7 @@ func (r *reader) finishRemarks(paths []string) {
 // isEmpty is false for an empty List, which is kubectl's way to say that it found nothing.
 func (r *reader) isEmpty() bool {
 	holdsAny := slices.ContainsFunc(r.units, func(u *unit) bool { return u.Built || len(u.Objects) > 0 })
-	return !holdsAny && len(r.Skipped)+len(r.tree.Charts)+r.tree.Excluded == 0
+	return !holdsAny && len(r.Skipped)+len(r.tree.Charts) == 0
 }
 
 // sorted also says once what several overlays have in common.

@@ -15,18 +15,52 @@ func TestWhatWasNotCheckedIsSaid(t *testing.T) {
 	checkFolders(t, map[string]folderCase{
 		"another ending": {
 			files: files{
-				"a.yaml.j2": hpa, "b.tf": "spec {\n scale_target_ref {}\n}", "c.jsonnet": "{ spec: { scaleTargetRef: {} } }",
-				"README.md": hpa, "main_test.go": hpa, "role.tmpl": "# scaleTargetRef: is not here",
+				"a.yaml.j2":    hpa,
+				"b.tf":         "spec {\n scale_target_ref {}\n}",
+				"c.jsonnet":    "{ spec: { scaleTargetRef: {} } }",
+				"README.md":    hpa,
+				"main_test.go": hpa,
+				"role.tmpl":    "# scaleTargetRef: is not here",
 			},
 			skipped: []string{"a.yaml.j2:0 may hold", "b.tf:0 may hold", "c.jsonnet:0 may hold"},
+		},
+		"the first of two with one name": {
+			files:    files{"a.yaml": join(edit(hpa, "name: web}", "name: api}"), healthy)},
+			verdicts: one("web:"), skipped: one(`a.yaml:1 a.yaml:30 has its name, so nothing scales "api"`),
+		},
+		"values of a chart from elsewhere": {
+			files: files{
+				"values/a.yaml": "autoscaling: {enabled: true}",
+				"values/b.yaml": "autoscaling: {enabled: false}",
+			},
+			skipped: one("values/a.yaml:0 switches autoscaling on"),
+		},
+		"other kinds that make one": {
+			files: files{
+				"a.yaml": "{apiVersion: helm.cattle.io/v1, kind: HelmChart, spec: {valuesContent: 'hpa: {enabled: true}'}}",
+				"b.yaml": "{apiVersion: fluxcd.controlplane.io/v1, kind: ResourceSet, spec: {resources: [" + asJSON(
+					hpa,
+				) + "]}}",
+				"c.yaml": "{apiVersion: kyverno.io/v1, kind: ClusterPolicy, spec: {pattern: {scaleTargetRef: a}}}",
+			},
+			skipped: []string{"a.yaml:1 HelmChart", "b.yaml:1 ResourceSet"},
+		},
+		"a chart of Applications": {
+			files:   files{chartFile: chart, "shop/templates/a.yaml": application("{path: '{{ .Values.path }}'}")},
+			skipped: one(chartFile + ":0 not followed"),
 		},
 		"a ScaledJob": {
 			files:   files{"a.yaml": "{apiVersion: keda.sh/v1alpha1, kind: ScaledJob, metadata: {name: mail}}"},
 			skipped: one("a.yaml:1 ScaledJob mail"),
 		},
 		"fixtures share a line, and lend no HPA": {
-			files:   files{"web.yaml": pinned, "a/testdata/hpa.yaml": hpa, "b/__fixtures__/all.yaml": lacking, "c/fixtures/a.yaml": "a"},
-			skipped: one("a/testdata:0 and in 1 more folder"),
+			files: files{
+				"web.yaml":                pinned,
+				"a/testdata/hpa.yaml":     hpa,
+				"b/__fixtures__/all.yaml": lacking,
+				"c/fixtures/a.yaml":       "a",
+			},
+			skipped: one("a/testdata:0 and 1 other"),
 		},
 		"but are checked by name": {
 			files: files{"testdata/all.yaml": lacking}, paths: one("testdata"),
@@ -37,7 +71,11 @@ func TestWhatWasNotCheckedIsSaid(t *testing.T) {
 			skipped: one("a/old.yaml:0 no kustomization lists it"),
 		},
 		"a chart that a kustomization names": {
-			files:   files{kustomization: "resources: [a.yaml]\nhelmCharts: [{name: shop, valuesFile: v}]", "a.yaml": deployment, "v": "hpa: true"},
+			files: files{
+				kustomization: "resources: [a.yaml]\nhelmCharts: [{name: shop, valuesFile: v}]",
+				"a.yaml":      deployment,
+				"v":           "hpa: true",
+			},
 			skipped: one(kustomization + ":2 left out"),
 		},
 		"but not a broken kustomization that only speaks of autoscalers": {
@@ -52,16 +90,29 @@ func TestEmptyInputIsAnError(t *testing.T) {
 		wantRemarks(t, in.Errors, "0 it is empty")
 	}
 	checkFolders(t, map[string]folderCase{
-		"a file":         {files: files{"a.yaml": "", "b.yaml": deployment}, paths: []string{"a.yaml", "b.yaml"}, errors: one("a.yaml:0 empty")},
-		"a folder":       {files: files{"README.md": "hello", "ci.yaml": "on: push"}, errors: one(".:0 no Kubernetes object")},
+		"a file": {
+			files:  files{"a.yaml": "", "b.yaml": deployment},
+			paths:  []string{"a.yaml", "b.yaml"},
+			errors: one("a.yaml:0 empty"),
+		},
+		"a folder": {
+			files:  files{"README.md": "hello", "ci.yaml": "on: push"},
+			errors: one(".:0 no Kubernetes object"),
+		},
 		"but not a List": {files: files{"a.yaml": "{apiVersion: v1, kind: List, items: []}"}, paths: one("a.yaml")},
 	})
 }
 
 func TestExclude(t *testing.T) {
 	all := files{
-		"apps/a/all.yaml": named("a", healthy), "apps/old/all.yaml": named("b", healthy), "old/c.yml": named("c", healthy),
-		"apps/k/" + kustomization: "resources: [all.yaml]", "apps/k/all.yaml": named("k", healthy),
+		"apps/a/all.yaml": named(
+			"a",
+			healthy,
+		),
+		"apps/old/all.yaml":       named("b", healthy),
+		"old/c.yml":               named("c", healthy),
+		"apps/k/" + kustomization: "resources: [all.yaml]",
+		"apps/k/all.yaml":         named("k", healthy),
 	}
 	for glob, want := range map[string]string{
 		"old": "a: k:", "old/": "a: k:", "./old": "a: b: k:", "/old": "a: b: k:", "old/**": "a: b: k:", "*.yml": "a: b: k:",
@@ -73,16 +124,32 @@ func TestExclude(t *testing.T) {
 		}
 	}
 	checkFolders(t, map[string]folderCase{
-		"a named file":        {files: all, paths: one("old/c.yml"), options: manifest.Options{Exclude: one("old")}},
-		"from a named folder": {files: all, paths: one("apps"), options: manifest.Options{Exclude: []string{"old/**", "k/"}}, verdicts: one("a:")},
-		"a bad glob":          {files: all, options: manifest.Options{Exclude: one("[")}, errors: one(":0 is not a glob")},
+		"a named file": {
+			files: all, paths: one("old/c.yml"), options: manifest.Options{Exclude: one("old")},
+			errors: one(":0 leaves nothing to check"),
+		},
+		"from a named folder": {
+			files:    all,
+			paths:    one("apps"),
+			options:  manifest.Options{Exclude: []string{"old/**", "k/"}},
+			verdicts: one("a:"),
+		},
+		"a bad glob": {
+			files:   all,
+			options: manifest.Options{Exclude: one("[")},
+			errors:  one(":0 is not a glob"),
+		},
 	})
 }
 
 func TestKeptObjectsAreAsTheyWouldBeApplied(t *testing.T) {
 	keep := func(kind string) bool { return kind != "ConfigMap" }
 	in := readWith(t, manifest.Options{Keep: keep}, overBase("namespace: shop", files{
-		"base/all.yaml": join(deployment, configMap("a", "{}")), "hpa.yaml": hpaOf("v1", "", "targetCPUUtilizationPercentage: 70"),
+		"base/all.yaml": join(
+			deployment,
+			configMap("a", "{}"),
+		),
+		"hpa.yaml": hpaOf("v1", "", "targetCPUUtilizationPercentage: 70"),
 	}), ".")
 	var got []string
 	for _, o := range in.Kept {

@@ -24,6 +24,9 @@ type unit struct {
 	isBuilt bool
 	gaps    []kustomize.Gap
 
+	// For a chart:
+	isRender bool
+
 	// For what Flux or Argo CD applies:
 	delivery *delivery
 }

@@ -4,12 +4,16 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
+	"hpa-doctor/internal/manifest/admission"
 	"hpa-doctor/internal/manifest/document"
+	"hpa-doctor/internal/manifest/helm"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // This file finds the autoscalers that are in the input, and in nothing that is read.
@@ -19,7 +23,7 @@ const maxSearchedBytes = 1 << 20
 
 var (
 	// unsearched matches the endings of prose, programs and media. An autoscaler in those is an example or a test.
-	unsearched = regexp.MustCompile(`(?i)\.(md|mdx|markdown|rst|adoc|txt|html?|gotmpl\.md|md\.gotmpl|ipynb|log|diff|patch|` +
+	unsearched = regexp.MustCompile(`(?i)\.(md|mdx|markdown|rst|adoc|txt|html?|md\.gotmpl|ipynb|log|diff|patch|` +
 		`golden|snap|out|go|java|kt|scala|py|rb|rs|c|cc|cpp|h|cs|php|[cm]?jsx?|tsx?|css|map|proto|pb|rego|lua|` +
 		`png|jpe?g|gif|svg|ico|webp|pdf|woff2?|ttf|mp4|zip|gz|tgz|jar|lock|sum)$`)
 	// autoscalerInCode matches what Terraform, Jsonnet and CUE write.
@@ -29,7 +33,8 @@ var (
 func (r *reader) findUnread() {
 	var lock sync.Mutex
 	inParallel(r, "other file", r.tree.OtherFiles, func(file *source.Source) {
-		if !unsearched.MatchString(file.Path) && holdsAutoscaler(file.Path) && !r.loader.Uses(source.RealPath(file.Path)) {
+		found := !unsearched.MatchString(file.Path) && holdsAutoscaler(file.Path)
+		if found && !r.loader.Uses(source.RealPath(file.Path)) {
 			lock.Lock()
 			defer lock.Unlock()
 			r.skip("file", report.Position{File: file.Path},
@@ -37,6 +42,47 @@ func (r *reader) findUnread() {
 		}
 	})
 	r.tellFixtures()
+	for _, u := range r.units {
+		if u.file.switchesAutoscalingOn && !r.valuesUsed[u.RealPath] {
+			r.skip("values file", report.Position{File: u.Path},
+				"it switches autoscaling on, and no chart was rendered with it; "+
+					"pass its chart with -f, and it with --values")
+		}
+	}
+	for u, o := range r.objects() {
+		r.tellUnknownKind(u, o)
+	}
+}
+
+// policyKind matches the kinds that speak of autoscalers in order to judge them.
+var policyKind = regexp.MustCompile(`(Policy|ConstraintTemplate)$`)
+
+// tellUnknownKind tells of a custom object that is an autoscaler of another sort, wraps one, or installs a chart.
+func (r *reader) tellUnknownKind(u *unit, o *admission.Object) {
+	if o.Fields == nil || o.Ref.Group == "" || policyKind.MatchString(o.Ref.Kind) {
+		return
+	}
+	spec := o.Fields["spec"]
+	skip := func(kind, why string) {
+		r.skip(kind, o.Locate("apiVersion"), "%.80s %.253s %s", o.Ref.Kind, o.Name, why)
+	}
+	switch {
+	case o.Ref.Group == snapshot.KEDAGroup && o.Ref.Kind == "ScaledJob":
+		skip(o.Ref.Kind, "was not checked, as KEDA makes no HPA for one")
+	case o.Dump:
+	case o.Delivers():
+		if u.isRender && (o.Ref.Kind != "HelmRelease" || helm.SwitchesAutoscalingOn(spec)) {
+			skip(o.Ref.Kind, "was not followed, as a chart makes it")
+		}
+	case helm.DefineAutoscaler(spec) || strings.HasPrefix(o.Ref.Group, "helm.") && installsAutoscaler(spec):
+		skip("custom object", "may make an autoscaler, and was not checked, as that kind is not read")
+	}
+}
+
+// installsAutoscaler reads the values of a release that Rancher or Crossplane installs.
+func installsAutoscaler(spec any) bool {
+	values, _ := helm.ParseValues([]byte(document.Get[string](spec, "valuesContent")), report.Position{})
+	return helm.SwitchesAutoscalingOn(spec) || helm.SwitchesAutoscalingOn(values)
 }
 
 func holdsAutoscaler(file string) bool {
@@ -45,8 +91,11 @@ func holdsAutoscaler(file string) bool {
 		return false
 	}
 	text, _ := document.LoadFile(file)
+	if document.Contains(text, "\x00") {
+		return false
+	}
 	inCode := document.Contains(text, "scale_target_ref") || document.Contains(text, "scaleTargetRef")
-	return !document.Contains(text, "\x00") && (document.DefinesAutoscaler(text) || inCode && autoscalerInCode.Match(text))
+	return document.DefinesAutoscaler(text) || inCode && autoscalerInCode.Match(text)
 }
 
 // tellFixtures gives all test data one line: its faults are there on purpose.
@@ -61,10 +110,10 @@ func (r *reader) tellFixtures() {
 	if len(folders) == 0 {
 		return
 	}
-	where := "here"
+	whose := "this folder"
 	if others := len(folders) - 1; others > 0 {
-		where += " and in " + prose.Count(others, "more folder")
+		whose += " and " + prose.Count(others, "other")
 	}
 	r.skip("set of test fixtures", report.Position{File: folders[0]},
-		"left out the autoscalers in test fixtures, %s; name a folder with -f to check it", where)
+		"the autoscalers of %s are test fixtures, and were left out; name a folder with -f to check it", whose)
 }

@@ -32,12 +32,14 @@ func describeReference(other snapshot.Other) string {
 		other.Kind.APIVersion(), other.Kind.Kind, other.Name)
 }
 
-// MoveToTarget is for an autoscaler whose target has namesakes in other namespaces. No object's namespace can be patched.
+// MoveToTarget is for an autoscaler whose target has namesakes in other namespaces.
+// It has no command, as no object's namespace can be patched.
 func (p *Planner) MoveToTarget(namespaces []string) Fix {
 	meant, where := "that is", "namespace "+namespaces[0]
 	if len(namespaces) > 1 {
 		meant, where = "one of those is", "its namespace"
 	}
-	return p.OnHPA(Advise("An autoscaler reaches only its own namespace. If %s the workload meant, move the autoscaler "+
-		"to %s: give both the same metadata.namespace in their chart or manifests.", meant, where))
+	return p.OnHPA(Advise("An autoscaler reaches only its own namespace. If %s the workload meant, "+
+		"move the autoscaler to %s: give both the same metadata.namespace in their chart or manifests.",
+		meant, where))
 }

@@ -10,7 +10,7 @@ import (
 	"hpa-doctor/internal/snapshot"
 )
 
-// This file finds the few workloads that a broken reference may have meant, in a time that does not grow with the cluster.
+// This file finds the few workloads that a broken reference may have meant, without a look at each.
 
 // nameIndex is over the workloads of one namespace.
 type nameIndex struct {

@@ -93,7 +93,8 @@ func findBadValue(value any, fits func(any) bool) (path, cause string) {
 	case fits("text"):
 		return "", "expected a string; put a number in quotes, and a yes, no, on or off too"
 	case fits("1Mi"):
-		return "", quoted(value) + " is not a quantity; write a number with an optional m, k, M, G, Ki, Mi or Gi, such as 500m"
+		const advice = "write a number with an optional m, k, M, G, Ki, Mi or Gi, such as 500m"
+		return "", quoted(value) + " is not a quantity; " + advice
 	case fits(1):
 		return "", "expected a whole number of at most 32 bits, with no quotes or unit, and not " + quoted(value)
 	case fits([]any{}):

@@ -6,7 +6,6 @@ import (
 
 	v2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/snapshot"
@@ -15,7 +14,8 @@ import (
 // readAutoscaler takes what HPAs and ScaledObjects have in common, and what is known of one that is rejected.
 func (r *objectReader) readAutoscaler() {
 	ref := r.get("spec", "scaleTargetRef")
-	r.Target = keyOf(r.Namespace, cmp.Or(document.Get[string](ref, "kind"), "Deployment"), document.Get[string](ref, "name"))
+	kind := cmp.Or(document.Get[string](ref, "kind"), "Deployment")
+	r.Target = keyOf(r.Namespace, kind, document.Get[string](ref, "name"))
 	r.At = r.locate("apiVersion")
 	r.digest = digestOf(r.get("spec"))
 	r.Autoscaler = &snapshot.HPAFile{
@@ -53,8 +53,7 @@ func readHPA(r *objectReader) {
 	r.trimmed = hpa
 	if r.in.keeps(hpaKind) {
 		in.APIVersion, in.Kind = "autoscaling/v2", hpaKind
-		r.Kept = &unstructured.Unstructured{}
-		r.Kept.Object, _ = runtime.DefaultUnstructuredConverter.ToUnstructured(in.HorizontalPodAutoscaler) // it was just decoded
+		r.Kept = &unstructured.Unstructured{Object: recast[map[string]any](in.HorizontalPodAutoscaler)}
 	}
 	if r.Autoscaler.APIVersion == "autoscaling/v1" && len(hpa.Status.Readings) > 0 {
 		hpa.Status.Readings = alignReadings(hpa.Metrics, hpa.Status.Readings)

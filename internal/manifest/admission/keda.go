@@ -95,7 +95,8 @@ func (r *objectReader) validateScaledObject(in *scaledObject) {
 		"has to be set to at least 1, since cpu and memory triggers cannot start a workload that has no pods")
 	if fallback := spec.Fallback; fallback != nil {
 		r.require(hasExternal, "spec.fallback", "needs a trigger other than cpu and memory; remove the fallback")
-		r.require(min(fallback.FailureThreshold, fallback.Replicas) >= 0, "spec.fallback", "cannot have a negative number")
+		r.require(fallback.FailureThreshold >= 0, "spec.fallback.failureThreshold", "cannot be negative")
+		r.require(fallback.Replicas >= 0, "spec.fallback.replicas", "cannot be negative")
 	}
 }
 
@@ -127,7 +128,7 @@ func (r *objectReader) validateExternalType(path, metricType string) {
 func (r *objectReader) validateResourceTrigger(path string, t trigger) {
 	const removed = "KEDA 2.18 and later refuse this field; write metricType beside the trigger's type in its place"
 	if !r.require(t.Metadata["type"] == "", path+".metadata.type", removed) ||
-		!r.require(t.MetricType != "", path+".metricType", "is required for a %s trigger; write Utilization or AverageValue", t.Type) ||
+		!r.require(t.MetricType != "", path+".metricType", "is required; write Utilization or AverageValue") ||
 		!requireOneOf(r, path+".metricType", t.MetricType, "Utilization", "AverageValue") {
 		return
 	}

@@ -90,13 +90,13 @@ func (r *objectReader) chooseReader() func(*objectReader) {
 	case cause != "":
 		r.reject("apiVersion", "%s", cause)
 	case known && !custom:
-		r.reject("apiVersion", "apiVersion %s does not have this kind; use %s", document.Quote(apiVersion), kind.served[0])
+		r.rejectVersion(kind.served[0])
 	case r.Ref.Kind == "":
 		r.reject("apiVersion", "kind is missing")
 	case likeScaledObject && r.Ref.Kind != scaledObjectKind:
 		r.reject("kind", "no such kind; did you mean %s?", scaledObjectKind)
 	case r.Ref.Kind == scaledObjectKind && r.Scales() && apiVersion != kedaVersion:
-		r.reject("apiVersion", "apiVersion %s does not have this kind; use %s", document.Quote(apiVersion), kedaVersion)
+		r.rejectVersion(kedaVersion)
 	case addOn != nil:
 		return addOn
 	case r.Ref.Kind == "ConfigMap" && apiVersion == "v1" && !r.Dump:
@@ -108,6 +108,11 @@ func (r *objectReader) chooseReader() func(*objectReader) {
 		r.reject("kind", "no such kind; did you mean %s?", cmp.Or(meant, hpaKind))
 	}
 	return nil
+}
+
+func (r *objectReader) rejectVersion(right string) {
+	written := document.Quote(r.raw.GetAPIVersion())
+	r.reject("apiVersion", "apiVersion %s does not have this kind; use %s", written, right)
 }
 
 // served returns what an object bears on, where its kind and name tell.

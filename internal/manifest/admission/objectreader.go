@@ -160,6 +160,7 @@ func (r *objectReader) requireNone(errs field.ErrorList) {
 }
 
 func requireOneOf[T ~string](r *objectReader, path string, value T, allowed ...string) bool {
-	cause := cmp.Or(placeholder(string(value)), document.Quote(string(value))+" is not one of "+strings.Join(allowed, ", "))
+	rule := document.Quote(string(value)) + " is not one of " + strings.Join(allowed, ", ")
+	cause := cmp.Or(placeholder(string(value)), rule)
 	return r.require(slices.Contains(allowed, string(value)), path, "%s", cause)
 }

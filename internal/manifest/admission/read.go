@@ -88,7 +88,8 @@ func (in Origin) readDocument(d *document.Document) []*Object {
 		told := []report.Remark{document.Remarkf(d.Start, advice)}
 		return []*Object{{Source: in.Source, Errors: told, Notes: told}}
 	case document.MentionsAutoscaler(d.Text) && d.Lines().Overruns:
-		return in.guessObjects(d.Text, document.Remarkf(d.Start, "YAML ends this document early; check its indentation"))
+		fault := document.Remarkf(d.Start, "YAML ends this document early; check its indentation")
+		return in.guessObjects(d.Text, fault)
 	}
 	if d.List != nil {
 		return in.readValue(d.Value, "", d.List.Value)
@@ -110,7 +111,8 @@ func (in Origin) readValue(value any, path string, list any) (objects []*Object)
 	_, hasItems := fields["items"].([]any)
 	hasNoBody := fields["items"] == nil && fields["spec"] == nil
 	isList := strings.HasSuffix(kind, "List") && (hasItems || hasNoBody)
-	isCutOffList := !isList && (kind == "List" || kind == "" && apiVersion != "" && hasItems) // kubectl prints the kind last
+	lacksKind := kind == "" && apiVersion != "" && hasItems // kubectl prints it after the items
+	isCutOffList := !isList && (kind == "List" || lacksKind)
 	hasName := document.Get[any](value, "metadata", "name") != nil
 	switch {
 	case isList || isCutOffList:

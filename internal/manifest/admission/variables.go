@@ -21,13 +21,14 @@ type Variables struct {
 }
 
 var (
-	// fieldReadByChecks matches the paths, without indexes, at which an unknown value keeps an object from being checked.
-	fieldReadByChecks = regexp.MustCompile(`^(apiVersion|kind|metadata\.name(space)?)$|(?i:replicas)$|\.(cpu|memory)$|` +
-		`^spec\.(hard|limits|workloadRef|targetRef)\.|\.claimName$`)
+	// fieldReadByChecks matches the paths, without indexes, whose values have to be known.
+	fieldReadByChecks = regexp.MustCompile(`^(apiVersion|kind|metadata\.name(space)?)$|(?i:replicas)$|` +
+		`\.(cpu|memory)$|^spec\.(hard|limits|workloadRef|targetRef)\.|\.claimName$`)
 	// labelOrName matches those at which a value only has to be valid, and equal to its other uses.
 	labelOrName = regexp.MustCompile(`(?i)(labels|selector)\.|containers\.name$|\.containerResource\.container$`)
 	// alwaysText matches those at which a number is meant as text.
-	alwaysText = regexp.MustCompile(`(^|\.)(name|namespace)$|\.annotations\.|\.triggers\.metadata\.|\.scalingModifiers\.|^data\.`)
+	alwaysText = regexp.MustCompile(`(^|\.)(name|namespace)$|\.patch$|^data\.|` +
+		`\.(annotations|triggers\.metadata|scalingModifiers|postBuild)\.`)
 	// growingReplacement could fill the memory, as ${A//x/${A//x/${A}}} does.
 	growingReplacement = regexp.MustCompile(`\$\{\w+//[^}]*(\$\{|[^}]{32})`)
 	anyVariable        = regexp.MustCompile(`\$\{[^}]*\}|\$\(\w+\)`)

@@ -76,7 +76,7 @@ func (r *objectReader) keepWorkload(specPath string) {
 // isIdle reports whether a workload leaves no pods of its own template running.
 func (r *objectReader) isIdle() bool {
 	annotations := r.raw.GetAnnotations()
-	for _, name := range []string{"helm.sh/hook", "helm.sh/hook-delete-policy", "argocd.argoproj.io/hook-delete-policy"} {
+	for _, name := range hookAnnotations {
 		if fleetingHook.MatchString(annotations[name]) {
 			return true
 		}
@@ -91,13 +91,17 @@ func (r *objectReader) isIdle() bool {
 func (r *objectReader) isAppliedOnce() bool {
 	for _, marks := range []map[string]string{r.raw.GetAnnotations(), r.raw.GetLabels()} {
 		policy := strings.ToLower(marks["kustomize.toolkit.fluxcd.io/ssa"])
-		if policy == "ifnotpresent" || policy == "ignore" || marks["kustomize.toolkit.fluxcd.io/reconcile"] == "disabled" ||
-			marks["client.lifecycle.config.k8s.io/mutation"] == "ignore" { // Config Sync's
+		byFlux := policy == "ifnotpresent" || policy == "ignore" ||
+			marks["kustomize.toolkit.fluxcd.io/reconcile"] == "disabled"
+		byConfigSync := marks["client.lifecycle.config.k8s.io/mutation"] == "ignore"
+		if byFlux || byConfigSync {
 			return true
 		}
 	}
 	return false
 }
+
+var hookAnnotations = []string{"helm.sh/hook", "helm.sh/hook-delete-policy", "argocd.argoproj.io/hook-delete-policy"}
 
 // fleetingHook matches a test or hook whose pod an ordinary release does not leave behind.
 var fleetingHook = regexp.MustCompile(`test|delete|hook-succeeded|HookSucceeded`)
@@ -176,7 +180,8 @@ func (r *objectReader) validateResourceName(path string, name corev1.ResourceNam
 }
 
 func (r *objectReader) validateResources(path string, resources *corev1.ResourceRequirements) {
-	for listName, list := range map[string]corev1.ResourceList{"requests": resources.Requests, "limits": resources.Limits} {
+	lists := map[string]corev1.ResourceList{"requests": resources.Requests, "limits": resources.Limits}
+	for listName, list := range lists {
 		for name, amount := range list {
 			at := fmt.Sprintf("%s.%s[%s]", path, listName, name)
 			limit, limited := resources.Limits[name]

@@ -50,15 +50,15 @@ type summary struct {
 	charts     map[renderedChart]bool // that have one which can be scaled
 }
 
-// renderedChart tells apart the output of two runs of Helm.
+// renderedChart is the output of one run of Helm in one namespace.
 type renderedChart struct {
-	source *source.Source
-	name   string
+	source          *source.Source
+	name, namespace string
 }
 
 func chartOf(o *admission.Object) renderedChart {
 	name, _, _ := strings.Cut(o.At.Template, "/")
-	return renderedChart{o.Source, name}
+	return renderedChart{o.Source, name, o.Namespace}
 }
 
 func summarize(app *admission.Set) summary {

@@ -105,7 +105,8 @@ func (g *grouper) complete(set *admission.Set) {
 			o := app.Objects[i]
 			switch versions := g.targets(o, app); {
 			case len(versions) > maxVersions:
-				g.Errors = append(g.Errors, document.Remarkf(o.At, "over %d files define its target; check fewer", maxVersions))
+				tooMany := document.Remarkf(o.At, "over %d files define its target; check fewer", maxVersions)
+				g.Errors = append(g.Errors, tooMany)
 			case len(versions) > 0:
 				app.Add(versions[round%len(versions)])
 				rounds = max(rounds, len(versions))
@@ -145,7 +146,8 @@ func (g *grouper) reaches(o, other *admission.Object) bool {
 func (g *grouper) addSupport(app *admission.Set) {
 	// anchor is the object whose path tells best which environment this is.
 	anchor := app.Objects[slices.IndexFunc(app.Objects, (*admission.Object).Scales)]
-	if target := app.ByKey[anchor.Target]; target != nil && len(g.defining[anchor.Target]) > len(g.defining[anchor.Key]) {
+	target := app.ByKey[anchor.Target]
+	if target != nil && len(g.defining[anchor.Target]) > len(g.defining[anchor.Key]) {
 		anchor = target
 	}
 	for wanted := range app.Wanted() {

@@ -37,9 +37,10 @@ func (g *grouper) mergeAlike(files []*Part, labelOf func(*Part) string) {
 		}
 		label := labelOf(file)
 		contested := func(o *admission.Object) bool {
-			return (o.Scales() || o.MakesPods()) && slices.ContainsFunc(g.defining[o.Key], func(other *admission.Object) bool {
+			isRival := func(other *admission.Object) bool {
 				return areRivals(o, other) && labelOf(g.partOf[other.Source]) == label
-			})
+			}
+			return (o.Scales() || o.MakesPods()) && slices.ContainsFunc(g.defining[o.Key], isRival)
 		}
 		if !slices.ContainsFunc(file.Objects, contested) {
 			first[label] = cmp.Or(first[label], file)

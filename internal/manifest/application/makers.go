@@ -14,14 +14,15 @@ type makers map[admission.Key][]*admission.Object
 
 // makesNoWorkload matches the kinds that are often named after a workload, and only configure it.
 var makesNoWorkload = regexp.MustCompile(`(Monitor|Rule|Route|Policy|Secret|SecretStore|Certificate|Issuer|Config|` +
-	`Binding|Role|Authentication|Repository|Middleware|Entry|Filter|Template|Definition|Class|Dashboard|Probe|Endpoint|` +
-	`Ingress|VirtualService|Sidecar|Kustomization|Topic|User)$`)
+	`Binding|Role|Authentication|Repository|Middleware|Entry|Filter|Template|Definition|Class|` +
+	`Dashboard|Probe|Endpoint|Ingress|VirtualService|Sidecar|Kustomization|Topic|User)$`)
 
 func (m makers) add(o *admission.Object) {
 	isIstioGateway := o.Ref.Group == "networking.istio.io"
 	isRelease := o.Ref.Kind == "HelmRelease" || o.Ref.Kind == "Application"
 	switch {
-	case o.Fields == nil || o.Ref.Group == "" || o.MakesPods() || isIstioGateway || makesNoWorkload.MatchString(o.Ref.Kind):
+	case o.Fields == nil || o.Ref.Group == "" || o.MakesPods():
+	case isIstioGateway || makesNoWorkload.MatchString(o.Ref.Kind):
 	case isRelease:
 		m.addRelease(o)
 	case o.Ref.Kind == "Canary":

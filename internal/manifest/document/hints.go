@@ -70,6 +70,6 @@ func MayDeliverAutoscaler(text []byte) bool {
 // SpeaksOfScalingOrGit is true of values that switch autoscaling on, and of a release whose chart may be at hand.
 func SpeaksOfScalingOrGit(text []byte) bool {
 	lower := bytes.ToLower(text)
-	return slices.ContainsFunc([]string{"autoscal", "auto_scal", "hpa", "keda", "scaledobject", "gitrepository", "kind: bucket"},
-		func(word string) bool { return Contains(lower, word) })
+	words := []string{"autoscal", "auto_scal", "hpa", "keda", "scaledobject", "gitrepository", "kind: bucket"}
+	return slices.ContainsFunc(words, func(word string) bool { return Contains(lower, word) })
 }

@@ -31,6 +31,7 @@ var parameter = regexp.MustCompile(`\{\{-?\s*\.?([\w.\[\]-]+?)\s*-?\}\}`)
 // readApplicationSet follows the generators that need no cluster and no server. What the others give stays unknown.
 func readApplicationSet(o *admission.Object, in Input) (all []*Delivery) {
 	template, _ := json.Marshal(document.Get[any](o.Fields, "spec", "template"))
+	isPatched := text(o.Fields, "spec", "templatePatch") != ""
 	var sets []parameters
 	for _, generator := range list(o.Fields, "spec", "generators") {
 		sets = append(sets, generate(generator, in.Folders)...)
@@ -48,7 +49,7 @@ func readApplicationSet(o *admission.Object, in Input) (all []*Delivery) {
 			if isUnfilled(d.Release.Name) {
 				d.Release.Name = name
 			}
-			if isUnfilled(d.Release.Layers) || isUnfilled(d.Additions) || text(o.Fields, "spec", "templatePatch") != "" {
+			if isUnfilled(d.Release.Layers) || isUnfilled(d.Additions) || isPatched {
 				d.Unread = cmp.Or(d.Unread, "a generator or template that only Argo CD can run")
 			}
 			all = append(all, d)

@@ -25,7 +25,7 @@ func readApplication(o *admission.Object, name string, spec any, configMaps Conf
 		}
 		d := newDelivery(o, name)
 		d.Namespace = text(spec, "destination", "namespace")
-		d.Replicas = readIgnoreDifferences(spec, o.Namespace, configMaps)
+		d.Replicas = readIgnoreDifferences(spec, configMaps)
 		d.readSource(from)
 		patchesAt := strings.Replace(at, "%d", strconv.Itoa(i), 1) + ".kustomize.patches"
 		d.Additions.Patches = readPatches(o, patchesAt, list(from, "kustomize", "patches"))

@@ -107,8 +107,8 @@ func (l Layer) Apply(values helm.Values) helm.Values {
 	return helm.Merge(values, document.Get[helm.Values](l.Values))
 }
 
-// ConfigMaps returns the data of a ConfigMap in the input, if there is one. Secrets are never read.
-type ConfigMaps func(namespace, name string) (data map[string]any, found bool)
+// ConfigMaps returns the data of a ConfigMap in the object's namespace, if there is one. Secrets are never read.
+type ConfigMaps func(name string) (data map[string]any, found bool)
 
 // Input is what a delivery may refer to.
 type Input struct {

@@ -54,7 +54,7 @@ func (d *Delivery) readVariables(o *admission.Object, configMaps ConfigMaps) {
 		}
 	}
 	for _, from := range list(postBuild, "substituteFrom") {
-		data, found := lookUp(o, from, configMaps)
+		data, found := lookUp(from, configMaps)
 		if !found {
 			d.Unread = cmp.Or(d.Unread, titleOf(from))
 		}
@@ -71,11 +71,11 @@ func (d *Delivery) readVariables(o *admission.Object, configMaps ConfigMaps) {
 }
 
 // lookUp follows a reference to a ConfigMap or a Secret.
-func lookUp(o *admission.Object, reference any, configMaps ConfigMaps) (data map[string]any, found bool) {
+func lookUp(reference any, configMaps ConfigMaps) (data map[string]any, found bool) {
 	if text(reference, "kind") != "ConfigMap" {
 		return nil, false
 	}
-	return configMaps(o.Namespace, text(reference, "name"))
+	return configMaps(text(reference, "name"))
 }
 
 func titleOf(reference any) string {
@@ -96,11 +96,12 @@ func readHelmRelease(o *admission.Object, configMaps ConfigMaps) *Delivery {
 	d.Release.PostRendered = slices.ContainsFunc(list(spec, "postRenderers"), changesScaling)
 	for _, file := range document.Strings(chart, "valuesFiles") {
 		optional := document.Get[bool](chart, "ignoreMissingValuesFiles")
-		d.Release.Layers = append(d.Release.Layers, Layer{File: ValuesFile{Path: file, FromRoot: true, Optional: optional}})
+		layer := Layer{File: ValuesFile{Path: file, FromRoot: true, Optional: optional}}
+		d.Release.Layers = append(d.Release.Layers, layer)
 	}
 	var atPaths []Layer // these win over the release's own values
 	for _, from := range list(spec, "valuesFrom") {
-		if layer := d.readValuesFrom(o, from, configMaps); layer.Path != "" {
+		if layer := d.readValuesFrom(from, configMaps); layer.Path != "" {
 			atPaths = append(atPaths, layer)
 		} else {
 			d.Release.Layers = append(d.Release.Layers, layer)
@@ -129,8 +130,8 @@ func releaseName(o *admission.Object) string {
 // scalingValue matches the paths of the values that can change an answer.
 var scalingValue = regexp.MustCompile(`(?i)scal|hpa|keda|replica|resources|enabled`)
 
-func (d *Delivery) readValuesFrom(o *admission.Object, from any, configMaps ConfigMaps) Layer {
-	data, _ := lookUp(o, from, configMaps)
+func (d *Delivery) readValuesFrom(from any, configMaps ConfigMaps) Layer {
+	data, _ := lookUp(from, configMaps)
 	content, found := data[cmp.Or(text(from, "valuesKey"), "values.yaml")].(string)
 	target := text(from, "targetPath")
 	switch {
@@ -157,4 +158,5 @@ func changesScaling(renderer any) bool {
 	return scalingPatch.Match(encoded)
 }
 
-var scalingPatch = regexp.MustCompile(`(?i)replicas|resources|containers|selector|Autoscaler|ScaledObject|metadata/name|\$patch`)
+var scalingPatch = regexp.MustCompile(
+	`(?i)replicas|resources|containers|selector|Autoscaler|ScaledObject|metadata/name|\$patch`)

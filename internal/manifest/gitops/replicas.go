@@ -52,8 +52,9 @@ func (d *Delivery) MarkReplicas(o *admission.Object) {
 }
 
 // readIgnoreDifferences takes an Application's own rules, and those that Argo CD's settings give to all.
-func readIgnoreDifferences(spec any, namespace string, configMaps ConfigMaps) (rules ReplicaRules) {
-	rules.Respected = slices.Contains(document.Strings(spec, "syncPolicy", "syncOptions"), "RespectIgnoreDifferences=true")
+func readIgnoreDifferences(spec any, configMaps ConfigMaps) (rules ReplicaRules) {
+	options := document.Strings(spec, "syncPolicy", "syncOptions")
+	rules.Respected = slices.Contains(options, "RespectIgnoreDifferences=true")
 	for _, rule := range list(spec, "ignoreDifferences") {
 		if ignoresReplicas(rule) {
 			s := readSelector(rule)
@@ -61,7 +62,7 @@ func readIgnoreDifferences(spec any, namespace string, configMaps ConfigMaps) (r
 			rules.Ignored = append(rules.Ignored, s)
 		}
 	}
-	settings, _ := configMaps(namespace, "argocd-cm")
+	settings, _ := configMaps("argocd-cm")
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		groupKind, isRule := strings.CutPrefix(key, "resource.customizations.ignoreDifferences.")
 		if !isRule {

@@ -66,7 +66,8 @@ func (c *Chart) metadata(prefix string) (m metadata) {
 func (c *Chart) subchart(prefix, name string) string {
 	for file := range c.texts {
 		folder, base := path.Split(file)
-		if base == source.ChartFile && path.Dir(path.Clean(folder)) == prefix+"charts" && c.metadata(folder).Name == name {
+		isSubchart := base == source.ChartFile && path.Dir(path.Clean(folder)) == prefix+"charts"
+		if isSubchart && c.metadata(folder).Name == name {
 			return folder
 		}
 	}

@@ -35,7 +35,9 @@ func (c *Chart) stubUnused(dir string, given Values, sets []string) error {
 		return isSet || !d.isOff(values)
 	}
 	for _, needed := range dependencies {
-		usedUnderAnyAlias := slices.ContainsFunc(dependencies, func(d dependency) bool { return d.Name == needed.Name && isUsed(d) })
+		usedUnderAnyAlias := slices.ContainsFunc(dependencies, func(d dependency) bool {
+			return d.Name == needed.Name && isUsed(d)
+		})
 		if usedUnderAnyAlias || c.subchart("", needed.Name) != "" || !plainName.MatchString(needed.Name) {
 			continue
 		}

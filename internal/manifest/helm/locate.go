@@ -28,7 +28,8 @@ func (c *Chart) split(output []byte) (all []*Rendered, err error) {
 	for _, d := range document.Split(output, report.Position{Line: 1}) {
 		template = cmp.Or(d.Start.Template, template)
 		d.Parse()
-		if d.Fault != nil && document.BearsOnAutoscaler(d.Text) && !document.Contains(d.Text, "kind: CustomResourceDefinition") {
+		isDefinition := document.Contains(d.Text, "kind: CustomResourceDefinition")
+		if d.Fault != nil && document.BearsOnAutoscaler(d.Text) && !isDefinition {
 			return nil, fmt.Errorf("%s: %s", template, d.Fault.Message)
 		}
 		name := c.fileOf(template)

@@ -44,6 +44,21 @@ func (c *Chart) Switch(given Values) string {
 	return strings.Join(slices.Compact(fewest), ",")
 }
 
+// ValuesThatSwitchOn returns a file of the chart's, such as values-prod.yaml, that switches an autoscaler on, or "".
+func (c *Chart) ValuesThatSwitchOn() string {
+	for _, name := range slices.Sorted(maps.Keys(c.onDisk)) {
+		if !otherValuesPath.MatchString(name) {
+			continue
+		}
+		if values, _ := ReadValues(c.onDisk[name]); SwitchesAutoscalingOn(values) && c.Switch(values) == "" {
+			return c.onDisk[name]
+		}
+	}
+	return ""
+}
+
+var otherValuesPath = regexp.MustCompile(`^([^/]+values[^/]*|values[^/]+|(values|envs?|environments)/.*)\.ya?ml$`)
+
 var subchartPrefix = regexp.MustCompile(`^(charts/[^/]+/)*`)
 
 // scopeOf returns the scope in which the templates of the chart, or of a subchart, begin.

@@ -108,9 +108,9 @@ func DefineAutoscaler(values any) bool {
 }
 
 // autoscalingKey matches the names that charts give to their autoscaler's values.
-var autoscalingKey = regexp.MustCompile(
-	`(?i)^(enable|use|create)?(auto_?scal(e|er|ing)|hpa|horizontal(Pod)?Autoscal(er|ing)|scaledObjects?|keda(Autoscaling)?)` +
-		`(Enabled)?$`)
+var autoscalingKey = regexp.MustCompile(`(?i)^(enable|use|create)?` +
+	`(auto_?scal(e|er|ing)|hpa|horizontal(Pod)?Autoscal(er|ing)|scaledObjects?|keda(Autoscaling)?)` +
+	`(Enabled)?$`)
 
 // SwitchesAutoscalingOn guesses from values alone, for a chart that cannot be seen.
 func SwitchesAutoscalingOn(values any) bool { return DefineAutoscaler(values) || hasSwitchOn(values) }

@@ -77,7 +77,9 @@ func (k *Kustomization) apply(additions Additions) {
 	ownGaps := len(k.gaps)
 	for _, component := range additions.Components {
 		_, err := os.Stat(resolve(k.realDir, component))
-		listed := slices.ContainsFunc(spec.Components, func(own string) bool { return path.Clean(own) == path.Clean(component) })
+		listed := slices.ContainsFunc(spec.Components, func(own string) bool {
+			return path.Clean(own) == path.Clean(component)
+		})
 		if !listed && (err == nil || !additions.IgnoreMissingComponents) {
 			spec.Components = append(spec.Components, k.loadEach([]string{component}, patchFile)...)
 		}

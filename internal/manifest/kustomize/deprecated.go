@@ -30,7 +30,9 @@ func withoutDeprecated(spec types.Kustomization) types.Kustomization {
 		}))
 	}
 	if len(late) > 0 && len(spec.Replacements) > 0 {
-		late = append(late, builtin("ReplacementTransformer", len(late), map[string]any{"replacements": spec.Replacements}))
+		late = append(late, builtin("ReplacementTransformer", len(late), map[string]any{
+			"replacements": spec.Replacements,
+		}))
 		spec.Replacements = nil
 	}
 	spec.Transformers = append(late, spec.Transformers...)

@@ -241,7 +241,8 @@ func (k *Kustomization) omitChart(chart types.HelmChart) {
 			values = helm.Merge(more, values)
 		}
 	}
-	gap := k.addGap("helmChart", Omitted, "left out: chart %s, as helmCharts are not rendered", document.Quote(chart.Name))
+	const format = "left out: chart %s, as helmCharts are not rendered"
+	gap := k.addGap("helmChart", Omitted, format, document.Quote(chart.Name))
 	if helm.SwitchesAutoscalingOn(values) {
 		gap.Holder = "chart"
 	}

@@ -159,8 +159,9 @@ func (k *Kustomization) hasFile(test func(*listedFile) bool) bool {
 
 // MayHaveConfigMap tells, without a build, whether a resource or a generator may make a ConfigMap.
 func (k *Kustomization) MayHaveConfigMap(name string) bool {
+	makesIt := func(generator types.ConfigMapArgs) bool { return generator.Name == name }
 	for each := range k.closure {
-		if slices.ContainsFunc(each.spec.ConfigMapGenerator, func(g types.ConfigMapArgs) bool { return g.Name == name }) {
+		if slices.ContainsFunc(each.spec.ConfigMapGenerator, makesIt) {
 			return true
 		}
 	}
