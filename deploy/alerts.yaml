@@ -34,9 +34,9 @@ groups:
               or on (cluster, namespace, horizontalpodautoscaler) last_over_time(hpa_doctor_problem[90m])
             ), "team", "$1", "label_team", "(.*)"))
             and on (cluster, namespace, horizontalpodautoscaler, reason) (
-              # It is 5m old, and the HPA has been broken throughout.
+              # It is 5m old, and no scrape in that time said that the HPA was not broken.
               min_over_time(hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason!~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}[5m]) <= time() - 300
-                unless on (cluster, namespace, horizontalpodautoscaler) max by (cluster, namespace, horizontalpodautoscaler) (min_over_time(hpa_doctor_broken[5m])) == 0
+                unless on (cluster, namespace, horizontalpodautoscaler) min_over_time(hpa_doctor_broken[5m]) == 0
               # Or it took over from another problem that showed 5m ago. Its own grace period may lie between them.
               or hpa_doctor_problem{severity="critical", reason!~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}
                 and on (cluster, namespace, horizontalpodautoscaler) (
@@ -44,19 +44,19 @@ groups:
                   unless on (cluster, namespace, horizontalpodautoscaler, reason) hpa_doctor_problem{severity="critical"}
                 )
                 and on (cluster, namespace, horizontalpodautoscaler) avg_over_time(hpa_doctor_broken[5m]) > 0.5
-              # Or it has lasted 5m before, and the HPA has not been well for 5m since.
+              # Or it has waited once already, and a restart or a dip does not make it wait again. 5m of health does.
               or max_over_time((
                   min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason!~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"})
                   == min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 5m)
                   unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[5m])
                 )[90m:1m])
                 unless on (cluster, namespace, horizontalpodautoscaler) max by (cluster, namespace, horizontalpodautoscaler) (min_over_time(
-                  (max_over_time(hpa_doctor_broken[5m]) + hpa_doctor_broken offset 5m)[6m:1m]
+                  (max_over_time(hpa_doctor_broken[5m]) + hpa_doctor_broken offset 5m)[5m:1m]
                 )) == 0
             or  # The same with a longer wait, for reasons that often mend themselves as nodes arrive and pods start.
-              # It is 15m old, and the HPA has been broken throughout.
+              # It is 15m old, and no scrape in that time said that the HPA was not broken.
               min_over_time(hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason=~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}[15m]) <= time() - 900
-                unless on (cluster, namespace, horizontalpodautoscaler) max by (cluster, namespace, horizontalpodautoscaler) (min_over_time(hpa_doctor_broken[15m])) == 0
+                unless on (cluster, namespace, horizontalpodautoscaler) min_over_time(hpa_doctor_broken[15m]) == 0
               # Or it took over from another problem that showed 15m ago. Its own grace period may lie between them.
               or hpa_doctor_problem{severity="critical", reason=~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}
                 and on (cluster, namespace, horizontalpodautoscaler) (
@@ -64,14 +64,14 @@ groups:
                   unless on (cluster, namespace, horizontalpodautoscaler, reason) hpa_doctor_problem{severity="critical"}
                 )
                 and on (cluster, namespace, horizontalpodautoscaler) avg_over_time(hpa_doctor_broken[15m]) > 0.5
-              # Or it has lasted 15m before, and the HPA has not been well for 5m since.
+              # Or it has waited once already, and a restart or a dip does not make it wait again. 5m of health does.
               or max_over_time((
                   min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason=~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"})
                   == min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 15m)
                   unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[15m])
                 )[90m:1m])
                 unless on (cluster, namespace, horizontalpodautoscaler) max by (cluster, namespace, horizontalpodautoscaler) (min_over_time(
-                  (max_over_time(hpa_doctor_broken[5m]) + hpa_doctor_broken offset 5m)[16m:1m]
+                  (max_over_time(hpa_doctor_broken[5m]) + hpa_doctor_broken offset 5m)[15m:1m]
                 )) == 0
             )
             # Not if HPAWidespreadProblem stands in for it: its incident is widespread, or was within 10m.

@@ -176,6 +176,12 @@ func TestRestartsDoNotPageAgain(t *testing.T) {
 			tl.process("", "new", span{31, end}).reportsSince(fight, 12, span{32, 54})
 			tl.fires("HPABroken", critical, span{15, 59}, fight.labels())
 		},
+		"a new process overstates an old warning for a moment": func(tl *timeline) {
+			tl.process("", "old", span{0, 20}).reports(noRequests.at(warning), span{0, 20})
+			e := tl.process("", "new", span{20, end})
+			e.reportsSince(noRequests, 0, span{20, 20})
+			e.reportsSince(noRequests.at(warning), 0, span{21, 25})
+		},
 		"the team stays on the alert while the exporter is away": func(tl *timeline) {
 			for _, e := range []exporter{tl.process("", "old", span{0, 30}), tl.process("", "new", span{44, end})} {
 				e.reports(noRequests, span{10, 60})

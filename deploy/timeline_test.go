@@ -265,6 +265,7 @@ func (tl *timeline) fires(alert string, severity reason.Severity, when span, lab
 func (tl *timeline) check(t *testing.T, rules []byte) {
 	t.Helper()
 	var queries []object
+	inputs, last := tl.inputs(), tl.lastMinuteOfInterest()
 	const firingMinutes = `sum without (alertstate) (ALERTS{alertstate="firing"}) * time() / 60`
 	// Matching the first minute, the last and the number of minutes leaves no room for a second page.
 	for function, value := range map[string]func(span) int{
@@ -277,11 +278,30 @@ func (tl *timeline) check(t *testing.T, rules []byte) {
 			samples = append(samples, object{"labels": labels, "value": value(when)})
 		}
 		queries = append(queries, object{
-			"expr":      fmt.Sprintf("%s((%s)[%dm:1m])", function, firingMinutes, end+1),
-			"eval_time": fmt.Sprintf("%dm", end), "exp_samples": samples,
+			"expr":      fmt.Sprintf("%s((%s)[%dm:1m])", function, firingMinutes, last+1),
+			"eval_time": fmt.Sprintf("%dm", last), "exp_samples": samples,
 		})
 	}
-	promtoolTest(t, rules, object{"interval": "1m", "input_series": tl.inputs(), "promql_expr_test": queries})
+	promtoolTest(t, rules, object{"interval": "1m", "input_series": inputs, "promql_expr_test": queries})
+}
+
+// lastMinuteOfInterest leaves time for HPADoctorAbsent after the last change, and for an alert to outstay its span.
+// Each minute that promtool plays costs time.
+func (tl *timeline) lastMinuteOfInterest() int {
+	last := 0
+	for _, when := range tl.alerts {
+		last = max(last, when.to+1)
+	}
+	for series, values := range tl.samples {
+		for minute := range end {
+			now, present := values[minute]
+			next, stays := values[minute+1]
+			if now != next || present != stays || present && strings.HasPrefix(series, sinceMetric) {
+				last = max(last, minute+16)
+			}
+		}
+	}
+	return min(end, last)
 }
 
 // seriesValues marks a series stale when it ends, as a scrape does.
@@ -317,7 +337,7 @@ func promtoolTest(t *testing.T, rules []byte, test object) {
 func run(t *testing.T, program string, args ...string) {
 	t.Helper()
 	command := exec.Command(testbed.Require(t, program, ""), args...)
-	command.Env = append(os.Environ(), "GOGC=800") // or promtool spends a third of its time on garbage
+	command.Env = append(os.Environ(), "GOGC=800", "GOMAXPROCS=1") // or promtool spends a third of its time on garbage
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%s %s: %v\n%s", program, strings.Join(args, " "), err, output)
 	}

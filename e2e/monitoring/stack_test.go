@@ -10,9 +10,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/api"
 	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
+	"github.com/prometheus/common/model"
 	"sigs.k8s.io/yaml"
 
 	"hpa-doctor/internal/testbed"
@@ -66,6 +68,19 @@ func (p *prometheus) restart(t *testing.T) (alerts []promv1.Alert) {
 		return err
 	})
 	return alerts
+}
+
+// awaitScrapes waits for new samples of so many exporters. Prometheus marks as ended only the series
+// that it has scraped since it started, and would take the others for present for five more minutes.
+func (p prometheus) awaitScrapes(t *testing.T, exporters int) {
+	query := fmt.Sprintf("timestamp(hpa_doctor_build_info) > %d", time.Now().Unix()+1)
+	testbed.Eventually(t, waitLimit, func() error {
+		result, _, err := p.Query(t.Context(), query, time.Now())
+		if fresh, _ := result.(model.Vector); err == nil && len(fresh) != exporters {
+			return fmt.Errorf("%d exporters are scraped, want %d", len(fresh), exporters)
+		}
+		return err
+	})
 }
 
 // scrape sets the targets: every exporter once for each cluster. An empty cluster is no label.

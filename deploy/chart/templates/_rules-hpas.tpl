@@ -8,13 +8,13 @@
   expr: |
     label_replace(
       (
-        {{- include "hpa-doctor.knownProblems" (list . "critical") | nindent 8 }}
+        {{- include "hpa-doctor.knownProblems" "critical" | nindent 8 }}
       )
       {{- include "hpa-doctor.withTeam" . | nindent 6 }}
       and on (<problem>) (
-        {{- include "hpa-doctor.hasLasted" (list . $alert.for (printf "reason!~%q" $waiting)) | nindent 8 }}
+        {{- include "hpa-doctor.hasLasted" (list $alert.for (printf "reason!~%q" $waiting)) | nindent 8 }}
       or  # The same with a longer wait, for reasons that often mend themselves as nodes arrive and pods start.
-        {{- include "hpa-doctor.hasLasted" (list . $alert.forWaitingPods (printf "reason=~%q" $waiting)) | nindent 8 }}
+        {{- include "hpa-doctor.hasLasted" (list $alert.forWaitingPods (printf "reason=~%q" $waiting)) | nindent 8 }}
       )
       {{- include "hpa-doctor.unlessWidespread" . | nindent 6 }},
       "waiting_for", "pods", "reason", "{{ $waiting }}"
@@ -29,7 +29,7 @@
 - alert: HPAImpaired
   expr: |
     (
-      {{- include "hpa-doctor.knownProblems" (list . "warning") | nindent 6 }}
+      {{- include "hpa-doctor.knownProblems" "warning" | nindent 6 }}
       # Short critical spells count too, or a problem that swings between the two severities would raise no alert.
       or group by (<problem>) (
         hpa_doctor_problem{severity="critical"<inScope>}
@@ -60,10 +60,10 @@
 {{- include "hpa-doctor.alertFields" (list $root (last .) $labels) }}
 {{- end }}
 
-{{/* Takes (list $ SEVERITY): one series for each such problem, however many replicas report it. */}}
+{{/* Takes a severity: one series for each such problem, however many replicas report it. */}}
 {{- define "hpa-doctor.knownProblems" -}}
-{{- $showing := printf "group by (<problem>) (hpa_doctor_problem{severity=%q<inScope>})" (last .) -}}
-# Each {{ last . }} problem that shows, or still showed when its exporter went away.
+{{- $showing := printf "group by (<problem>) (hpa_doctor_problem{severity=%q<inScope>})" . -}}
+# Each {{ . }} problem that shows, or still showed when its exporter went away.
 {{ $showing }}
 or (
   max_over_time(timestamp({{ $showing }})[<past>:<step>])
@@ -84,15 +84,14 @@ or (
 {{- end }}
 {{- end }}
 
-{{/* Takes (list $ WAIT MATCHER): the critical problems that have waited long enough. */}}
+{{/* Takes (list WAIT MATCHER): the critical problems that have waited long enough. */}}
 {{- define "hpa-doctor.hasLasted" -}}
-{{- $seconds := include "hpa-doctor.seconds" (index . 1) }}
+{{- $seconds := include "hpa-doctor.seconds" (first .) }}
 {{- $wait := include "hpa-doctor.duration" $seconds }}
-{{- $relapse := add $seconds (include "hpa-doctor.stepSeconds" (first .)) | include "hpa-doctor.duration" }}
 {{- $critical := printf `{severity="critical", %s}` (last .) -}}
-# It is {{ $wait }} old, and the HPA has been broken throughout.
+# It is {{ $wait }} old, and no scrape in that time said that the HPA was not broken.
 min_over_time(hpa_doctor_problem_since_timestamp_seconds{{ $critical }}[{{ $wait }}]) <= time() - {{ $seconds }}
-  unless on (<hpa>) max by (<hpa>) (min_over_time(hpa_doctor_broken[{{ $wait }}])) == 0
+  unless on (<hpa>) min_over_time(hpa_doctor_broken[{{ $wait }}]) == 0
 # Or it took over from another problem that showed {{ $wait }} ago. Its own grace period may lie between them.
 or hpa_doctor_problem{{ $critical }}
   and on (<hpa>) (
@@ -100,10 +99,10 @@ or hpa_doctor_problem{{ $critical }}
     unless on (<problem>) hpa_doctor_problem{severity="critical"}
   )
   and on (<hpa>) avg_over_time(hpa_doctor_broken[{{ $wait }}]) > 0.5
-# Or it has lasted {{ $wait }} before, and the HPA has not been well for <keep> since.
-or {{ include "hpa-doctor.hasPaged" (list (index . 1) (printf ", %s" (last .))) }}
+# Or it has waited once already, and a restart or a dip does not make it wait again. <keep> of health does.
+or {{ include "hpa-doctor.hasPaged" (list (first .) (printf ", %s" (last .))) }}
   unless on (<hpa>) max by (<hpa>) (min_over_time(
-    (max_over_time(hpa_doctor_broken[<keep>]) + hpa_doctor_broken offset <keep>)[{{ $relapse }}:<step>]
+    (max_over_time(hpa_doctor_broken[<keep>]) + hpa_doctor_broken offset <keep>)[{{ $wait }}:<step>]
   )) == 0
 {{- end }}
 
