@@ -78,7 +78,7 @@ var views = []view{
 			"Replicas": {
 				"min": 1, "max": 10, "proposed": 8, "desired": 8, "current": 2, "ready": 2,
 			},
-			"Held by":                       {"Load": 1},
+			"Held by":                       {"PodsNotCreated": 1},
 			"Drift":                         {"drift": 6},
 			"Metrics against their targets": {"0: cpu (Resource)": 4},
 			"Unknown metrics":               {"0: cpu (Resource)": 0},
