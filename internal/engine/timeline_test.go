@@ -136,3 +136,19 @@ func TestReportsLeaveTheEngineAsPlainText(t *testing.T) {
 		}
 	}
 }
+
+func TestAStepForAnEarlierPeakIsNotPutDownToThePresentLoad(t *testing.T) {
+	h := newHarness()
+	h.pass(time.Minute)
+	h.stepsTo(4, "100")
+	h.pass(syncPeriod)
+	h.SetReplicas("kubectl", 2)
+	h.Pods = h.Pods[:2]
+	h.pass(syncPeriod)
+	h.Rescales(4, "50")
+	h.pass(time.Second)
+	timeline := h.report().Timeline
+	if got := timeline[len(timeline)-1].Text; got != "Scaled from 2 to 4, for a recent peak that had already passed." {
+		t.Errorf("the step is told as %q", got)
+	}
+}

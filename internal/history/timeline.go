@@ -119,7 +119,11 @@ func (t *timeline) explain(lastScale snapshot.Stamp, decision *report.Decision) 
 		return
 	}
 	event := *t.unexplained
-	if decision != nil && decision.HeldBy != report.HeldByUnknown && lastScale.Time().Equal(event.At) {
+	switch {
+	case decision == nil || decision.HeldBy == report.HeldByUnknown || !lastScale.Time().Equal(event.At):
+	case decision.HeldBy == report.HeldByScaleDownWindow && event.To.Value > event.From.Value:
+		event.Text += ", for a recent peak that had already passed"
+	default:
 		event.Text += ", with " + decision.Load
 	}
 	event.Text += "."

@@ -36,6 +36,14 @@ var (
 	noDecision = verdict{"idle", "No decision"}
 )
 
+// stageName keeps the word "target" for a metric's target, which stands on the same page.
+func stageName(stage reason.Stage) string {
+	if stage == reason.Target {
+		return "workload"
+	}
+	return string(stage)
+}
+
 // stageMeaning says what happens at a stage.
 func stageMeaning(stage reason.Stage) string {
 	switch stage {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
@@ -53,8 +54,8 @@ type menu struct {
 }
 
 type option struct {
-	Value string
-	HPAs  int
+	Value, Label string
+	HPAs         int
 }
 
 func (f *facets) menus(chosen filter) []menu {
@@ -65,8 +66,11 @@ func (f *facets) menus(chosen filter) []menu {
 	}
 	reasons := menu{Parameter: "reason", Label: "Reason", Any: "All reasons", Chosen: string(chosen.Reason)}
 	reasons.Options = optionsOf(f.reasons, chosen.Reason)
-	holds := menu{Parameter: "heldBy", Label: "Held by", Any: "Held by anything", Chosen: string(chosen.HeldBy)}
+	holds := menu{Parameter: "heldBy", Label: "Why this count", Any: "Any replica count", Chosen: string(chosen.HeldBy)}
 	holds.Options = optionsOf(f.holds, chosen.HeldBy)
+	for i, o := range holds.Options {
+		holds.Options[i].Label = prose.Capitalized(report.Hold(o.Value).Meaning())
+	}
 	return []menu{namespaces, reasons, holds}
 }
 
@@ -79,7 +83,7 @@ func optionsOf[T ~string](counts map[T]int, chosen T) []option {
 	slices.Sort(values)
 	options := make([]option, len(values))
 	for i, value := range values {
-		options[i] = option{string(value), counts[value]}
+		options[i] = option{string(value), string(value), counts[value]}
 	}
 	return options
 }

@@ -28,7 +28,7 @@ var (
 var templateFuncs = template.FuncMap{
 	"asset": assetPath, "hpaPath": hpaPath, "number": number, "counted": counted, "spans": spans,
 	"age": age, "timestamp": timestamp, "timeOfDay": timeOfDay, "join": strings.Join,
-	"capitalized": prose.Capitalized, "was": was, "stageMeaning": stageMeaning,
+	"capitalized": prose.Capitalized, "was": was, "stageName": stageName, "stageMeaning": stageMeaning,
 }
 
 // page is what the layout needs around any content.
