@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -94,6 +95,23 @@ func TestANewHPAsWindowCountsFromItsFirstSync(t *testing.T) {
 	stabilizes(h.Service, "5")
 	h.pass(time.Minute)
 	h.wantHold(t, "ScaleDownWindow 5m15s")
+}
+
+func TestAStepUpToAPeakThatHasPassed(t *testing.T) {
+	h := newHarness()
+	h.pass(time.Minute)
+	h.stepsTo(4, "500")
+	h.Condition(autoscalingv2.ScalingLimited, true, replicas.ScaleUpLimit, "")
+	h.Uses(500)
+	h.pass(2 * time.Minute)
+	h.Uses(5)
+	h.stepsTo(8, "5")
+	h.pass(time.Second)
+	h.wantHold(t, "ScaleDownWindow 8m0s")
+	const want = "Scales from 4 to 8 pods, for a peak in the last 5 minutes that has since passed."
+	if got := h.report().Decision.Summary; !strings.HasPrefix(got, want) {
+		t.Errorf("the summary is %q", got)
+	}
 }
 
 func TestAScaleUpWindow(t *testing.T) {

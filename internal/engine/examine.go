@@ -94,11 +94,11 @@ func (e *Engine) judge(state *hpaState, evidence *snapshot.Evidence, d *diagnose
 	if slices.ContainsFunc(r.Problems, func(p report.Problem) bool { return history.Stalls(p.Reason) }) {
 		r.DropLeftovers()
 	}
+	e.cluster.FollowSyncs(hpa.Key, d.Decision.SamplesDue)
 	if r.Decision == nil {
 		d.Decision = explain.Decision{}
 	}
 	state.memory.Decided(&d.Decision, evidence.Now)
-	e.cluster.FollowSyncs(hpa.Key, d.Decision.SamplesDue)
 	state.history.Decided(evidence, r.Decision)
 	r.Timeline, r.WatchedSince = state.history.Timeline(e.timelineLimit())
 	r.Sanitize()

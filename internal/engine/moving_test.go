@@ -27,6 +27,8 @@ type pipeline struct {
 	scrape time.Duration
 	// lag is the most by which a sample is older than its scrape.
 	lag time.Duration
+	// keepsDeleted means that a deleted pod's sample is served until the next scrape.
+	keepsDeleted bool
 }
 
 // motion plays a workload whose load moves and whose pods take time to start, through a rolling restart.
@@ -175,6 +177,9 @@ func (m *motion) sync() {
 		if loads[i] = flags.Observe(m.Now, metric, pods, sampleOf); !metric.PerPod() {
 			loads[i].Total, format = 1000*math.Round(m.load(m.Now.Sub(fixture.Epoch).Seconds())/10), "%.0fm"
 		}
+		if metric.PerPod() {
+			loads[i].Strays = int32(len(m.answer()) - len(slices.DeleteFunc(m.answer(), m.isDeleted)))
+		}
 		if !metric.PerPod() || loads[i].Ready.Pods > 0 {
 			values[i] = fmt.Sprintf(format, loads[i].Value(metric, scale))
 		}
@@ -198,13 +203,21 @@ func (m *motion) sync() {
 	}
 }
 
-func (m *motion) probe(cluster *store.Cluster) {
-	exists := func(name string) bool {
-		return slices.ContainsFunc(m.Pods, func(pod *corev1.Pod) bool { return pod.Name == name })
+func (m *motion) isDeleted(sample snapshot.PodSample) bool {
+	return !slices.ContainsFunc(m.Pods, func(pod *corev1.Pod) bool { return pod.Name == sample.Pod })
+}
+
+// answer is what the metrics API serves now.
+func (m *motion) answer() []snapshot.PodSample {
+	if m.keepsDeleted {
+		return slices.Clone(m.served.Pods)
 	}
-	pods := slices.DeleteFunc(slices.Clone(m.served.Pods), func(s snapshot.PodSample) bool { return !exists(s.Pod) })
+	return slices.DeleteFunc(slices.Clone(m.served.Pods), m.isDeleted)
+}
+
+func (m *motion) probe(cluster *store.Cluster) {
 	selector := cluster.Evidence(m.Key()).Target.Scale.Selector
-	cluster.Put(&snapshot.Samples{HPA: m.Key(), Selector: selector, At: m.Now, Pods: pods})
+	cluster.Put(&snapshot.Samples{HPA: m.Key(), Selector: selector, At: m.Now, Pods: m.answer()})
 }
 
 // score counts the readings of the decision, once a second from three seconds after a sync.
@@ -280,9 +293,10 @@ func TestTheDecisionIsExactOrUnknownInMotion(t *testing.T) {
 		follows     bool
 		mostUnknown float64
 	}{
-		{pipeline{"every 15 seconds", 15 * time.Second, 10 * time.Second}, true, 0.03},
-		{pipeline{"every minute", time.Minute, 10 * time.Second}, true, 0.03},
-		{pipeline{"with no reads to spare", 15 * time.Second, 10 * time.Second}, false, 0.15},
+		{pipeline{"every 15 seconds", 15 * time.Second, 10 * time.Second, false}, true, 0.03},
+		{pipeline{"every minute", time.Minute, 10 * time.Second, false}, true, 0.03},
+		{pipeline{"with deleted pods", 15 * time.Second, 0, true}, true, 0.03},
+		{pipeline{"with no reads to spare", 15 * time.Second, 10 * time.Second, false}, false, 0.15},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var total score

@@ -18,7 +18,7 @@ type Decision struct {
 	Hold report.Hold
 	// Until is when a window or a policy lets go, or zero.
 	Until time.Time
-	// SamplesDue is set while the pods' samples should be read at each sync. It is the time of the next.
+	// SamplesDue is set while the pods' samples should be read at each sync. It is when, if no write comes first.
 	SamplesDue time.Time
 
 	sync lastSync
@@ -48,24 +48,25 @@ func (v *View) Decide() {
 	d := &v.Decision
 	d.Count, d.sync = Count(v.Status), v.timeLastSync()
 	if !slices.ContainsFunc(v.Metrics, func(m Metric) bool { return v.IsUsable(&m) }) {
+		v.planNextLook()
 		return
 	}
 	d.samples = v.samplesOfSync()
 	likely := v.answersIn(v.likelyScenes())
-	fitting := v.thoseThat(agrees, likely)
-	if confirmed := v.thoseThat(confirms, fitting); len(confirmed) > 0 && !v.mayHideWindow() {
+	fitting := thoseThat(v.fits, likely)
+	if confirmed := thoseThat(v.confirms, fitting); len(confirmed) > 0 && !v.mayHideWindow() {
 		fitting = confirmed
 	}
 	if len(fitting) == 0 {
 		unlikely := v.answersIn(v.unlikelyScenes())
-		if fitting = v.thoseThat(confirms, unlikely); len(fitting) > 0 && v.mayHideWindow() {
-			fitting = append(fitting, v.thoseThat(agrees, unlikely)...)
+		if fitting = thoseThat(v.confirms, unlikely); len(fitting) > 0 && v.mayHideWindow() {
+			fitting = append(fitting, thoseThat(v.fits, unlikely)...)
 		}
 	}
 	if len(likely) == 0 {
 		likely = v.answersIn([]scene{v.assumedScene()})
 		if len(fitting) == 0 {
-			fitting = v.thoseThat(confirms, likely)
+			fitting = thoseThat(v.confirms, likely)
 		}
 	}
 	switch {
@@ -89,9 +90,24 @@ func (v *View) mayHideWindow() bool {
 	return change < 0 && v.down().Window > 0 || change > 0 && v.up().Window > 0
 }
 
-func (v *View) thoseThat(fit func(*snapshot.HPA, int32) bool, answers []answer) (fitting []answer) {
+// fits is agrees, except that it takes a step up for one to a past peak only if such a peak was seen.
+func (v *View) fits(proposal int32) bool {
+	count := v.Decision.Count
+	isPeak := func(p snapshot.PastProposal) bool {
+		return p.Replicas >= count && (p.Ended == 0 || v.Now.Sub(p.Ended.Time()) < v.down().Window+releaseSlack)
+	}
+	needsPeak := Change(v.Status) > 0 && proposal < count
+	return agrees(v.HPA, proposal) && (!needsPeak || slices.ContainsFunc(v.Past.Proposals, isPeak))
+}
+
+// confirms reports whether the status shows that very count as the controller's answer, with nothing in its way.
+func (v *View) confirms(proposal int32) bool {
+	return proposal == v.Status.Desired && !v.Status.Limited.True() && agrees(v.HPA, proposal)
+}
+
+func thoseThat(fit func(proposal int32) bool, answers []answer) (fitting []answer) {
 	for _, a := range answers {
-		if fit(v.HPA, a.replicas) {
+		if fit(a.replicas) {
 			fitting = append(fitting, a)
 		}
 	}
@@ -162,12 +178,27 @@ func (v *View) adopt(answers []answer) {
 	}
 }
 
+// planNextLook notes what may change the decision while the status stays as it looks.
 func (v *View) planNextLook() {
 	d := &v.Decision
 	settling := slices.ContainsFunc(v.Pods, func(pod snapshot.SelectedPod) bool { return v.isSettling(pod.Pod) })
-	assumes := func(m Metric) bool { return m.Proposal != nil && len(m.Proposal.Unready)+len(m.Proposal.Missing) > 0 }
-	d.unsettled = settling || d.isInDoubt() || slices.ContainsFunc(v.Metrics, assumes)
-	if (settling || d.isInDoubt()) && slices.ContainsFunc(v.Metrics, func(m Metric) bool { return m.FromSamples() }) {
+	var usesSamples, awaitsPods, lacksSamples bool
+	for i := range v.Metrics {
+		m := &v.Metrics[i]
+		switch p := m.Proposal; {
+		case p != nil:
+			d.unsettled = d.unsettled || len(p.Unready)+len(p.Missing) > 0
+			usesSamples = usesSamples || m.FromSamples()
+			lacksSamples = lacksSamples || m.FromSamples() && slices.ContainsFunc(p.Missing, isRunning)
+		case m.FromSamples():
+			awaitsPods = awaitsPods || m.Complaint() == NoUsableValues
+		}
+	}
+	d.unsettled = d.unsettled || settling || d.isInDoubt()
+	switch unsure := usesSamples && d.isInDoubt() || lacksSamples; {
+	case unsure && !readSince(d.samples, d.sync.span):
+		d.SamplesDue = v.Now
+	case unsure || settling && (usesSamples || awaitsPods):
 		d.SamplesDue = d.sync.next
 	}
 	if way, goal, waits := v.awaitedStep(); waits {

@@ -174,9 +174,6 @@ func TestWhatHoldsTheCount(t *testing.T) {
 		}},
 		{"the window keeps a peak at the maximum", "1 0 ScaleDownWindow", "",
 			func(s service) { runs(s, 10, downWindow, replicas.TooManyReplicas, "5") }},
-		{"a step up to a peak that has passed", "1 0 ScaleDownWindow",
-			"^Scales from 2 to 4 pods, for a peak in the last 5 minutes that has since passed.",
-			func(s service) { s.Uses(5); s.Rescales(4, "5") }},
 		{"disabled outlasts the window", "1 0 ScaleDownPolicy", "It never removes pods",
 			func(s service) { s.Behaves(`scaleDown: {selectPolicy: Disabled}`); runs(s, 6, downWindow, "", "5") }},
 		{"the scale-up window", "4 0 ScaleUpWindow", "It adds pods once CPU has stayed high for 2 minutes, by 12:03 UTC",
@@ -251,6 +248,15 @@ func TestPodsThatAreNotCounted(t *testing.T) {
 			func(s service) { startsOnePending(s, 8, 15, "121", "304m") }},
 		{"and may as well ask for the lower count", "14 0 Load", "",
 			func(s service) { startsOnePending(s, 8, 14, "121", "302m") }},
+		{"the sample of a deleted pod is still counted", "6 0 Load", "", func(s service) {
+			s.GrowsTo(3)
+			s.Uses(123)
+			s.Pods = s.Pods[1:]
+			s.Now = s.Now.Add(-5 * time.Second)
+			s.AddPod(fixture.Ready)
+			s.Now = fixture.Epoch
+			s.Rescales(6, "112")
+		}},
 		{"some must lack a Pods metric", "4 0 UnmeasuredPods", "some pods seem not to report it, and those count as idle",
 			func(s service) { s.Metrics(rateTarget); runs(s, 4, "", "", "5") }},
 		{"near the target a flag is as likely", "~5 0 Unknown", "",
@@ -279,6 +285,7 @@ func TestAProposalThatIsNotSure(t *testing.T) {
 			"which by hpa-doctor's calculation needs 5 pods. " +
 				"The HPA controller decided otherwise, for a reason that hpa-doctor cannot see.$",
 			func(s service) { runs(s, 4, "", "", "60") }},
+		{"a step up for which no peak was seen", "~1 0 Unknown", "", func(s service) { s.Uses(5); s.Rescales(4, "5") }},
 		{"a narrower one", "~10 0 Unknown", "", func(s service) { runs(s, 10, "", replicas.TooManyReplicas, "54") }},
 		{"a write that is refused", "~4 0 Unknown", "could not set a new count", func(s service) {
 			s.Syncs("100")

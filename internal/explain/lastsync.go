@@ -100,6 +100,21 @@ func (v *View) likelyScenes() (scenes []scene) {
 	if len(scenes) == 0 { // the watch began later
 		return v.rewoundScenes(sets[0])
 	}
+	return v.withCountsBetween(scenes)
+}
+
+// withCountsBetween adds the scale's counts of pods that came and went between two looks. A total is divided by that.
+func (v *View) withCountsBetween(scenes []scene) []scene {
+	const mostBetween = 50
+	last, first := scenes[0].scale.Status, scenes[len(scenes)-1].scale.Status
+	low, high := min(first, last), max(first, last)
+	if high-low > mostBetween || !slices.ContainsFunc(v.Metrics, func(m Metric) bool { return !m.UsesPods() }) {
+		return scenes
+	}
+	for between := scenes[0]; low+1 < high; low++ {
+		between.scale.Status = low + 1
+		scenes = append(scenes, between)
+	}
 	return scenes
 }
 

@@ -169,7 +169,7 @@ func (v *View) whenWindowEnds() string {
 		return sentence + ", unless the cluster sets another time."
 	case by.IsZero():
 		return sentence + "."
-	case !d.Until.IsZero() && by.Sub(d.Until) > time.Minute:
+	case goal < d.Count-1 && !d.Until.IsZero() && by.Sub(d.Until) > time.Minute:
 		return fmt.Sprintf("%s, by %s at the latest. The first pod goes at about %s.",
 			sentence, v.deadline(by), v.deadline(d.Until))
 	default:

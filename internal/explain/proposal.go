@@ -75,7 +75,11 @@ func podsThatMatter(m *snapshot.Metric, load *replicas.Load, scale snapshot.Scal
 }
 
 // totalsBehind returns the least and the most that the ready pods may have used, given the status's rounded figures.
-func totalsBehind(m *Metric, ready replicas.Group, scale snapshot.Scale) (least, most float64) {
+func totalsBehind(m *Metric, load *replicas.Load, scale snapshot.Scale) (least, most float64) {
+	ready := load.Ready
+	if m.Goal != snapshot.Utilization {
+		ready = load.Sampled()
+	}
 	value, pods := m.Value.Value, float64(ready.Pods)
 	switch {
 	case !m.UsesPods():

@@ -100,11 +100,11 @@ func (s *scene) sampleBounds(m *Metric, pod *snapshot.Pod) (oldest, newest repli
 		return read, read
 	case !isRunning(pod), !read.Known && s.view.isGone(pod): // a pod takes its sample with it
 		return oldest, newest
-	case !read.Known && (s.wasSampledSince() || unchanged && sampling.oldestAt(pod, samples.At).Known):
+	case !read.Known && (readSince(s.samples, s.when) || unchanged && sampling.oldestAt(pod, samples.At).Known):
 		return read, read
 	case !read.Known:
 		return read, newest
-	case !s.wasSampledSince():
+	case !readSince(s.samples, s.when):
 		oldest = replicas.Sample{Known: true, From: times.Latest(oldest.From, read.From)}
 		return oldest, replicas.Sample{Known: true, From: times.Latest(newest.From, read.From)}
 	}
@@ -120,15 +120,22 @@ func (s *scene) sampleBounds(m *Metric, pod *snapshot.Pod) (oldest, newest repli
 	return oldest, newest
 }
 
-func (v *View) isGone(pod *snapshot.Pod) bool {
-	byName := func(now snapshot.SelectedPod, name string) int { return strings.Compare(now.Name, name) }
-	i, found := slices.BinarySearchFunc(v.Pods, pod.Name, byName)
-	return !found || v.Pods[i].DeleteBy != 0
+func (v *View) findPod(name string) (*snapshot.Pod, bool) {
+	byName := func(pod snapshot.SelectedPod, name string) int { return strings.Compare(pod.Name, name) }
+	if i, found := slices.BinarySearchFunc(v.Pods, name, byName); found {
+		return v.Pods[i].Pod, true
+	}
+	return nil, false
 }
 
-// wasSampledSince reports whether the samples were read with the sync or after it.
-func (s *scene) wasSampledSince() bool {
-	return s.samples != nil && !s.samples.At.Before(s.when.to.Add(-2*stampError))
+func (v *View) isGone(pod *snapshot.Pod) bool {
+	now, found := v.findPod(pod.Name)
+	return !found || now.DeleteBy != 0
+}
+
+// readSince reports whether samples, which may be nil, were read with a sync or after it.
+func readSince(samples *snapshot.Samples, sync span) bool {
+	return samples != nil && !samples.At.Before(sync.to.Add(-2*stampError))
 }
 
 // hasControllersSamples reports whether the samples were there to be read at the sync, and give the status's values.
@@ -137,7 +144,7 @@ func (s *scene) hasControllersSamples() bool {
 	lostSample := func(pod *snapshot.Pod) bool {
 		return isRunning(pod) && pod.DeleteBy == 0 && s.samples.Of(pod.Name) == nil && s.view.isGone(pod)
 	}
-	if !s.wasSampledSince() || slices.ContainsFunc(s.samples.Pods, isLater) || slices.ContainsFunc(s.pods, lostSample) {
+	if !readSince(s.samples, s.when) || slices.ContainsFunc(s.samples.Pods, isLater) || slices.ContainsFunc(s.pods, lostSample) {
 		return false
 	}
 	for i := range s.view.Metrics {
@@ -146,7 +153,8 @@ func (s *scene) hasControllersSamples() bool {
 			continue
 		}
 		load := s.observe(m)
-		sameAverage := !m.average.Known || math.Trunc(load.Total/float64(load.Ready.Pods)) == m.average.Value
+		average := math.Trunc(load.Total / float64(load.Ready.Pods))
+		sameAverage := m.Goal != snapshot.Utilization || !m.average.Known || average == m.average.Value
 		if load.Ready.Pods == 0 || load.Value(m.Metric, s.scale) != m.Value.Value || !sameAverage {
 			return false
 		}
@@ -159,5 +167,27 @@ func (s *scene) observe(m *Metric) replicas.Load {
 	for i, pod := range s.pods {
 		pods[i].Pod = pod
 	}
-	return observe(s.flags, s.when.to, m.Metric, pods, s.samples)
+	load := observe(s.flags, s.when.to, m.Metric, pods, s.samples)
+	strays, usage := s.strays(m)
+	if load.Strays = strays; m.Goal != snapshot.Utilization {
+		load.Total += usage
+	}
+	return load
+}
+
+// strays counts and sums the samples that a metrics API still served for pods that were gone.
+func (s *scene) strays(m *Metric) (count int32, usage float64) {
+	if !m.FromSamples() || !readSince(s.samples, s.when) || s.view.Offline {
+		return 0, 0
+	}
+	byName := func(pod *snapshot.Pod, name string) int { return strings.Compare(pod.Name, name) }
+	for i := range s.samples.Pods {
+		sample := &s.samples.Pods[i]
+		_, wasThere := slices.BinarySearchFunc(s.pods, sample.Pod, byName)
+		value, known := sample.Usage(m.Name, m.Container)
+		if _, isThere := s.view.findPod(sample.Pod); known && !wasThere && !isThere {
+			count, usage = count+1, usage+value
+		}
+	}
+	return count, usage
 }

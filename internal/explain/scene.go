@@ -50,7 +50,7 @@ func (s *scene) proposals(m *Metric) (all []Proposal) {
 		}
 	}
 	tryTotals := func() {
-		least, most := totalsBehind(m, load.Ready, s.scale)
+		least, most := totalsBehind(m, &load, s.scale)
 		if try(least); most != least && load.Starting.Pods+load.Missing.Pods > 0 {
 			try(most)
 		}
@@ -113,6 +113,7 @@ func (s *scene) classify(m *Metric) (load replicas.Load, pods []classedPod, ok b
 		pods[i] = classed
 		load.Add(classed.class, weight)
 	}
+	load.Strays, _ = s.strays(m)
 	return load, pods, true
 }
 

@@ -82,8 +82,3 @@ func agrees(hpa *snapshot.HPA, proposal int32) bool {
 	}
 	return heldBelow == heldAbove || heldBelow && hiddenDown
 }
-
-// confirms reports whether the status shows that very count as the controller's answer, with nothing in its way.
-func confirms(hpa *snapshot.HPA, proposal int32) bool {
-	return proposal == hpa.Status.Desired && !hpa.Status.Limited.True() && agrees(hpa, proposal)
-}

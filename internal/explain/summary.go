@@ -80,7 +80,7 @@ func (d *Decision) doubt() string {
 }
 
 func (v *View) asks(p *Proposal) string {
-	if p.Replicas == v.Status.Current {
+	if p.Replicas == v.Status.Current && Change(v.Status) == 0 {
 		return "no change"
 	}
 	return pods(p.Replicas)
@@ -125,7 +125,7 @@ func whyPodsCount(m *Metric) string {
 func (v *View) assumption() string {
 	d, m := &v.Decision, v.Decision.Lead
 	switch {
-	case confirms(v.HPA, m.Proposal.Replicas) && !v.mayHideWindow(), d.Hold == report.HeldByUnknown:
+	case v.confirms(m.Proposal.Replicas) && !v.mayHideWindow(), d.Hold == report.HeldByUnknown:
 		return ""
 	case m.UsesPods() && !v.seesPods():
 		return " if every pod is ready and measured"

@@ -13,6 +13,9 @@ type Load struct {
 	// Ready pods are in Total. Starting pods are pending, or their CPU is still that of their start.
 	// Missing pods run and have no sample.
 	Ready, Starting, Missing Group
+	// Strays counts the samples of pods that are gone, which the controller does not throw away. They are
+	// in Total unless the target is a Utilization, for which they have no request.
+	Strays int32
 	// Failed means that the metric could not be read.
 	Failed bool
 }
@@ -39,12 +42,15 @@ func Shared(total, request float64, ready, starting int32) Load {
 func (l *Load) Value(m *snapshot.Metric, scale snapshot.Scale) float64 {
 	switch {
 	case m.PerPod():
-		return l.Ready.value(m.Goal, l.Total)
+		return l.Sampled().value(m.Goal, l.Total)
 	case m.Goal == snapshot.AverageValue:
 		return math.Ceil(l.Total / float64(scale.Status))
 	}
 	return l.Total
 }
+
+// Sampled is the group that Total is shared by.
+func (l *Load) Sampled() Group { return Group{l.Ready.Pods + l.Strays, l.Ready.Request} }
 
 // value is in whole percent or whole thousandths, since the controller works in integers.
 func (g Group) value(goal snapshot.Goal, total float64) float64 {
@@ -89,7 +95,7 @@ func Propose(m *snapshot.Metric, load *Load, scale snapshot.Scale, tolerance Tol
 
 // proposeFromPods assumes of the pods without a usable sample whatever argues against scaling.
 func proposeFromPods(m *snapshot.Metric, load *Load, current int32, tolerance Tolerance) int32 {
-	pods, total := load.Ready, load.Total
+	pods, total := load.Sampled(), load.Total
 	ratio := pods.value(m.Goal, total) / m.Target
 	switch {
 	case ratio > 1:
@@ -97,11 +103,11 @@ func proposeFromPods(m *snapshot.Metric, load *Load, current int32, tolerance To
 	case ratio < 1 && load.Missing.Pods > 0:
 		pods, total = pods.Plus(load.Missing), total+load.Missing.TotalAt(m, FullValue(m))
 	}
-	if pods.Pods == load.Ready.Pods {
+	if pods.Pods == load.Sampled().Pods {
 		if tolerance.Covers(ratio) {
 			return current
 		}
-		return RoundUp(ratio * float64(pods.Pods))
+		return RoundUp(ratio * float64(load.Ready.Pods))
 	}
 	damped := pods.value(m.Goal, total) / m.Target
 	replicas := RoundUp(damped * float64(pods.Pods))
