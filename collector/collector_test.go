@@ -51,7 +51,7 @@ func diagnosed() *report.Fleet {
 		s.Load(cluster)
 	}
 	doctor := engine.New(cluster, engine.Options{Grace: 2 * time.Minute, Labels: allowlist})
-	sources := []report.Source{{Name: "events"}, {Name: "pods", Up: true}}
+	sources := []snapshot.SourceStatus{{Name: "events"}, {Name: "pods", Up: true}}
 	doctor.Step(snapshot.SyncStatus{Current: true, AsOf: fixture.Epoch, Sources: sources})
 	return doctor.Fleet()
 }
@@ -171,7 +171,7 @@ func TestLabelsAreOneBoundedLine(t *testing.T) {
 	r.Problems[0].Culprit, r.Target.Name, r.Metrics = text, text, []report.Metric{{Name: text}}
 	r.Labels = map[string]string{allowlist[0]: text}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectorOf(t, &report.Fleet{HPAs: []*report.Report{r}, Sources: []report.Source{{Name: text}}}))
+	registry.MustRegister(collectorOf(t, &report.Fleet{HPAs: []*report.Report{r}, Sources: []snapshot.SourceStatus{{Name: text}}}))
 	families, err := registry.Gather()
 	if err != nil || len(families) == 0 {
 		t.Fatalf("gathered %d families: %v", len(families), err)

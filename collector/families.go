@@ -5,8 +5,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
-	"hpa-doctor/internal/report"
 )
 
 // family is one metric name. Its series are gauges.
@@ -165,7 +165,7 @@ func proposed(r subject, emit emitter) {
 	}
 }
 
-func emitKnown(count report.Optional[int32], emit emitter) {
+func emitKnown(count optional.Value[int32], emit emitter) {
 	if count.Known {
 		emit(float64(count.Value))
 	}

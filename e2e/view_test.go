@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/testbed"
@@ -65,15 +66,15 @@ func (v view) explains(s scenario.Scenario) error {
 	return v.eachHPA(s, func(r report.Report) error { return errors.Join(s.CheckWords(r), v.pageAgrees(r, s.Gauges)) })
 }
 
-func (v view) pageAgrees(r report.Report, gauges map[string]report.Optional[float64]) error {
+func (v view) pageAgrees(r report.Report, gauges map[string]optional.Value[float64]) error {
 	labels := []string{"namespace", r.Namespace, "horizontalpodautoscaler", r.Name}
-	want := map[string]report.Optional[float64]{"broken": report.Some(0.0)}
+	want := map[string]optional.Value[float64]{"broken": optional.Some(0.0)}
 	if r.Worst() == reason.Critical {
-		want["broken"] = report.Some(1.0)
+		want["broken"] = optional.Some(1.0)
 	}
 	maps.Copy(want, gauges)
 	for gauge, value := range want {
-		var got report.Optional[float64]
+		var got optional.Value[float64]
 		got.Value, got.Known = v.page.Sum("hpa_doctor_"+gauge, labels...)
 		if got != value {
 			return fmt.Errorf("hpa_doctor_%s is %+v, want %+v", gauge, got, value)

@@ -21,6 +21,7 @@ import (
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/terminal"
 	"hpa-doctor/internal/testbed"
 )
@@ -125,7 +126,7 @@ func hasSeries(page testbed.Page, names []string) bool {
 
 // jsonFields takes a report's fields from its type, since no one report has them all.
 func jsonFields(t *testing.T, demo exporter) []string {
-	remark := report.Remark{Position: report.Position{File: "hpa.yaml", Line: 1}}
+	remark := report.Remark{Position: snapshot.Position{File: "hpa.yaml", Line: 1}}
 	var checked bytes.Buffer
 	result := &report.Outcome{Errors: []report.Remark{remark}}
 	testbed.Check(t, terminal.JSON(&checked, result))

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/testbed"
 )
 
@@ -141,7 +141,7 @@ vars: [{name: UNUSED, objref: {apiVersion: apps/v1, kind: Deployment, name: web}
 `)
 	direct := s.check("-f", ".", "-o", "json").want(t, 1, `"overlay": "prod"`, `"file": "base/all.yaml"`)
 	piped := s.piping(s.run(kubectl, "kustomize", "prod").want(t, 0).stdout).check("-f", "-", "-o", "json")
-	places := cmpopts.IgnoreTypes(report.Position{})
+	places := cmpopts.IgnoreTypes(snapshot.Position{})
 	if diff := cmp.Diff(piped.reports(), direct.reports(), places); diff != "" || direct.stderr != "" {
 		t.Errorf("%s\n%s", diff, direct)
 	}

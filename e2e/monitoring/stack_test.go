@@ -75,7 +75,7 @@ func (p *prometheus) restart(t *testing.T) (alerts []promv1.Alert) {
 func (p prometheus) awaitScrapes(t *testing.T, exporters int) {
 	query := fmt.Sprintf("timestamp(hpa_doctor_build_info) > %d", time.Now().Unix()+1)
 	testbed.Eventually(t, waitLimit, func() error {
-		result, _, err := p.Query(t.Context(), query, time.Now())
+		result, _, _, err := p.Query(t.Context(), query, time.Now())
 		if fresh, _ := result.(model.Vector); err == nil && len(fresh) != exporters {
 			return fmt.Errorf("%d exporters are scraped, want %d", len(fresh), exporters)
 		}

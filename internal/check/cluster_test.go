@@ -114,7 +114,7 @@ func TestFirstDiagnosis(t *testing.T) {
 		}
 	})
 	simulate(t, "slow lists and samples are waited for", func(t *testing.T, s *simulation) {
-		s.status = snapshot.SyncStatus{Sources: []report.Source{{Name: snapshot.HPAs.Name(), Loading: true}}}
+		s.status = snapshot.SyncStatus{Sources: []snapshot.SourceStatus{{Name: snapshot.HPAs.Name(), Loading: true}}}
 		s.script[90*time.Second] = func() { s.status = snapshot.SyncStatus{Current: true} }
 		s.script[95*time.Second] = func() { s.status.Probed = true }
 		s.options.Progress = &terminal.Progress{Screen: terminal.Screen{Writer: &s.progress, Width: 120}}
@@ -132,14 +132,14 @@ func TestFirstDiagnosis(t *testing.T) {
 		}
 	})
 	simulate(t, "HPAs that cannot be read end it", func(t *testing.T, s *simulation) {
-		refused := report.Source{Name: snapshot.HPAs.Name(), Error: "forbidden", Forbidden: true}
-		s.status, s.options.AllNamespaces = snapshot.SyncStatus{Sources: []report.Source{refused}}, true
+		refused := snapshot.SourceStatus{Name: snapshot.HPAs.Name(), Error: "forbidden", Forbidden: true}
+		s.status, s.options.AllNamespaces = snapshot.SyncStatus{Sources: []snapshot.SourceStatus{refused}}, true
 		if o := s.check(t); !strings.HasSuffix(fmt.Sprint(o.err), "use -n") || o.took > 0 {
 			t.Errorf("got %+v", o)
 		}
 	})
 	simulate(t, "another source that cannot be read is only named", func(t *testing.T, s *simulation) {
-		s.status.Sources = []report.Source{{Name: snapshot.APIServices.Name()}, {Name: "events"}}
+		s.status.Sources = []snapshot.SourceStatus{{Name: snapshot.APIServices.Name()}, {Name: "events"}}
 		if o := s.check(t); o.err != nil || len(o.Unread) != 1 || o.Unread[0].Name != "events" {
 			t.Errorf("got %+v", o)
 		}
@@ -245,8 +245,8 @@ func TestObserve(t *testing.T) {
 	simulate(t, "a cluster that is lost on the way fails it", func(t *testing.T, s *simulation) {
 		s.options.Observe = time.Minute
 		s.script[10*time.Second] = func() {
-			lost := report.Source{Name: snapshot.HPAs.Name(), Error: "connection refused"}
-			s.status = snapshot.SyncStatus{Sources: []report.Source{lost}}
+			lost := snapshot.SourceStatus{Name: snapshot.HPAs.Name(), Error: "connection refused"}
+			s.status = snapshot.SyncStatus{Sources: []snapshot.SourceStatus{lost}}
 		}
 		if o := s.check(t); fmt.Sprint(o.err) != "cannot read HPAs: connection refused" {
 			t.Errorf("got %+v", o)

@@ -150,9 +150,9 @@ func distinct(reports []*report.Report) []*report.Report {
 
 func withoutPlaces(r *report.Report) string {
 	bare := *r
-	bare.Position, bare.Problems = report.Position{}, slices.Clone(r.Problems)
+	bare.Position, bare.Problems = snapshot.Position{}, slices.Clone(r.Problems)
 	for i := range bare.Problems {
-		bare.Problems[i].Position = report.Position{}
+		bare.Problems[i].Position = snapshot.Position{}
 	}
 	text, _ := json.Marshal(bare) // as -o json will
 	return string(text)

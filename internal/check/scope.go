@@ -126,8 +126,8 @@ func (s *scope) skipped(cluster *store.Cluster, chosen selection.Selection) []re
 }
 
 // unread returns the sources that could not be read, as far as they bear on the answer.
-func (s *scope) unread(sources []report.Source, reports []*report.Report, chosen selection.Selection) []report.Source {
-	unread := slices.DeleteFunc(slices.Clone(sources), func(source report.Source) bool {
+func (s *scope) unread(sources []snapshot.SourceStatus, reports []*report.Report, chosen selection.Selection) []snapshot.SourceStatus {
+	unread := slices.DeleteFunc(slices.Clone(sources), func(source snapshot.SourceStatus) bool {
 		return source.Up || !bearsOn(source, reports, chosen)
 	})
 	// Without its namespace, an empty answer may be that of a misspelt one.
@@ -135,7 +135,7 @@ func (s *scope) unread(sources []report.Source, reports []*report.Report, chosen
 		unread = append(unread, failed(snapshot.Namespaces.Name(), s.namespaceErr))
 	}
 	// The server also refuses a list of a kind that it does not have.
-	hasKEDA := slices.ContainsFunc(sources, func(source report.Source) bool {
+	hasKEDA := slices.ContainsFunc(sources, func(source snapshot.SourceStatus) bool {
 		return source.Name == snapshot.ScaledObjects.Name()
 	})
 	if s.scaledJobsErr != nil && hasKEDA && !chosen.ByName() {
@@ -145,7 +145,7 @@ func (s *scope) unread(sources []report.Source, reports []*report.Report, chosen
 }
 
 // bearsOn reports whether the answer could be another, had the source been read.
-func bearsOn(source report.Source, reports []*report.Report, chosen selection.Selection) bool {
+func bearsOn(source snapshot.SourceStatus, reports []*report.Report, chosen selection.Selection) bool {
 	switch source.Name {
 	case snapshot.APIServices.Name(): // discovery usually tells what they would
 		return slices.ContainsFunc(reports, func(r *report.Report) bool { return slices.Contains(r.Unchecked, source.Name) })
@@ -157,6 +157,6 @@ func bearsOn(source report.Source, reports []*report.Report, chosen selection.Se
 	return len(reports) > 0 || !source.Forbidden
 }
 
-func failed(name string, err error) report.Source {
-	return report.Source{Name: name, Error: redact.Credentials(err.Error()), Forbidden: apierrors.IsForbidden(err)}
+func failed(name string, err error) snapshot.SourceStatus {
+	return snapshot.SourceStatus{Name: name, Error: redact.Credentials(err.Error()), Forbidden: apierrors.IsForbidden(err)}
 }

@@ -12,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/selection"
 	"hpa-doctor/internal/snapshot"
 )
@@ -102,7 +101,7 @@ func TestAnAllClearIsOnlyOfWhatWasLookedAt(t *testing.T) {
 		s.selects(t, "team=other")
 		s.server.err = errForbidden
 		for _, source := range []snapshot.Source{snapshot.Pods, snapshot.ScaledObjects} {
-			s.status.Sources = append(s.status.Sources, report.Source{Name: source.Name(), Forbidden: true})
+			s.status.Sources = append(s.status.Sources, snapshot.SourceStatus{Name: source.Name(), Forbidden: true})
 		}
 		s.check(t).wantUnread(t, "scaledobjects.keda.sh namespaces scaledjobs.keda.sh")
 	})
@@ -118,7 +117,7 @@ func TestAnAllClearIsOnlyOfWhatWasLookedAt(t *testing.T) {
 	}
 	simulate(t, "one refused namespace of two is an error", func(t *testing.T, s *simulation) {
 		s.selects(t, "", "shop/web", "blog/web")
-		s.status.Sources = []report.Source{{Name: snapshot.HPAs.Name(), Forbidden: true, Error: "forbidden in blog"}}
+		s.status.Sources = []snapshot.SourceStatus{{Name: snapshot.HPAs.Name(), Forbidden: true, Error: "forbidden in blog"}}
 		if o := s.check(t); !strings.Contains(fmt.Sprint(o.err), "forbidden in blog") {
 			t.Errorf("got %v", o.err)
 		}

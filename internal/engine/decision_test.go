@@ -10,8 +10,8 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
 	"hpa-doctor/internal/fixture"
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/replicas"
-	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -183,7 +183,7 @@ func TestTheTimelineTellsStepsAndProblems(t *testing.T) {
 		"2m15s scaled: kubectl scaled it from 4 to 2.",
 		"3m0s problem: MissingRequests began (app).",
 		"8m0s cleared: MissingRequests cleared.")
-	if r := h.report(); !r.WatchedSince.Equal(fixture.Epoch) || r.Timeline[0].To != report.Some[int32](4) {
+	if r := h.report(); !r.WatchedSince.Equal(fixture.Epoch) || r.Timeline[0].To != optional.Some[int32](4) {
 		t.Errorf("watched since %s: %+v", r.WatchedSince, r.Timeline[0])
 	}
 }

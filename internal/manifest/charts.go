@@ -11,6 +11,7 @@ import (
 	"hpa-doctor/internal/manifest/helm"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // render is one run of Helm.
@@ -104,7 +105,7 @@ func (r *reader) planRenders(given helm.Values) (renders []*render) {
 }
 
 // canScale reports whether a chart is worth rendering, and says why not.
-func (r *reader) canScale(chart *helm.Chart, values helm.Values, at report.Position, kind, title string) bool {
+func (r *reader) canScale(chart *helm.Chart, values helm.Values, at snapshot.Position, kind, title string) bool {
 	switch {
 	case chart.IsLibrary() && chart.HasAutoscaler():
 		r.skip(kind, at, "%s was not checked, as it is a library that no chart in the input uses", title)

@@ -75,7 +75,7 @@ func (r *reader) readFile(u *unit) {
 		u.addText(u.Path, text)
 	}
 	if len(u.Objects) == 0 && !u.InChart && valuesPath.MatchString(u.Path) && document.SpeaksOfScalingOrGit(text) {
-		values, _ := helm.ParseValues(text, report.Position{})
+		values, _ := helm.ParseValues(text, snapshot.Position{})
 		u.file.switchesAutoscalingOn = helm.SwitchesAutoscalingOn(values)
 	}
 }
@@ -86,7 +86,7 @@ func (r *reader) reviewFiles() {
 		return u.Built || len(u.Objects) > 0
 	})
 	for _, u := range r.units {
-		at := report.Position{File: u.Path}
+		at := snapshot.Position{File: u.Path}
 		switch {
 		case u.Err != nil:
 			r.cannotRead(u.Source)
@@ -108,7 +108,7 @@ func (r *reader) cannotRead(s *source.Source) {
 	if strings.Contains(s.Path, "://") {
 		cause = errors.New("URLs are not read; download it, or pipe it to -f -")
 	}
-	failure := document.Remarkf(report.Position{File: s.Path}, "cannot read it: %v", cause)
+	failure := document.Remarkf(snapshot.Position{File: s.Path}, "cannot read it: %v", cause)
 	if s.Named {
 		r.Errors = append(r.Errors, failure)
 	} else {

@@ -18,6 +18,7 @@ import (
 	"hpa-doctor/internal/manifest/kustomize"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/store"
 )
 
@@ -56,7 +57,7 @@ type Input struct {
 	// Objects counts those of any kind.
 	Objects int
 	// Dumped has the autoscalers that are copies of live objects, as opposed to manifests.
-	Dumped map[report.Position]bool
+	Dumped map[snapshot.Position]bool
 	// Newest is the latest timestamp of a dumped object, or zero.
 	Newest time.Time
 	// Kept has the sound objects that Options.Keep chose, as they would be applied. An HPA is in autoscaling/v2.
@@ -85,7 +86,7 @@ type reader struct {
 func Read(ctx context.Context, paths []string, options Options) *Input {
 	r := &reader{ctx: ctx, options: options, namespace: cmp.Or(options.Namespace, "default")}
 	r.loader = kustomize.NewLoader()
-	r.Dumped = map[report.Position]bool{}
+	r.Dumped = map[snapshot.Position]bool{}
 	r.valuesUsed = map[string]bool{}
 	excludes, err := source.ParseExcludes(options.Exclude)
 	if err != nil {

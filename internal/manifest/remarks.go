@@ -9,18 +9,19 @@ import (
 	"hpa-doctor/internal/manifest/admission"
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
-func (r *reader) fail(at report.Position, format string, args ...any) {
+func (r *reader) fail(at snapshot.Position, format string, args ...any) {
 	r.Errors = append(r.Errors, document.Remarkf(at, format, args...))
 }
 
-func (r *reader) noteMinor(at report.Position, format string, args ...any) {
+func (r *reader) noteMinor(at snapshot.Position, format string, args ...any) {
 	r.MinorNotes = append(r.MinorNotes, document.Remarkf(at, format, args...))
 }
 
 // skip tells of something that may hold an autoscaler, and was not checked. kind is a noun by which to count it.
-func (r *reader) skip(kind string, at report.Position, format string, args ...any) {
+func (r *reader) skip(kind string, at snapshot.Position, format string, args ...any) {
 	r.Skipped = append(r.Skipped, report.Skipped{Kind: kind, Remark: document.Remarkf(at, format, args...)})
 }
 
@@ -94,9 +95,9 @@ func (r *reader) finishRemarks(paths []string) {
 			r.Skipped = slices.DeleteFunc(r.Skipped, func(s report.Skipped) bool { return s.Remark == first })
 			r.fail(first.Position, "nothing could be checked: %s", first.Message)
 		case r.isEmpty() && r.tree.Excluded > 0:
-			r.fail(report.Position{}, "--exclude leaves nothing to check")
+			r.fail(snapshot.Position{}, "--exclude leaves nothing to check")
 		case r.isEmpty() && len(paths) > 0:
-			r.fail(report.Position{File: paths[0]}, "there is no Kubernetes object or chart in the input")
+			r.fail(snapshot.Position{File: paths[0]}, "there is no Kubernetes object or chart in the input")
 		}
 	}
 	r.Errors, r.Notes, r.MinorNotes = sorted(r.Errors), sorted(r.Notes), sorted(r.MinorNotes)

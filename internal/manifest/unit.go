@@ -8,7 +8,7 @@ import (
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/kustomize"
 	"hpa-doctor/internal/manifest/source"
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // unit is a file, an overlay, a delivered folder or a rendered chart.
@@ -38,9 +38,9 @@ func (r *reader) newUnit(s *source.Source) *unit {
 }
 
 // addBuilt adds the objects of a value that kustomize or Helm made.
-func (u *unit) addBuilt(value any, locate func(path string) report.Position) {
+func (u *unit) addBuilt(value any, locate func(path string) snapshot.Position) {
 	release := u.release()
-	u.add(u.origin.ReadBuilt(value, func(path string) report.Position {
+	u.add(u.origin.ReadBuilt(value, func(path string) snapshot.Position {
 		at := locate(path)
 		at.Release = release
 		return at
@@ -49,7 +49,7 @@ func (u *unit) addBuilt(value any, locate func(path string) report.Position) {
 
 // addText adds the objects of a file.
 func (u *unit) addText(file string, text []byte) {
-	u.add(u.origin.ReadDocuments(document.Split(text, report.Position{File: file, Line: 1, Release: u.release()})))
+	u.add(u.origin.ReadDocuments(document.Split(text, snapshot.Position{File: file, Line: 1, Release: u.release()})))
 }
 
 func (u *unit) add(objects []*admission.Object) {

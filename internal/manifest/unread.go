@@ -12,7 +12,6 @@ import (
 	"hpa-doctor/internal/manifest/helm"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/prose"
-	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -37,14 +36,14 @@ func (r *reader) findUnread() {
 		if found && !r.loader.Uses(source.RealPath(file.Path)) {
 			lock.Lock()
 			defer lock.Unlock()
-			r.skip("file", report.Position{File: file.Path},
+			r.skip("file", snapshot.Position{File: file.Path},
 				"it may hold an autoscaler, and only YAML and JSON files are read; render it and pipe that to -f -")
 		}
 	})
 	r.tellFixtures()
 	for _, u := range r.units {
 		if u.file.switchesAutoscalingOn && !r.valuesUsed[u.RealPath] {
-			r.skip("values file", report.Position{File: u.Path},
+			r.skip("values file", snapshot.Position{File: u.Path},
 				"it switches autoscaling on, and no chart was rendered with it; "+
 					"pass its chart with -f, and it with --values")
 		}
@@ -81,7 +80,7 @@ func (r *reader) tellUnknownKind(u *unit, o *admission.Object) {
 
 // installsAutoscaler reads the values of a release that Rancher or Crossplane installs.
 func installsAutoscaler(spec any) bool {
-	values, _ := helm.ParseValues([]byte(document.Get[string](spec, "valuesContent")), report.Position{})
+	values, _ := helm.ParseValues([]byte(document.Get[string](spec, "valuesContent")), snapshot.Position{})
 	return helm.SwitchesAutoscalingOn(spec) || helm.SwitchesAutoscalingOn(values)
 }
 
@@ -114,6 +113,6 @@ func (r *reader) tellFixtures() {
 	if others := len(folders) - 1; others > 0 {
 		whose += " and " + prose.Count(others, "other")
 	}
-	r.skip("set of test fixtures", report.Position{File: folders[0]},
+	r.skip("set of test fixtures", snapshot.Position{File: folders[0]},
 		"the autoscalers of %s are test fixtures, and were left out; name a folder with -f to check it", whose)
 }

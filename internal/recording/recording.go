@@ -93,7 +93,7 @@ func (r *Recording) Replay(options engine.Options, each func(*report.Fleet)) (*r
 	cluster := store.New()
 	doctor, status := engine.New(cluster, options), snapshot.SyncStatus{Current: true, Probed: true}
 	for _, name := range r.Sources {
-		status.Sources = append(status.Sources, report.Source{Name: name, Up: true})
+		status.Sources = append(status.Sources, snapshot.SourceStatus{Name: name, Up: true})
 	}
 	entries := r.Entries
 	for status.AsOf = entries[0].At.Add(tick); !status.AsOf.After(r.End); status.AsOf = status.AsOf.Add(tick) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Outcome is the answer of one check, of a cluster or of files.
@@ -26,7 +27,7 @@ type Outcome struct {
 	Ignored []Ignored
 
 	// Unread holds the sources of a live cluster that could not be read.
-	Unread []Source
+	Unread []snapshot.SourceStatus
 	// JustScaled lists the HPAs that scaled a moment ago, and were not watched for long enough to tell why.
 	JustScaled []*Report
 
@@ -48,7 +49,7 @@ const StdinName = "<stdin>"
 
 // Remark is something to tell about a place in the input. Line is 0 for a whole file, and File "" for all of them.
 type Remark struct {
-	Position
+	snapshot.Position
 	Message string `json:"message"`
 }
 

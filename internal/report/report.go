@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Problem is one thing that is wrong with an HPA. Its text quotes the cluster,
@@ -31,9 +33,9 @@ type Problem struct {
 	// AwaitsSync marks a pending problem that is old enough, and that the controller's next syncs will settle.
 	AwaitsSync bool `json:"-"`
 	// Position is where in the input the problem lies, for files.
-	Position
+	snapshot.Position
 	// Copies holds the other places that have the very same problem.
-	Copies []Position `json:"copies,omitempty"`
+	Copies []snapshot.Position `json:"copies,omitempty"`
 }
 
 // Advice is the fix without its command.
@@ -70,9 +72,9 @@ type Report struct {
 	// Labels holds the allowed labels of the HPA and its namespace.
 	Labels map[string]string `json:"labels,omitempty"`
 	// ScaleError says whether the target's scale cannot be read, used or written.
-	ScaleError      Optional[bool]   `json:"-"`
-	MissingRequests []MissingRequest `json:"-"`
-	Position
+	ScaleError      optional.Value[bool] `json:"-"`
+	MissingRequests []MissingRequest     `json:"-"`
+	snapshot.Position
 }
 
 // Target is the HPA's scaleTargetRef.
@@ -85,13 +87,13 @@ type Target struct {
 // Replicas holds the counts along the chain. Current is the target's own live
 // pods, Pending ones included.
 type Replicas struct {
-	Min     int32           `json:"min"`
-	Max     int32           `json:"max"`
-	Desired Optional[int32] `json:"desired"`
-	Current Optional[int32] `json:"current"`
-	Ready   Optional[int32] `json:"ready"`
+	Min     int32                 `json:"min"`
+	Max     int32                 `json:"max"`
+	Desired optional.Value[int32] `json:"desired"`
+	Current optional.Value[int32] `json:"current"`
+	Ready   optional.Value[int32] `json:"ready"`
 	// Reachable is the lesser of Max and what the namespace's quotas hold.
-	Reachable Optional[int32] `json:"reachable"`
+	Reachable optional.Value[int32] `json:"reachable"`
 }
 
 // Metric is one entry of spec.metrics and its state.
@@ -107,13 +109,13 @@ type Metric struct {
 	// Load is the name, the value and the target in a phrase. It is "" without a proposal.
 	Load string `json:"-"`
 	// Ratio is the current value over the target.
-	Ratio Optional[float64] `json:"ratio"`
+	Ratio optional.Value[float64] `json:"ratio"`
 	// Proposal is the count that this metric asks for.
-	Proposal Optional[int32] `json:"proposal"`
+	Proposal optional.Value[int32] `json:"proposal"`
 	// GrowsAbove and ShrinksBelow are the ratios past which it asks for more or fewer pods than now.
 	// ShrinksBelow is unknown where no value would do that.
-	GrowsAbove   Optional[float64] `json:"growsAbove"`
-	ShrinksBelow Optional[float64] `json:"shrinksBelow"`
+	GrowsAbove   optional.Value[float64] `json:"growsAbove"`
+	ShrinksBelow optional.Value[float64] `json:"shrinksBelow"`
 	// GrowsAboveValue and ShrinksBelowValue are the same in the target's unit, such as "55%".
 	GrowsAboveValue   string `json:"growsAboveValue,omitempty"`
 	ShrinksBelowValue string `json:"shrinksBelowValue,omitempty"`
@@ -145,7 +147,7 @@ func (r *Report) Worst() reason.Severity {
 
 // DropLeftovers takes out the figures of a status that no longer follows the cluster. It is for before publishing.
 func (r *Report) DropLeftovers() {
-	r.Replicas.Desired, r.Decision = Optional[int32]{}, nil
+	r.Replicas.Desired, r.Decision = optional.Value[int32]{}, nil
 	for i, m := range r.Metrics {
 		r.Metrics[i] = Metric{Type: m.Type, Name: m.Name, Target: m.Target, PlainTarget: m.PlainTarget}
 	}

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"hpa-doctor/internal/safetext"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Sanitize makes each text of a report one bounded line with no control character. It is for before publishing,
@@ -53,7 +54,7 @@ func sanitizeFields(v reflect.Value) {
 }
 
 func sanitizeStruct(v reflect.Value) {
-	if v.Type() == reflect.TypeFor[Position]() {
+	if v.Type() == reflect.TypeFor[snapshot.Position]() {
 		return
 	}
 	problem, isProblem := v.Addr().Interface().(*Problem)

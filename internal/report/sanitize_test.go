@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/randfill"
 
 	"hpa-doctor/internal/safetext"
+	"hpa-doctor/internal/snapshot"
 )
 
 func TestSanitizeReachesEveryText(t *testing.T) {
@@ -16,7 +17,7 @@ func TestSanitizeReachesEveryText(t *testing.T) {
 		func(text *string, _ randfill.Continue) {
 			*text = "web\nFix: \x1b\x00\u202e" + strings.Repeat("x", 5000)
 		},
-		func(*Position, randfill.Continue) {},
+		func(*snapshot.Position, randfill.Continue) {},
 	).Fill(&r)
 	r.Labels = map[string]string{"team": "a\nb"}
 	r.Sanitize()

@@ -3,6 +3,7 @@ package report
 import (
 	"time"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
 )
 
@@ -25,8 +26,8 @@ type Event struct {
 	// Text quotes the cluster, so a front end has to escape it.
 	Text string `json:"text"`
 	// From and To are known for an EventScaled that was watched.
-	From Optional[int32] `json:"from,omitzero"`
-	To   Optional[int32] `json:"to,omitzero"`
+	From optional.Value[int32] `json:"from,omitzero"`
+	To   optional.Value[int32] `json:"to,omitzero"`
 	// Reason and Severity are set for EventProblem and EventCleared.
 	Reason   reason.Reason   `json:"reason,omitempty"`
 	Severity reason.Severity `json:"severity,omitempty"`

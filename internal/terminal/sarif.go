@@ -13,6 +13,7 @@ import (
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // The rules under which code review shows the input's errors, and what was skipped.
@@ -45,7 +46,7 @@ func SARIF(w io.Writer, r *report.Outcome, version string) error {
 		spec := f.Reason.Spec()
 		rule := log.rule(string(f.Reason), spec.Severity, spec.Meaning, spec.Remedy, f.Reason.Runbook())
 		message := fmt.Sprintf("HPA %s: %s Fix: %s", nameOf(f.hpa), f.Message, f.Fix)
-		for _, at := range append([]report.Position{f.Position}, f.Copies...) {
+		for _, at := range append([]snapshot.Position{f.Position}, f.Copies...) {
 			log.add(rule, f.Severity, at, message, nameOf(f.hpa)+" "+f.Culprit)
 		}
 	}
@@ -92,7 +93,7 @@ func (l *sarifLog) rule(id string, severity reason.Severity, meaning, remedy, ru
 var notALink = strings.NewReplacer("](", "] (")
 
 // add takes a subject that tells the result from others of its rule in the same file.
-func (l *sarifLog) add(rule int, severity reason.Severity, at report.Position, message, subject string) {
+func (l *sarifLog) add(rule int, severity reason.Severity, at snapshot.Position, message, subject string) {
 	release, _, _ := strings.Cut(at.Release, ",") // the line that defines it follows
 	subject = fmt.Sprintf("%s %s %s %s", l.rules[rule]["id"], subject, at.Overlay, release)
 	if at.Template != "" && !isTemplateItself(at) {
@@ -105,7 +106,7 @@ func (l *sarifLog) add(rule int, severity reason.Severity, at report.Position, m
 		message += " In the overlay " + at.Overlay + "."
 	}
 	if at.Template != "" && !isRegularFile(at.File) {
-		at = report.Position{File: findTemplate(at.Template)} // a rendered line is no line of the template
+		at = snapshot.Position{File: findTemplate(at.Template)} // a rendered line is no line of the template
 	}
 	where := sarifObject{
 		"artifactLocation": sarifObject{"uri": fileURI(at.File)},

@@ -13,6 +13,7 @@ import (
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 func TestSARIF(t *testing.T) {
@@ -38,7 +39,7 @@ func TestSARIF(t *testing.T) {
 	result := files()
 	pinned := &result.HPAs[slices.IndexFunc(result.HPAs, isPinned)].Problems[0]
 	pinned.Message = "Set {0} [here](x)."
-	pinned.Copies = []report.Position{{File: "base/web.yaml", Line: 9, Overlay: "prod"}}
+	pinned.Copies = []snapshot.Position{{File: "base/web.yaml", Line: 9, Overlay: "prod"}}
 	text := printed(t, func(w io.Writer) error { return SARIF(w, result, "1.0.0") })
 	if err := json.Unmarshal([]byte(text), &log); err != nil || log.Version != "2.1.0" {
 		t.Fatal(err, log)
@@ -91,8 +92,8 @@ func TestFingerprintsSurviveAnEdit(t *testing.T) {
 		r := files()
 		pinned := &r.HPAs[slices.IndexFunc(r.HPAs, isPinned)].Problems[0]
 		pinned.Message = message
-		pinned.Position = report.Position{File: "web.yaml", Line: line, Release: fmt.Sprint("east, from east.yaml:", line)}
-		pinned.Copies = []report.Position{{File: "web.yaml", Line: line, Release: "west"}, {File: "web.yaml", Line: line + 9, Release: "west"}}
+		pinned.Position = snapshot.Position{File: "web.yaml", Line: line, Release: fmt.Sprint("east, from east.yaml:", line)}
+		pinned.Copies = []snapshot.Position{{File: "web.yaml", Line: line, Release: "west"}, {File: "web.yaml", Line: line + 9, Release: "west"}}
 		r.Errors[0].Line, r.Errors[0].Message = line, fmt.Sprint("the [ of line ", line, " is open")
 		text := printed(t, func(w io.Writer) error { return SARIF(w, r, "") })
 		return regexp.MustCompile(`"hpaDoctor/v1": ".+"`).FindAllString(text, -1)

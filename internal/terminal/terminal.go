@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // MissingError returns an error if an HPA that was asked for by name is not there.
@@ -31,7 +32,7 @@ func MissingError(o *report.Outcome) error {
 }
 
 // placeOf writes a position as editors and terminals link it.
-func placeOf(at report.Position) string {
+func placeOf(at snapshot.Position) string {
 	place := at.File
 	if at.Line > 0 {
 		place = fmt.Sprintf("%s:%d", at.File, at.Line)
@@ -53,7 +54,7 @@ func placeOf(at report.Position) string {
 }
 
 // isTemplateItself is false for a file of rendered output. Helm begins a template's path with the chart's name.
-func isTemplateItself(at report.Position) bool {
+func isTemplateItself(at snapshot.Position) bool {
 	_, inChart, found := strings.Cut(at.Template, "/")
 	return found && strings.HasSuffix("/"+filepath.ToSlash(at.File), "/"+inChart)
 }

@@ -16,9 +16,11 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/safetext"
+	"hpa-doctor/internal/snapshot"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -41,7 +43,7 @@ func hpa(namespace, name string, problems ...report.Problem) *report.Report {
 	return &report.Report{
 		Namespace: namespace, Name: name, Problems: append([]report.Problem{}, problems...),
 		Target:   report.Target{Kind: "Deployment", Name: name},
-		Replicas: report.Replicas{Min: 1, Max: 10, Current: report.Some[int32](2)},
+		Replicas: report.Replicas{Min: 1, Max: 10, Current: optional.Some[int32](2)},
 		Metrics:  []report.Metric{{Name: "cpu", Target: "50%", Current: "42%", PlainTarget: "50%", PlainCurrent: "42%"}},
 	}
 }
@@ -55,7 +57,7 @@ func heldByAWindow() *report.Report {
 	}
 	r.Metrics = []report.Metric{{
 		Name: "cpu", Target: "50%", Current: "5%", PlainTarget: "50%", PlainCurrent: "5%",
-		Proposal: report.Some[int32](1), Notes: []string{"Still starting, so left out: cart-1."},
+		Proposal: optional.Some[int32](1), Notes: []string{"Still starting, so left out: cart-1."},
 	}, {Name: "queue", Target: "30", PlainTarget: "30 a pod"}}
 	return r
 }
@@ -85,7 +87,7 @@ func fleet() *report.Outcome {
 		heldByAWindow(), hpa("shop", "orders", outage), young, hpa("shop", "web", noRequest),
 	}}
 	r.JustScaled = r.HPAs[:2]
-	r.Unread = []report.Source{{Name: "events", Error: "timed out"}, {Name: "resourcequotas", Forbidden: true}}
+	r.Unread = []snapshot.SourceStatus{{Name: "events", Error: "timed out"}, {Name: "resourcequotas", Forbidden: true}}
 	return r
 }
 
@@ -98,18 +100,18 @@ func named() *report.Outcome {
 
 func files() *report.Outcome {
 	in := &report.Outcome{
-		Notes: []report.Remark{{Position: report.Position{File: "values.yaml"}, Message: "skipped"}},
+		Notes: []report.Remark{{Position: snapshot.Position{File: "values.yaml"}, Message: "skipped"}},
 		Errors: []report.Remark{
-			{Position: report.Position{File: report.StdinName, Line: 6}, Message: "a [ is open"},
+			{Position: snapshot.Position{File: report.StdinName, Line: 6}, Message: "a [ is open"},
 		},
 	}
 	pinned := problem(reason.ReplicasPinned, "web", "The manifest sets replicas to 3.", "Remove spec.replicas.", 0)
 	pinned.Since = nil
-	pinned.Position = report.Position{File: report.StdinName, Line: 4, Template: "shop/templates/web.yaml"}
-	pinned.Copies = []report.Position{{File: "base/web.yaml", Line: 7, Overlay: "live"}}
+	pinned.Position = snapshot.Position{File: report.StdinName, Line: 4, Template: "shop/templates/web.yaml"}
+	pinned.Copies = []snapshot.Position{{File: "base/web.yaml", Line: 7, Overlay: "live"}}
 	absent := problem(reason.TargetNotInInput, "api",
 		"Deployment api is not in the input.", "Pass its manifest too.", 0)
-	absent.Since, absent.Position = nil, report.Position{File: "my app/hpa.yaml", Line: 6}
+	absent.Since, absent.Position = nil, snapshot.Position{File: "my app/hpa.yaml", Line: 6}
 	custom := hpa("default", "pool")
 	custom.Target.Kind, custom.Unchecked = "Pool", []string{"scale"}
 	return &report.Outcome{Scope: "the input", FromFiles: true, Notes: in.Notes, Errors: in.Errors, HPAs: []*report.Report{
@@ -251,7 +253,7 @@ func TestWideListsEveryMemberOfALargeGroup(t *testing.T) {
 func TestWhatWasNotCheckedIsCounted(t *testing.T) {
 	r := &report.Outcome{Scope: "the input", FromFiles: true, MinorNotes: []report.Remark{{Message: "a bystander"}}}
 	for i := range 13 {
-		remark := report.Remark{Position: report.Position{File: fmt.Sprint(i, ".yaml")}, Message: "its chart is elsewhere"}
+		remark := report.Remark{Position: snapshot.Position{File: fmt.Sprint(i, ".yaml")}, Message: "its chart is elsewhere"}
 		r.Skipped = append(r.Skipped, report.Skipped{Kind: "HelmRelease", Remark: remark})
 	}
 	r.Skipped[0].Kind = "chart"
@@ -295,7 +297,7 @@ func TestAnIgnoredProblemIsNotHealth(t *testing.T) {
 
 func TestAPlaceSaysEachThingOnce(t *testing.T) {
 	const template = "shop/templates/hpa.yaml"
-	for want, at := range map[string]report.Position{
+	for want, at := range map[string]snapshot.Position{
 		"chart/templates/hpa.yaml:3":           {File: "chart/templates/hpa.yaml", Line: 3, Template: template},
 		"templates/hpa.yaml (release east)":    {File: "templates/hpa.yaml", Template: template, Release: "east"},
 		"out.yaml:3 (shop/templates/hpa.yaml)": {File: "out.yaml", Line: 3, Template: template},

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/report"
 )
 
@@ -39,8 +40,8 @@ func (t *text) hpaRow(hpa *report.Report) []Span {
 		{text: hpa.Name},
 		{text: hpa.Target.Kind + "/" + hpa.Target.Name},
 		{text: strings.Join(metrics, ", ")},
-		countCell(report.Some(hpa.Replicas.Min)),
-		countCell(report.Some(hpa.Replicas.Max)),
+		countCell(optional.Some(hpa.Replicas.Min)),
+		countCell(optional.Some(hpa.Replicas.Max)),
 		countCell(hpa.Replicas.Desired),
 		countCell(hpa.Replicas.Current),
 		countCell(hpa.Replicas.Ready),
@@ -50,7 +51,7 @@ func (t *text) hpaRow(hpa *report.Report) []Span {
 	}
 }
 
-func countCell(n report.Optional[int32]) Span {
+func countCell(n optional.Value[int32]) Span {
 	if !n.Known {
 		return Span{text: "-"}
 	}

@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
@@ -106,7 +107,7 @@ func TestLargeListIsStreamed(t *testing.T) {
 
 func TestListThatFailsHalfwayDoesNotEndCleanly(t *testing.T) {
 	fleet := fleetOf(manyHPAs(500, "shop")...)
-	fleet.HPAs[499].Metrics[0].Ratio = report.Some(math.NaN())
+	fleet.HPAs[499].Metrics[0].Ratio = optional.Some(math.NaN())
 	server := httptest.NewServer(Handler(optionsFor(fleet)))
 	defer server.Close()
 	response, err := server.Client().Get(server.URL + "/api/v1/hpas")

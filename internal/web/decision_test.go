@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
@@ -48,7 +49,7 @@ func TestHPAPageOfAScaledObjectWithNoHPA(t *testing.T) {
 func TestScaleKeepsTheOrderOfItsFigures(t *testing.T) {
 	for _, ratio := range []float64{-3, 0, 0.5, 0.8, 1.05, 1.2, 40, math.MaxInt64} {
 		metric := hpaWith("a", "b").Metrics[0]
-		metric.Ratio = report.Some(ratio)
+		metric.Ratio = optional.Some(ratio)
 		s := scaleOf(&metric)
 		inOrder := 10 < s.Shrinks && s.Shrinks < s.Target && s.Target < s.Grows && s.Grows < 90
 		inZone := (s.Current < s.Shrinks) == (ratio < 0.75) && (s.Current > s.Grows) == (ratio > 1.1)

@@ -11,8 +11,10 @@ import (
 
 	"golang.org/x/net/html"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 var asOf = time.Now().Truncate(time.Second)
@@ -26,10 +28,10 @@ func hpaWith(namespace, name string, reasons ...reason.Reason) *report.Report {
 		Target:   report.Target{APIVersion: "apps/v1", Kind: "Deployment", Name: name},
 		Replicas: report.Replicas{Min: 2, Max: 10, Desired: count(4), Current: count(4), Ready: count(3)},
 		Metrics: []report.Metric{{
-			Type: "Resource", Name: "cpu", Target: "80%", Current: "64%", Ratio: report.Some(0.8), Proposal: count(4),
+			Type: "Resource", Name: "cpu", Target: "80%", Current: "64%", Ratio: optional.Some(0.8), Proposal: count(4),
 			PlainTarget: "80%", PlainCurrent: "64%",
-			ShrinksBelow: report.Some(0.75), ShrinksBelowValue: "60%",
-			GrowsAbove: report.Some(1.1), GrowsAboveValue: "88%",
+			ShrinksBelow: optional.Some(0.75), ShrinksBelowValue: "60%",
+			GrowsAbove: optional.Some(1.1), GrowsAboveValue: "88%",
 		}},
 		Decision: &report.Decision{
 			Proposal: 4, HeldBy: report.HeldByLoad, Summary: "Runs 4. CPU at 64% of an 80% target needs 4.",
@@ -43,7 +45,7 @@ func hpaWith(namespace, name string, reasons ...reason.Reason) *report.Report {
 	return hpa
 }
 
-func count(n int32) report.Optional[int32] { return report.Some(n) }
+func count(n int32) optional.Value[int32] { return optional.Some(n) }
 
 func scaled(ago time.Duration, from, to int32) report.Event {
 	text := fmt.Sprintf("Scaled from %d to %d.", from, to)
@@ -69,7 +71,7 @@ func afterAPeak(hpa *report.Report) {
 // withoutHPA turns a report into that of a ScaledObject for which KEDA has made no HPA.
 func withoutHPA(hpa *report.Report) {
 	hpa.HPAMissing, hpa.OwnerKind, hpa.OwnerName, hpa.Decision = true, "ScaledObject", "mailer", nil
-	hpa.Replicas.Desired = report.Optional[int32]{}
+	hpa.Replicas.Desired = optional.Value[int32]{}
 	hpa.Metrics = []report.Metric{{Type: "External", Name: "s0-rabbitmq", Target: "5", PlainTarget: "5 a pod"}}
 }
 
@@ -104,7 +106,7 @@ func withUnchecked(hpa *report.Report, sources ...string) *report.Report {
 
 func fleetOf(hpas ...*report.Report) *report.Fleet {
 	slices.SortFunc(hpas, report.ByName)
-	return &report.Fleet{HPAs: hpas, Ready: true, AsOf: asOf, Sources: []report.Source{{Name: "pods", Up: true}}}
+	return &report.Fleet{HPAs: hpas, Ready: true, AsOf: asOf, Sources: []snapshot.SourceStatus{{Name: "pods", Up: true}}}
 }
 
 // mixedFleet has an HPA of each status.
@@ -144,7 +146,7 @@ func hostileFleet() *report.Fleet {
 			Problems: []report.Problem{problem}, Pending: []report.Problem{problem}, Unchecked: []string{hostile},
 			Target: report.Target{APIVersion: hostile, Kind: hostile, Name: hostile},
 			Metrics: []report.Metric{{
-				Type: hostile, Name: hostile, Target: hostile, Current: hostile, Ratio: report.Some(1.0),
+				Type: hostile, Name: hostile, Target: hostile, Current: hostile, Ratio: optional.Some(1.0),
 				PlainTarget: hostile, PlainCurrent: hostile,
 				ShrinksBelowValue: hostile, GrowsAboveValue: hostile, Notes: []string{hostile},
 			}},
@@ -155,7 +157,7 @@ func hostileFleet() *report.Fleet {
 	}
 	sound := changed(hpaWith(hostile, "sound"), func(h *report.Report) { h.Decision = hpas[0].Decision })
 	fleet := fleetOf(append(hpas, sound)...)
-	fleet.Sources = []report.Source{{Name: hostile, Error: hostile}}
+	fleet.Sources = []snapshot.SourceStatus{{Name: hostile, Error: hostile}}
 	return fleet
 }
 

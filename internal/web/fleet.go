@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 const rowsPerPage = 100
@@ -78,7 +79,7 @@ func viewFleet(fleet *report.Fleet, f filter) *fleetView {
 		Pager:  paginate(len(listed), f.Page),
 	}
 	view.IncidentOver = f.Incident.Text != "" && incidents.find(f.Incident) == nil
-	blind := slices.ContainsFunc(fleet.Sources, func(source report.Source) bool { return !source.Up })
+	blind := slices.ContainsFunc(fleet.Sources, func(source snapshot.SourceStatus) bool { return !source.Up })
 	view.Headline = headline{counts: facets.statuses, noun: "HPA", blind: blind}
 	if f.withoutStatus().Narrows() {
 		view.WholeFleet = &headline{counts: report.Count(fleet.HPAs), noun: "HPA", blind: blind}

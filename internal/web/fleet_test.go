@@ -11,6 +11,7 @@ import (
 
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 func TestFleetOrderSearchAndFilters(t *testing.T) {
@@ -104,7 +105,7 @@ func TestHeadlineClaimsHealthOnlyWhenItIsKnown(t *testing.T) {
 
 func TestNoPageReadsAsHealthyBeforeTheFirstDiagnosis(t *testing.T) {
 	const trouble = "forbidden: needs list and watch on pods"
-	fleet := &report.Fleet{Sources: []report.Source{{Name: "events", Up: true}, {Name: "pods", Error: trouble}}}
+	fleet := &report.Fleet{Sources: []snapshot.SourceStatus{{Name: "events", Up: true}, {Name: "pods", Error: trouble}}}
 	for target, status := range map[string]int{"/": 200, "/?status=broken": 200, "/hpas/shop/cart": 503} {
 		response := get(Handler(optionsFor(fleet)), target)
 		text := parse(t, response, status).text("body")
@@ -120,7 +121,7 @@ func TestNoPageReadsAsHealthyBeforeTheFirstDiagnosis(t *testing.T) {
 
 func TestLoadingSourceIsNeitherAFaultNorHealth(t *testing.T) {
 	fleet := fleetOf(hpaWith("a", "b"))
-	fleet.Sources = []report.Source{{Name: "events", Loading: true}}
+	fleet.Sources = []snapshot.SourceStatus{{Name: "events", Loading: true}}
 	page := open(t, fleet, "/", 200)
 	wantText(t, page.text("main"), "Still reading events", "in what could be checked")
 	if text := page.text("#sources"); text != "" {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
@@ -19,7 +20,7 @@ func drawnChain(t *testing.T, hpa *report.Report) []string {
 
 func TestChain(t *testing.T) {
 	with := func(reasons ...reason.Reason) *report.Report { return hpaWith("a", "b", reasons...) }
-	noValue := func(h *report.Report) { h.Metrics[0].Current, h.Replicas.Desired = "", report.Optional[int32]{} }
+	noValue := func(h *report.Report) { h.Metrics[0].Current, h.Replicas.Desired = "", optional.Value[int32]{} }
 	for _, c := range []struct {
 		hpa  *report.Report
 		want string

@@ -12,6 +12,7 @@ import (
 
 	"hpa-doctor/internal/prose"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 //go:embed templates static alerts
@@ -70,8 +71,8 @@ func (p *page) clusterTime() time.Time { return time.Now().Add(p.Diagnosis.Clock
 func (p *page) StaleFor() string { return age(p.Diagnosis.AsOf, p.clusterTime()) }
 
 // SourcesDown lists what hpa-doctor cannot read.
-func (p *page) SourcesDown() []report.Source {
-	var down []report.Source
+func (p *page) SourcesDown() []snapshot.SourceStatus {
+	var down []snapshot.SourceStatus
 	for _, source := range p.Diagnosis.Sources {
 		if source.Failing() {
 			down = append(down, source)

@@ -69,7 +69,7 @@ func (r *objectReader) keepFields() { r.Fields, r.Locate = r.raw.Object, r.locat
 
 func (r *objectReader) get(keys ...string) any { return document.Get[any](r.raw.Object, keys...) }
 
-func (r *objectReader) locate(path string) report.Position { return r.in.locate(r.path + "." + path) }
+func (r *objectReader) locate(path string) snapshot.Position { return r.in.locate(r.path + "." + path) }
 
 // hasContent reports whether a value holds more than nulls, zeros and empty values.
 func hasContent(value any) bool {

@@ -27,7 +27,7 @@ type Object struct {
 	Ref    snapshot.Ref
 	Source *source.Source
 	// At is set for autoscalers and for what makes pods.
-	At report.Position
+	At snapshot.Position
 	// Dump means a copy of a live object, as opposed to a manifest.
 	Dump bool
 	// Newest is the latest moment at which it is known to have changed.
@@ -51,14 +51,14 @@ type Object struct {
 	// ReplicasLeftAlone means that whatever delivers a workload does not apply its replica count again.
 	ReplicasLeftAlone bool
 	// ReplicasIgnoredAt is the Application that leaves the count out of its diff, and still applies it.
-	ReplicasIgnoredAt report.Position
+	ReplicasIgnoredAt snapshot.Position
 
 	// The rest is each for some kinds only.
 	Autoscaler *snapshot.HPAFile
 	Limits     []corev1.LimitRangeItem
 	// Fields and Locate are set for ConfigMaps and custom kinds.
 	Fields map[string]any
-	Locate func(path string) report.Position
+	Locate func(path string) snapshot.Position
 	// Kept is the whole object, if its origin asks for that.
 	Kept *unstructured.Unstructured
 

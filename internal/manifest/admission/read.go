@@ -27,14 +27,14 @@ type Origin struct {
 	// Keep, if set, chooses the kinds of which the whole object is wanted.
 	Keep func(kind string) bool
 
-	locate  func(path string) report.Position
+	locate  func(path string) snapshot.Position
 	repeats []document.RepeatedKey
 }
 
 func (in Origin) keeps(kind string) bool { return in.Keep != nil && in.Keep(kind) }
 
 // ReadBuilt reads a value that kustomize or Helm made. locate tells where a path in it was written.
-func (in Origin) ReadBuilt(value any, locate func(path string) report.Position) []*Object {
+func (in Origin) ReadBuilt(value any, locate func(path string) snapshot.Position) []*Object {
 	in.locate = locate
 	return in.readValue(value, "", nil)
 }
@@ -69,7 +69,7 @@ func (in Origin) readDocument(d *document.Document) []*Object {
 	defer parsing.Release(weight)
 	d.Parse()
 	in.repeats = d.Repeats
-	in.locate = func(path string) report.Position {
+	in.locate = func(path string) snapshot.Position {
 		at, _ := d.Lines().Find(path, d.Value)
 		return at
 	}

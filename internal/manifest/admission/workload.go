@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"hpa-doctor/internal/manifest/document"
-	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/snapshot"
 )
 
@@ -60,7 +59,7 @@ func (r *objectReader) readPods() (specPath string) {
 func (r *objectReader) keepWorkload(specPath string) {
 	w := r.workload
 	r.At = r.locate("apiVersion")
-	w.File = &snapshot.WorkloadFile{Start: r.At, Containers: map[string]report.Position{}}
+	w.File = &snapshot.WorkloadFile{Start: r.At, Containers: map[string]snapshot.Position{}}
 	eachContainer(specPath, &w.template.Spec, func(path string, c *corev1.Container) {
 		w.File.Containers[c.Name] = r.locate(path)
 	})

@@ -13,12 +13,13 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Document is a YAML document, a JSON value, or one item of a List.
 type Document struct {
 	Text  []byte
-	Start report.Position
+	Start snapshot.Position
 	List  *Document // the List, less its items, when this is one of them
 
 	Value   any // what kubectl would send, unless there is a fault
@@ -30,11 +31,11 @@ type Document struct {
 // RepeatedKey is the second use of a key in one map.
 type RepeatedKey struct {
 	Name string
-	At   report.Position
+	At   snapshot.Position
 }
 
 // At returns the position of a line of the text, counting from 1.
-func (d *Document) At(line int) report.Position {
+func (d *Document) At(line int) snapshot.Position {
 	at := d.Start
 	at.Line += line - 1
 	return at

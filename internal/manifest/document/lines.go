@@ -11,13 +11,13 @@ import (
 
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Tree tells on which lines a document wrote its values.
 type Tree struct {
 	Root     *kyaml.Node
-	Start    report.Position
+	Start    snapshot.Position
 	Overruns bool // text follows the document's end, which kubectl drops without a word
 }
 
@@ -35,7 +35,7 @@ func (d *Document) Lines() *Tree {
 
 // Find returns the position of a path, or of as much of it as is there. The path is one in
 // value, which may be a patched copy: named items, such as containers, are found by name.
-func (t *Tree) Find(path string, value any) (at report.Position, exact bool) {
+func (t *Tree) Find(path string, value any) (at snapshot.Position, exact bool) {
 	node, line, rest := t.Root, t.Root.Line, Steps(path)
 	for ; len(rest) > 0; rest = rest[1:] {
 		start, next := entry(node, rest[0])

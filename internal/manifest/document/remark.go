@@ -4,10 +4,11 @@ import (
 	"fmt"
 
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Remarkf returns something to tell about a place in the input.
-func Remarkf(at report.Position, format string, args ...any) report.Remark {
+func Remarkf(at snapshot.Position, format string, args ...any) report.Remark {
 	return report.Remark{Position: at, Message: fmt.Sprintf(format, args...)}
 }
 

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 var errFileTooLarge = fmt.Errorf("it is over the limit of %d MiB; split it, as by namespace", maxFileBytes>>20)
@@ -56,7 +56,7 @@ var (
 )
 
 // Split cuts a text into its YAML documents and JSON values, without parsing them.
-func Split(text []byte, start report.Position) []*Document {
+func Split(text []byte, start snapshot.Position) []*Document {
 	if Contains(text, "\r") { // YAML takes a lone CR for a line end, and kubectl's reader does not
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}

@@ -16,14 +16,14 @@ import (
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/helm"
 	"hpa-doctor/internal/manifest/kustomize"
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Delivery is one folder or chart that Flux or Argo CD applies.
 type Delivery struct {
 	// Kind and Name are those of the object that asks for it, which is defined At.
 	Kind, Name string
-	At         report.Position `json:"-"`
+	At         snapshot.Position `json:"-"`
 	Format     Format
 	// Path is from the root of a repository, which may be another. It is empty for a chart from a registry.
 	Path string

@@ -11,7 +11,7 @@ import (
 	"hpa-doctor/internal/manifest/admission"
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/helm"
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 const replicasPointer = "/spec/replicas"
@@ -68,7 +68,7 @@ func readIgnoreDifferences(spec any, configMaps ConfigMaps) (rules ReplicaRules)
 		if !isRule {
 			continue
 		}
-		if rule, _ := helm.ParseValues([]byte(text(settings, key)), report.Position{}); ignoresReplicas(rule) {
+		if rule, _ := helm.ParseValues([]byte(text(settings, key)), snapshot.Position{}); ignoresReplicas(rule) {
 			var s selector
 			if groupKind != "all" {
 				s.Group, s.Kind, _ = strings.Cut(groupKind, "_")

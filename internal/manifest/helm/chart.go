@@ -10,7 +10,7 @@ import (
 
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/source"
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Chart is a chart's folder with its subcharts. Paths within it have slashes, and are as Helm sees them.
@@ -55,7 +55,7 @@ func (d dependency) isOff(values Values) bool { return document.At(values, d.swi
 // metadata returns that of the chart, or of the subchart under a prefix. Helm tells what is wrong with it.
 func (c *Chart) metadata(prefix string) (m metadata) {
 	for _, name := range []string{source.ChartFile, "requirements.yaml"} {
-		fields, _ := ParseValues(c.texts[prefix+name], report.Position{})
+		fields, _ := ParseValues(c.texts[prefix+name], snapshot.Position{})
 		text, _ := json.Marshal(fields)
 		_ = json.Unmarshal(text, &m)
 	}
@@ -106,6 +106,6 @@ func (c *Chart) AbsentAutoscaler(given Values) string {
 }
 
 func (c *Chart) defaults(prefix string) Values {
-	values, _ := ParseValues(c.texts[prefix+"values.yaml"], report.Position{}) // Helm tells what is wrong with them
+	values, _ := ParseValues(c.texts[prefix+"values.yaml"], snapshot.Position{}) // Helm tells what is wrong with them
 	return values
 }

@@ -11,21 +11,21 @@ import (
 
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/source"
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Rendered is a document of Helm's output.
 type Rendered struct {
 	Value any
 	// start is in the template, or in Chart.yaml for a template that is not a file of its own.
-	start report.Position
+	start snapshot.Position
 	lines []string // of the template, without indentation
 }
 
 func (c *Chart) split(output []byte) (all []*Rendered, err error) {
 	lines := map[string][]string{}
 	template := ""
-	for _, d := range document.Split(output, report.Position{Line: 1}) {
+	for _, d := range document.Split(output, snapshot.Position{Line: 1}) {
 		template = cmp.Or(d.Start.Template, template)
 		d.Parse()
 		isDefinition := document.Contains(d.Text, "kind: CustomResourceDefinition")
@@ -38,7 +38,7 @@ func (c *Chart) split(output []byte) (all []*Rendered, err error) {
 				lines[name] = append(lines[name], strings.Trim(line, " \t\r\n"))
 			}
 		}
-		start := report.Position{File: c.onDisk[name], Line: 1, Template: template}
+		start := snapshot.Position{File: c.onDisk[name], Line: 1, Template: template}
 		all = append(all, &Rendered{Value: d.Value, start: start, lines: lines[name]})
 	}
 	return all, nil
@@ -69,7 +69,7 @@ func (c *Chart) fileOf(template string) string {
 
 // Locate returns the line of the template that most likely wrote a path. Helm keeps no record of
 // that, so it goes down the template from the object's kind, to each key of the path in turn.
-func (r *Rendered) Locate(path string) report.Position {
+func (r *Rendered) Locate(path string) snapshot.Position {
 	line := r.next(0, "kind: "+document.Get[string](r.Value, "kind"))
 	value := r.Value
 	for _, step := range document.Steps(path) {
@@ -110,17 +110,17 @@ func (r *Rendered) nextItem(from int, name string) int {
 var errorPlace = regexp.MustCompile(`([\w.-]+/(?:charts/[\w.-]+/)*templates/[\w./-]+):(\d+)`)
 
 // Locate returns the line of the template that an error of Helm's names, or else Chart.yaml.
-func (c *Chart) Locate(err error) report.Position {
+func (c *Chart) Locate(err error) snapshot.Position {
 	if place := errorPlace.FindStringSubmatch(err.Error()); place != nil {
 		if name := c.fileOf(place[1]); name != source.ChartFile {
 			line, _ := strconv.Atoi(place[2])
-			return report.Position{File: c.onDisk[name], Line: line}
+			return snapshot.Position{File: c.onDisk[name], Line: line}
 		}
 	}
 	return c.Position()
 }
 
 // Position is that of Chart.yaml.
-func (c *Chart) Position() report.Position {
-	return report.Position{File: filepath.Join(c.Dir, source.ChartFile)}
+func (c *Chart) Position() snapshot.Position {
+	return snapshot.Position{File: filepath.Join(c.Dir, source.ChartFile)}
 }

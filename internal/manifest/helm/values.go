@@ -11,6 +11,7 @@ import (
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Values are a chart's settings.
@@ -20,13 +21,13 @@ type Values = map[string]any
 func ReadValues(file string) (Values, *report.Remark) {
 	text, err := document.LoadFile(file)
 	if err != nil {
-		return nil, new(document.Remarkf(report.Position{File: file}, "cannot read it: %v", source.PathCause(err)))
+		return nil, new(document.Remarkf(snapshot.Position{File: file}, "cannot read it: %v", source.PathCause(err)))
 	}
-	return ParseValues(text, report.Position{File: file, Line: 1})
+	return ParseValues(text, snapshot.Position{File: file, Line: 1})
 }
 
 // ParseValues merges the documents of a text, as Helm does.
-func ParseValues(text []byte, start report.Position) (Values, *report.Remark) {
+func ParseValues(text []byte, start snapshot.Position) (Values, *report.Remark) {
 	values := Values{}
 	for _, d := range document.Split(text, start) {
 		d.Parse()

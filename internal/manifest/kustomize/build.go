@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"hpa-doctor/internal/manifest/document"
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Object is one of a build.
@@ -61,7 +61,7 @@ func (k *Kustomization) Build() ([]Object, []Gap) {
 	return objects, append(gaps, unreadable...)
 }
 
-func cannotBuild(at report.Position, err error, severity Severity) Gap {
+func cannotBuild(at snapshot.Position, err error, severity Severity) Gap {
 	return Gap{Remark: document.Remarkf(at, "kustomize cannot build it: %s", brief(err)), Severity: severity}
 }
 

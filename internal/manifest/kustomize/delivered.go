@@ -12,13 +12,13 @@ import (
 
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/source"
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // Additions are what Flux or Argo CD adds to a folder's kustomization before it builds.
 type Additions struct {
 	// At is where the Kustomization or Application is defined.
-	At report.Position `json:"-"`
+	At snapshot.Position `json:"-"`
 
 	Namespace, NamePrefix, NameSuffix string
 	Components                        []string
@@ -30,7 +30,7 @@ type Additions struct {
 // Patch is an inline patch, and where its text begins.
 type Patch struct {
 	types.Patch
-	At report.Position `json:"-"`
+	At snapshot.Position `json:"-"`
 }
 
 // LoadDelivered loads a folder as it is delivered. For one with no kustomization,
@@ -50,7 +50,7 @@ func (l *Loader) LoadDelivered(dir string, additions Additions, list func() []st
 }
 
 func (l *Loader) generate(dir, realDir string, paths []string) *Kustomization {
-	start := report.Position{File: filepath.Join(dir, source.KustomizationNames[0]), Line: 1}
+	start := snapshot.Position{File: filepath.Join(dir, source.KustomizationNames[0]), Line: 1}
 	k := l.newKustomization(&document.Document{Start: start}, realDir)
 	for _, path := range paths {
 		// Flux fails on a file that holds no object, unless .sourceignore hides it, so that is taken to be so.

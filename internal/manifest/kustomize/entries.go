@@ -18,7 +18,7 @@ import (
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/helm"
 	"hpa-doctor/internal/manifest/source"
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // role is what a kustomization lists a path as.
@@ -192,7 +192,7 @@ func (k *Kustomization) load(entry string, role role) bool {
 		k.addGap(entry, Broken, "cannot read %s: %v", document.Quote(entry), source.PathCause(err))
 	case info.Mode().IsRegular():
 		k.use(source.RealPath(fullPath))
-		k.add(fullPath, role, text, report.Position{File: path, Line: 1})
+		k.add(fullPath, role, text, snapshot.Position{File: path, Line: 1})
 		return true
 	default:
 		return k.include(entry, k.loader.Load(path, source.RealPath(fullPath)))
@@ -215,7 +215,7 @@ func (k *Kustomization) include(entry string, other *Kustomization) bool {
 	return false
 }
 
-func (k *Kustomization) add(fullPath string, role role, text []byte, start report.Position) {
+func (k *Kustomization) add(fullPath string, role role, text []byte, start snapshot.Position) {
 	files := k.loader.files
 	if files[fullPath] == nil {
 		f := &listedFile{fullPath: fullPath, id: len(files), role: role, text: text, start: start}
@@ -227,7 +227,7 @@ func (k *Kustomization) add(fullPath string, role role, text []byte, start repor
 }
 
 // addInlinePatch returns the name under which kustomize will find the text.
-func (k *Kustomization) addInlinePatch(text string, start report.Position) string {
+func (k *Kustomization) addInlinePatch(text string, start snapshot.Position) string {
 	name := fmt.Sprint("inline patch ", len(k.loader.files))
 	k.add(resolve(k.realDir, name), patchFile, []byte(text), start)
 	return name

@@ -14,7 +14,7 @@ import (
 
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/source"
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // maxParts limits the objects, patches and bases of one build. A base counts each time that it is included.
@@ -49,7 +49,7 @@ type Kustomization struct {
 	// delivered means that Flux or Argo CD has changed it, so that it is not the folder's own.
 	delivered bool
 	// definedAt is its file, or the delivery that stands in for one. replicasAt is where it sets counts.
-	definedAt, replicasAt report.Position
+	definedAt, replicasAt snapshot.Position
 }
 
 // Load returns nil for a folder that has no kustomization.
@@ -74,7 +74,7 @@ func (l *Loader) open(dir, realDir string) (*Kustomization, error) {
 		return nil, nil
 	}
 	text, err := document.LoadFile(filepath.Join(realDir, name))
-	file := &document.Document{Text: text, Start: report.Position{File: filepath.Join(dir, name), Line: 1}}
+	file := &document.Document{Text: text, Start: snapshot.Position{File: filepath.Join(dir, name), Line: 1}}
 	file.Parse()
 	if strings.Contains(document.Get[string](file.Value, "apiVersion"), "fluxcd.io") {
 		return nil, nil // Flux has a kind of the same name

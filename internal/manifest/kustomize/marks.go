@@ -13,13 +13,13 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"hpa-doctor/internal/manifest/document"
-	"hpa-doctor/internal/report"
+	"hpa-doctor/internal/snapshot"
 )
 
 // listedFile is one that kustomize may read.
 type listedFile struct {
 	fullPath string
-	start    report.Position
+	start    snapshot.Position
 	id       int
 	role     role
 	text     []byte
@@ -43,7 +43,7 @@ type mark struct {
 var identifying = regexp.MustCompile(`^\.?(apiVersion|kind)$|ontainers\[\d+\]$`)
 
 // Locate returns where the value at a path was written: in the last patch that has it, or else in the resource.
-func (o Object) Locate(path string) report.Position {
+func (o Object) Locate(path string) snapshot.Position {
 	at, found := o.overlay.definedAt, false
 	for i, mark := range o.marks {
 		written, exact := mark.Find(path, o.Value)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 )
@@ -95,8 +96,8 @@ func critical(reasons ...reason.Reason) []Finding {
 func warning(r reason.Reason) []Finding { return []Finding{{r, reason.Warning}} }
 func info(r reason.Reason) []Finding    { return []Finding{{r, reason.Info}} }
 
-type gauges = map[string]report.Optional[float64]
+type gauges = map[string]optional.Value[float64]
 
-var absent report.Optional[float64]
+var absent optional.Value[float64]
 
-func is(value float64) report.Optional[float64] { return report.Some(value) }
+func is(value float64) optional.Value[float64] { return optional.Some(value) }

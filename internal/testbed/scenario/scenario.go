@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"hpa-doctor/internal/optional"
 	"hpa-doctor/internal/reason"
 	"hpa-doctor/internal/report"
 	"hpa-doctor/internal/testbed"
@@ -58,7 +59,7 @@ type Scenario struct {
 	// HeldBy is what the decision must say holds the count, if it is set.
 	HeldBy report.Hold
 	// Gauges maps a metric, less its prefix, to the sum of the HPA's series. Unknown means absent.
-	Gauges map[string]report.Optional[float64]
+	Gauges map[string]optional.Value[float64]
 
 	Repair Repair
 }
