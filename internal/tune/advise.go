@@ -119,7 +119,7 @@ func (s *study) adviseRequest(plan replay.Plan, trace *replay.Trace) {
 	m := &hpa.Metrics[lead]
 	request := size.Requests[record.ResourceOf(m)]
 	busy := record.Quantile(s.demand.Of(m).Values[s.demand.First:].Known(), carried) / float64(hpa.Min)
-	enough := max(smallestRequest, 10*math.Ceil(busy*request/advice.TargetAmount(m, size)/10))
+	enough := max(smallestRequest, 10*math.Ceil(busy*request/replay.TargetAmount(m, size)/10))
 	if atMinimum < mostOfTheTime*syncs || request == 0 || enough > worthwhile*request {
 		return
 	}

@@ -116,9 +116,9 @@ func (s *study) replayAll() {
 		s.Notes = append(s.Notes, lacks...)
 		return
 	}
+	s.judge(asRecorded)
 	replayed := replay.Play(s.demand, s.present)
 	s.Replayed = s.runOf(replayed, s.present, s.subject.Settings(hpa))
-	s.judge(asRecorded)
 	if s.Trust == Good {
 		s.advise(replayed)
 	}

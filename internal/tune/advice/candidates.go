@@ -10,7 +10,6 @@ import (
 	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/tune/demand"
-	"hpa-doctor/internal/tune/record"
 	"hpa-doctor/internal/tune/replay"
 )
 
@@ -20,7 +19,7 @@ func Lead(d *demand.Demand, plan replay.Plan) int {
 	lead, most := -1, -1.0
 	for i := range phase.HPA.Metrics {
 		m := &phase.HPA.Metrics[i]
-		load, each := d.Of(m), TargetAmount(m, phase.Size)
+		load, each := d.Of(m), replay.TargetAmount(m, phase.Size)
 		if load.Spread != demand.Shared || load.Values == nil || each <= 0 {
 			continue
 		}
@@ -35,19 +34,11 @@ func Lead(d *demand.Demand, plan replay.Plan) int {
 	return lead
 }
 
-// TargetAmount is the load that a target means each pod to have.
-func TargetAmount(m *snapshot.Metric, size replay.Size) float64 {
-	if m.Goal == snapshot.Utilization {
-		return m.Target * size.Requests[record.ResourceOf(m)] / 100
-	}
-	return m.Target
-}
-
 // targets rises through round numbers. The highest stays, with its tolerance, below what a pod is given.
 func (s *search) targets() []float64 {
 	const lowest, highest, stride = 20, 85, 5 // in percent of what a pod is given
 	m, size := &s.present.Metrics[s.lead], s.plan.Last().Size
-	given := s.plan.Capacity(m, size) / TargetAmount(m, size) * m.Target
+	given := s.plan.Capacity(m, size) / replay.TargetAmount(m, size) * m.Target
 	targets := []float64{m.Target}
 	for percent := lowest; percent <= highest; percent += stride {
 		target := roundAmount(m, given*float64(percent)/100)

@@ -27,7 +27,9 @@ type Demand struct {
 	First int
 	// Replicas and Ready are the counts that really ran.
 	Replicas, Ready record.Series
-	Loads           []*Load
+	// FoundReplicas is the count that the HPA found when it was created. It is 0 unless the record shows that moment.
+	FoundReplicas int32
+	Loads         []*Load
 
 	Startup time.Duration
 	// OneByOne means that a pod is created only once the last one is ready.
@@ -134,6 +136,8 @@ func (w *reading) readCounts() {
 			"so every pod of the record is taken to have been ready.")
 	}
 	w.Replicas, w.Ready = w.countsAtSyncs(set), w.countsAtSyncs(w.ready)
+	first, _, _ := set.Extent()
+	w.FoundReplicas = int32(w.ready.Or(first-1, 0))
 }
 
 // countsAtSyncs allows for the age of a sample, which is half a scrape on average.

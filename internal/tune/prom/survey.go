@@ -145,7 +145,11 @@ func (b *batch) exists(selector string) (found bool) {
 
 // measureScrapes finds how often the series were scraped, and lays the fine grid out to match.
 func (b *batch) measureScrapes(first, last, to time.Time) {
-	first = first.Add(-b.coarse.Step)
+	const glanceBack = 2 * time.Minute // shows the count from before a new HPA
+	first = first.Add(-b.coarse.Step - glanceBack)
+	if first.Before(b.coarse.Start) {
+		first = b.coarse.Start
+	}
 	if end := last.Add(b.coarse.Step); end.Before(to) {
 		to = end
 	}

@@ -73,6 +73,14 @@ func (p Plan) Capacity(m *snapshot.Metric, size Size) float64 {
 	return capacity
 }
 
+// TargetAmount is the load that a target means each pod to have.
+func TargetAmount(m *snapshot.Metric, size Size) float64 {
+	if m.Goal == snapshot.Utilization {
+		return m.Target * size.Requests[record.ResourceOf(m)] / 100
+	}
+	return m.Target
+}
+
 // yardstick says when one load is too much for the pods.
 type yardstick struct {
 	load     *demand.Load

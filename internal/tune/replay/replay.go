@@ -1,7 +1,9 @@
 package replay
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"hpa-doctor/internal/replicas"
@@ -50,6 +52,7 @@ type player struct {
 	yardsticks []yardstick
 	loads      []replicas.Load
 
+	began bool
 	count int32
 	pods  pods
 	// serving and warming count the pods that were ready, and still warming up, during the last sync.
@@ -138,23 +141,27 @@ func (p *player) knowsLoad(sync int) bool {
 	return true
 }
 
-// resume begins a replay, or takes it up after a gap. Within the period it first catches up with the load,
-// since a shortage from not having seen the load before would be none of the settings' doing.
+// resume begins a replay, or takes it up after a gap. Neither the record's count nor a shortage from not having
+// seen the load before would be the settings' own doing, so it first settles on what they ask for.
 func (p *player) resume(sync int, recorded int32) {
-	if p.count == 0 {
-		p.count = recorded
-	}
-	p.setAllReady(p.count)
-	if sync < p.demand.First {
+	isFirst := !p.began
+	p.began = true
+	if found := p.demand.FoundReplicas; isFirst && found > 0 {
+		p.setAllReady(found)
 		return
 	}
+	p.setAllReady(cmp.Or(p.count, recorded))
 	p.observe(sync)
-	count, tolerance := p.count, p.plan.Flags.ToleranceOf(p.hpa)
+	var count int32
+	scale, tolerance := snapshot.Scale{Spec: p.count, Status: p.count}, p.plan.Flags.ToleranceOf(p.hpa)
 	for i := range p.loads {
-		scale := snapshot.Scale{Spec: p.count, Status: p.count}
-		if proposal, ok := replicas.Propose(&p.hpa.Metrics[i], &p.loads[i], scale, tolerance); ok {
-			count = max(count, proposal)
-		}
+		proposal, _ := replicas.Propose(&p.hpa.Metrics[i], &p.loads[i], scale, tolerance)
+		count = max(count, proposal)
+	}
+	running := p.plan.Running
+	asksAsRunning := p.hpa.Min == running.Min && slices.Equal(p.hpa.Metrics, running.Metrics)
+	if !isFirst || asksAsRunning || replicas.Down(p.hpa).Disabled() { // a window or a policy may hold the count up
+		count = max(count, p.count)
 	}
 	p.setAllReady(max(p.hpa.Min, min(count, p.hpa.Max)))
 }
@@ -188,7 +195,9 @@ func (p *player) observe(sync int) {
 	ready := p.serving
 	for i := range p.inputs {
 		in := &p.inputs[i]
+		// A sample covers one sync, and is half a sync old on average.
 		value := in.Values.Or(sync-1, float64(in.Values[sync]))
+		value = (value + in.Values.Or(sync-2, value)) / 2
 		counted := ready
 		switch {
 		case in.Spread == demand.PerPod:
