@@ -1,13 +1,11 @@
 package manifest
 
 import (
-	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
 
 	"hpa-doctor/internal/manifest/document"
-	"hpa-doctor/internal/manifest/gitops"
 	"hpa-doctor/internal/manifest/helm"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/report"
@@ -22,11 +20,24 @@ type render struct {
 	err     error
 }
 
+// charts is what has been learned of them. Its keys are real paths.
+type charts struct {
+	// given are the values of --values.
+	given  helm.Values
+	loaded map[string]*helm.Chart
+	// inUse has those that a release or another chart uses, which are not also rendered alone.
+	inUse map[string]bool
+	// plain have no autoscaler, and are not rendered.
+	plain       []*helm.Chart
+	anyRendered bool
+}
+
 // renderCharts renders each chart that can hold an autoscaler: for each of its releases, or else with its own values.
 func (r *reader) renderCharts() {
-	given := r.givenValues()
-	renders := r.planRenders(given)
-	if len(renders) == 0 && len(r.options.Values)+len(r.options.Set) > 0 {
+	r.charts = charts{given: r.givenValues(), loaded: map[string]*helm.Chart{}, inUse: map[string]bool{}}
+	r.followAppsOfApps()
+	renders := r.planRenders()
+	if len(renders) == 0 && !r.charts.anyRendered && len(r.options.Values)+len(r.options.Set) > 0 {
 		r.Notes = append(r.Notes, report.Remark{Message: "--values and --set were not used, as no chart was rendered"})
 	}
 	r.tellPlainCharts(r.options.Helm == "" && len(renders) == 0)
@@ -34,6 +45,12 @@ func (r *reader) renderCharts() {
 		r.tellUnrendered(renders)
 		return
 	}
+	r.runHelm(renders)
+	r.tellRendered(renders)
+}
+
+func (r *reader) runHelm(renders []*render) {
+	r.charts.anyRendered = r.charts.anyRendered || len(renders) > 0
 	program := helm.Program{Path: r.options.Helm, Timeout: r.options.HelmTimeout, Sets: r.options.Set}
 	inParallel(r, "chart", renders, func(each *render) {
 		var documents []*helm.Rendered
@@ -43,65 +60,57 @@ func (r *reader) renderCharts() {
 			each.unit.addBuilt(d.Value, d.Locate)
 		}
 	})
-	r.tellRendered(renders)
 }
 
-func (r *reader) readValues(file string) (helm.Values, *report.Remark) {
-	r.valuesUsed[source.RealPath(file)] = true
-	return helm.ReadValues(file)
-}
-
-func (r *reader) givenValues() (given helm.Values) {
-	for _, file := range r.options.Values {
-		values, fault := r.readValues(file)
-		if fault != nil {
-			r.Errors = append(r.Errors, *fault)
-		}
-		given = helm.Merge(given, values)
+func (r *reader) loadChart(dir string) *helm.Chart {
+	id := source.RealPath(dir)
+	if r.charts.loaded[id] == nil {
+		file := filepath.Join(dir, source.ChartFile)
+		r.charts.loaded[id] = helm.Load(dir, func(realPath string) bool { return r.tree.InRepository(file, realPath) })
 	}
-	return given
+	return r.charts.loaded[id]
 }
 
-func (r *reader) planRenders(given helm.Values) (renders []*render) {
-	charts := map[string]*helm.Chart{}
-	load := func(dir string) *helm.Chart {
-		id := source.RealPath(dir)
-		if charts[id] == nil {
-			file := filepath.Join(dir, source.ChartFile)
-			charts[id] = helm.Load(dir, func(realPath string) bool { return r.tree.InRepository(file, realPath) })
-		}
-		return charts[id]
-	}
-	inUse := map[string]bool{} // by a release, or by another chart
+// unusedCharts returns the folders of those that no release or other chart is known to use.
+func (r *reader) unusedCharts() []*source.Source {
 	for _, d := range r.deliveries.charts {
-		var chart *helm.Chart
 		if d.dir != "" {
-			chart = load(d.dir)
-			inUse[source.RealPath(d.dir)] = true
+			r.charts.inUse[source.RealPath(d.dir)] = true
 		}
-		if planned := r.planRelease(d, chart, given); planned != nil {
+	}
+	for _, folder := range r.tree.Charts {
+		for _, dependency := range r.loadChart(folder.Path).LocalDependencies {
+			r.charts.inUse[dependency] = true
+		}
+	}
+	isInUse := func(folder *source.Source) bool { return r.charts.inUse[folder.RealPath] }
+	return slices.DeleteFunc(slices.Clone(r.tree.Charts), isInUse)
+}
+
+func (r *reader) planRenders() (renders []*render) {
+	for _, d := range r.deliveries.charts {
+		if planned := r.planRelease(d); planned != nil {
 			renders = append(renders, planned)
 		}
 	}
-	for _, folder := range r.tree.Charts {
-		for _, dependency := range load(folder.Path).LocalDependencies {
-			inUse[dependency] = true
+	for _, folder := range r.unusedCharts() {
+		chart := r.loadChart(folder.Path)
+		if r.canScale(chart, r.charts.given, chart.Position(), "chart", "the chart") {
+			renders = append(renders, r.planAlone(folder, chart))
 		}
-	}
-	for _, folder := range r.tree.Charts {
-		chart := load(folder.Path)
-		if inUse[folder.RealPath] || !r.canScale(chart, given, chart.Position(), "chart", "the chart") {
-			continue
-		}
-		u := r.newUnit(folder)
-		u.Built, u.ChartAlone = true, true
-		release := helm.Release{Name: chart.Name(), Namespace: r.namespace, Values: given}
-		if !helm.IsName(release.Name) {
-			release.Name = "release-name"
-		}
-		renders = append(renders, &render{chart: chart, release: release, unit: u})
 	}
 	return renders
+}
+
+// planAlone is for a chart that has no release.
+func (r *reader) planAlone(folder *source.Source, chart *helm.Chart) *render {
+	u := r.newUnit(folder)
+	u.Built, u.ChartAlone = true, true
+	release := helm.Release{Name: chart.Name(), Namespace: r.namespace, Values: r.charts.given}
+	if !helm.IsName(release.Name) {
+		release.Name = "release-name"
+	}
+	return &render{chart: chart, release: release, unit: u}
 }
 
 // canScale reports whether a chart is worth rendering, and says why not.
@@ -114,8 +123,7 @@ func (r *reader) canScale(chart *helm.Chart, values helm.Values, at snapshot.Pos
 	case chart.Has(document.DefinesScaledJob):
 		r.skip("ScaledJob", at, "%s has a ScaledJob, which was not checked, as KEDA makes no HPA for one", title)
 	case chart.Has(document.MayDeliverAutoscaler):
-		const advice = "to follow them, pipe its render to hpa-doctor check -f - -f ."
-		r.skip(kind, at, "%s makes objects for Flux or Argo CD, which were not followed; %s", title, advice)
+		r.skip(kind, at, "%s makes objects for Flux or Argo CD, which were not followed, as it was not rendered", title)
 	case errors.Is(chart.Err, helm.ErrTooLarge):
 		r.skipUnrendered(kind, document.Remarkf(at, "%s was not checked: %v", title, chart.Err))
 	case chart.Err != nil:
@@ -125,77 +133,42 @@ func (r *reader) canScale(chart *helm.Chart, values helm.Values, at snapshot.Pos
 			"run helm dependency build %s first"
 		r.skip(kind, at, format, title, document.Quote(chart.AbsentAutoscaler(values)), shellPath(chart.Dir))
 	default:
-		if !slices.Contains(r.plainCharts, chart) {
-			r.plainCharts = append(r.plainCharts, chart)
+		if !slices.Contains(r.charts.plain, chart) {
+			r.charts.plain = append(r.charts.plain, chart)
 		}
 	}
 	return false
 }
 
-// planRelease returns nil for a release that is not rendered. chart is nil if it is not in the input.
-func (r *reader) planRelease(d *delivery, chart *helm.Chart, given helm.Values) *render {
+// planRelease returns nil for a release that is not rendered.
+func (r *reader) planRelease(d *delivery) *render {
 	values, fault := r.releaseValues(d)
-	if chart == nil {
-		if helm.SwitchesAutoscalingOn(values) {
-			r.skipDelivery(d, "switches autoscaling on and was not checked, as its chart is not in the input")
-		} else {
-			r.noteMinor(d.At, "%s was not rendered, as its chart is not in the input", d.Title())
-		}
-		return nil
-	}
-	values = helm.Merge(values, given)
 	switch {
-	case !r.canScale(chart, values, d.At, d.Kind, d.Title()):
-		return nil
-	case d.Unread != "":
-		r.skipDelivery(d, "was not checked, as it takes values from %s, which was not read", d.Unread)
-		return nil
-	case fault != nil:
+	case d.dir == "" && helm.SwitchesAutoscalingOn(values):
+		r.skipDelivery(d, "switches autoscaling on and was not checked, as its chart is not in the input")
+	case d.dir == "":
+		r.noteMinor(d.At, "%s was not rendered, as its chart is not in the input", d.Title())
+	case !r.canScale(r.loadChart(d.dir), helm.Merge(values, r.charts.given), d.At, d.Kind, d.Title()):
+	case fault == nil || d.Unread != "":
+		return r.planWithValues(d, values)
+	case d.restsOnDefaults():
+		r.skip(d.Kind, fault.Position, "%s, so it was not checked", fault.Message)
+	default:
 		r.Errors = append(r.Errors, *fault)
+	}
+	return nil
+}
+
+// planWithValues returns nil if those are not all of the release's values.
+func (r *reader) planWithValues(d *delivery, values helm.Values) *render {
+	if d.Unread != "" {
+		r.skipDelivery(d, "was not checked, as it takes values from %s, which was not read", d.Unread)
 		return nil
 	}
 	u := r.newDeliveredUnit(d, d.from.Path) // which tells the environment, as the chart's folder does not
 	u.Unsettled = d.Release.PostRendered
 	u.Partial = u.Partial || u.Unsettled
-	release := helm.Release{Name: d.Release.Name, Namespace: u.origin.Namespace, Values: values}
-	return &render{chart: chart, release: release, unit: u}
-}
-
-// releaseValues returns as many as can be read, and what is wrong with the first file that cannot.
-func (r *reader) releaseValues(d *delivery) (values helm.Values, fault *report.Remark) {
-	for _, layer := range d.Release.Layers {
-		values = layer.Apply(values)
-		file := layer.File
-		if file.Path == "" {
-			continue
-		}
-		path, found := r.findValuesFile(d, file)
-		switch {
-		case found:
-			more, itsFault := r.readValues(path)
-			values = helm.Merge(values, more)
-			fault = cmp.Or(fault, itsFault)
-		case file.Optional:
-		case file.MayBeElsewhere:
-			d.Unread = cmp.Or(d.Unread, document.Quote(file.Path))
-		default:
-			const format = "%s: its values file %s is not in the repository"
-			missing := document.Remarkf(d.At, format, d.Title(), document.Quote(file.Path))
-			fault = cmp.Or(fault, &missing)
-		}
-	}
-	return values, fault
-}
-
-func (r *reader) findValuesFile(d *delivery, file gitops.ValuesFile) (path string, found bool) {
-	switch {
-	case file.MayBeElsewhere:
-		path, _, found = r.tree.Resolve(d.At.File, file.Path)
-	case d.dir == "":
-	case file.FromRoot:
-		path, found = source.Below(d.root, d.root, file.Path)
-	default:
-		path, found = source.Below(d.root, d.dir, file.Path)
-	}
-	return path, found && source.FirstFile(filepath.Dir(path), filepath.Base(path)) != ""
+	release := helm.Release{Name: d.Release.Name, Namespace: u.origin.Namespace}
+	release.Values = helm.Merge(values, r.charts.given)
+	return &render{chart: r.loadChart(d.dir), release: release, unit: u}
 }

@@ -33,16 +33,16 @@ func (r *reader) tellUnrendered(renders []*render) {
 
 // tellPlainCharts gives the charts with no autoscaler one line in all.
 func (r *reader) tellPlainCharts(withCommand bool) {
-	if withCommand && len(r.plainCharts) > 0 {
-		first, subject := r.plainCharts[0], "this chart has"
-		if others := len(r.plainCharts) - 1; others > 0 {
+	if withCommand && len(r.charts.plain) > 0 {
+		first, subject := r.charts.plain[0], "this chart has"
+		if others := len(r.charts.plain) - 1; others > 0 {
 			subject = fmt.Sprintf("this chart and %d more have", others)
 		}
 		const format = "%s no autoscaler; to add a chart's workloads to a check, pipe helm template %s to -f -"
 		r.Notes = append(r.Notes, document.Remarkf(first.Position(), format, subject, shellPath(first.Dir)))
 		return
 	}
-	for _, chart := range r.plainCharts {
+	for _, chart := range r.charts.plain {
 		r.noteMinor(chart.Position(), "the chart has no autoscaler, so it was not rendered")
 	}
 }
@@ -104,7 +104,7 @@ func (r *reader) tellRenderFailure(each *render) {
 			words += " (" + advice + ")"
 		}
 		r.fail(each.chart.Locate(each.err), "helm cannot render the chart: %s", words)
-	case d.Release.MayLackValues:
+	case d.Release.MayLackValues || d.restsOnDefaults():
 		r.skipDelivery(d, "was not checked, as it needs values that are not in the input: %s", words)
 	default:
 		r.fail(d.At, "helm cannot render %s: %s", d.Title(), words)

@@ -58,13 +58,17 @@ func (d *delivery) id() deliveryID {
 	case d.Format == gitops.Chart: // a LimitRange or a quota may lie beside the release
 		id.environment = d.from.RealPath
 	case d.overlay != nil && d.overlay.HasResource(document.MayDeliverFolder): // each cluster has its own ConfigMaps
-		root := d
-		for root.from.delivery != nil {
-			root = root.from.delivery
-		}
-		id.environment = root.from.RealPath
+		id.environment = d.outermost().from.RealPath
 	}
 	return id
+}
+
+// outermost returns the delivery that leads to this one, and that no other delivers.
+func (d *delivery) outermost() *delivery {
+	for d.from.delivery != nil {
+		d = d.from.delivery
+	}
+	return d
 }
 
 // followDeliveries replaces the files and overlays that Flux or Argo CD applies with what it would make of them.
@@ -81,10 +85,14 @@ func (r *reader) followDeliveries() {
 			r.follow([]*delivery{d}, 0)
 		}
 	}
-	r.units = slices.DeleteFunc(r.units, func(u *unit) bool {
-		return !u.Delivered && r.deliveries.replaced[u.RealPath]
-	})
+	r.followReleases()
+}
 
+// followReleases comes after the folders, as what delivers a HelmRelease may patch it.
+func (r *reader) followReleases() {
+	r.units = slices.DeleteFunc(r.units, func(u *unit) bool {
+		return !u.Delivered && !u.isRender && r.deliveries.replaced[u.RealPath]
+	})
 	r.buildWhere(mayLeadToAutoscaler)
 	r.follow(r.deliveriesIn(r.units, func(o *admission.Object) bool { return !isFolderDeliverer(o) }), 0)
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"strings"
 	"testing"
+
+	"hpa-doctor/internal/manifest"
 )
 
 func fluxKustomization(name, spec string) string {
@@ -340,6 +342,57 @@ func TestAReleaseGivesItsChartItsValues(t *testing.T) {
 		"with a file that is not there": {
 			files:  withChart(files{"argo.yaml": application("{path: shop, helm: {valueFiles: [gone.yaml]}}")}),
 			errors: one("argo.yaml:1 gone.yaml"),
+		},
+	})
+}
+
+func TestAnAppOfAppsIsFollowed(t *testing.T) {
+	const template = "apps/templates/shop.yaml"
+	release := application("{path: shop, helm: {valueFiles: ['../env/{{ .Values.env }}.yaml']}}")
+	appOfApps := func(values string, more files) files {
+		all := withChart(files{
+			"apps/Chart.yaml": chart, "apps/values.yaml": values, template: release, "env/prod.yaml": scalingOn,
+		})
+		maps.Copy(all, more)
+		return all
+	}
+	root := edit(application("{path: apps, helm: {valuesObject: {env: prod}}}"), "west", "root")
+	leavesReplicas := application("{path: app}",
+		"ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}]",
+		"syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]}")
+	checked := one("west:" + lackingInChart)
+	checkWithHelm(t, map[string]folderCase{
+		"with its own values": {files: appOfApps("env: prod", nil), verdicts: checked},
+		"with --set": {
+			files: appOfApps("", nil), options: manifest.Options{Set: one("env=prod")}, verdicts: checked,
+		},
+		"with those of its release": {files: appOfApps("", files{"root.yaml": root}), verdicts: checked},
+		"that another one makes": {
+			files:    appOfApps("", files{"root/Chart.yaml": chart, "root/templates/root.yaml": root}),
+			verdicts: checked,
+		},
+		"that it makes itself": {
+			files:    appOfApps("env: prod", files{"apps/templates/root.yaml": root}),
+			verdicts: checked,
+		},
+		"a blank in its own values fails nothing": {
+			files: appOfApps("", nil), skipped: one(template + ":2 env/.yaml"),
+		},
+		"a slip in its release's does": {
+			files:  appOfApps("", files{"root.yaml": edit(root, "prod", "prd")}),
+			errors: one(template + ":2 env/prd.yaml"),
+		},
+		"one that does not render": {
+			files:   files{"apps/Chart.yaml": chart, template: release + `{{ fail "give an env" }}`},
+			skipped: one("apps/Chart.yaml:0 give an env"),
+		},
+		"one that makes nothing": {
+			files:   files{"apps/Chart.yaml": chart, template: "{{ if .Values.env }}\n" + release + "{{ end }}"},
+			skipped: one("apps/Chart.yaml:0 --values"),
+		},
+		"a folder whose replicas it leaves alone": {
+			files:    files{"apps/Chart.yaml": chart, template: leavesReplicas, "app/all.yaml": join(pinned, hpa)},
+			verdicts: one("web:"),
 		},
 	})
 }

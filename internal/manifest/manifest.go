@@ -14,7 +14,6 @@ import (
 
 	"hpa-doctor/internal/manifest/admission"
 	"hpa-doctor/internal/manifest/application"
-	"hpa-doctor/internal/manifest/helm"
 	"hpa-doctor/internal/manifest/kustomize"
 	"hpa-doctor/internal/manifest/source"
 	"hpa-doctor/internal/report"
@@ -74,8 +73,7 @@ type reader struct {
 	// units are the files and builds that count so far. A delivery replaces those that it applies.
 	units      []*unit
 	deliveries deliveries
-	// plainCharts have no autoscaler, and are not rendered.
-	plainCharts []*helm.Chart
+	charts     charts
 	// valuesUsed has the real paths of the values files that were given or that a release names.
 	valuesUsed map[string]bool
 	// unreadable and unrendered are the skipped things that make an error of an input with nothing else to check.
@@ -96,8 +94,8 @@ func Read(ctx context.Context, paths []string, options Options) *Input {
 
 	r.readFiles(r.loadOverlays())
 	r.followDeliveries()
-	r.reviewFiles()
 	r.renderCharts()
+	r.reviewFiles()
 	r.buildOverlays()
 	r.reviewObjects()
 	r.findUnread()

@@ -25,7 +25,7 @@ type unit struct {
 	gaps    []kustomize.Gap
 
 	// For a chart:
-	isRender bool
+	isRender, isAppOfApps bool
 
 	// For what Flux or Argo CD applies:
 	delivery *delivery

@@ -70,7 +70,8 @@ func (r *reader) tellUnknownKind(u *unit, o *admission.Object) {
 		skip(o.Ref.Kind, "was not checked, as KEDA makes no HPA for one")
 	case o.Dump:
 	case o.Delivers():
-		if u.isRender && (o.Ref.Kind != "HelmRelease" || helm.SwitchesAutoscalingOn(spec)) {
+		isFollowed := !u.isRender || u.isAppOfApps
+		if !isFollowed && (o.Ref.Kind != "HelmRelease" || helm.SwitchesAutoscalingOn(spec)) {
 			skip(o.Ref.Kind, "was not followed, as a chart makes it")
 		}
 	case helm.DefineAutoscaler(spec) || strings.HasPrefix(o.Ref.Group, "helm.") && installsAutoscaler(spec):
