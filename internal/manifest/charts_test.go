@@ -155,6 +155,18 @@ func TestAChartIsRenderedWithItsValues(t *testing.T) {
 			},
 			skipped: one("Chart.yaml:0 --set front.scaling.active=true"),
 		},
+		"for other versions of Kubernetes": {
+			files:   withChart(files{chartFile: chart + "kubeVersion: '>=1.99.0-0'\n"}),
+			options: on, verdicts: one("shop:" + lackingInChart),
+		},
+		"a library that was not downloaded": {
+			files: files{
+				chartFile:          chart + "dependencies: [{name: db}, {name: common}]",
+				chartHPA:           `{{ include "common.hpa" . }}`,
+				"shop/values.yaml": "autoscaling: {enabled: true}",
+			},
+			skipped: one(chartFile + `:0 its dependency "common"`),
+		},
 		"one with no autoscaler is not rendered": {files: withChart(files{chartHPA: `{{ fail "rendered" }}`})},
 		"nor one whose dependency would have it": {
 			files:   files{chartFile: chart + database, "shop/values.yaml": "db: {autoscaling: {enabled: true}}"},
@@ -220,7 +232,7 @@ func TestAChartCannotReachOut(t *testing.T) {
 			files: withChart(
 				files{"app.yaml": application("{path: shop, helm: {valueFiles: ['" + server.URL + "/v.yaml']}}")},
 			),
-			skipped: one("app.yaml:1 no plain path"),
+			skipped: one("app.yaml:1 which was not read"),
 		},
 		"by a values file outside the repository": {
 			files: withChart(

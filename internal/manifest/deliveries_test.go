@@ -25,6 +25,11 @@ func application(source string, more ...string) string {
 		"spec:\n  destination: {namespace: store}\n  source: " + source + "\n  " + strings.Join(more, "\n  ") + "\n"
 }
 
+func applicationSet(generator, spec string) string {
+	return "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: all}\nspec:\n" +
+		"  generators: [" + generator + "]\n  template: {metadata: {name: '{{path.basename}}'}, spec: {" + spec + "}}\n"
+}
+
 func configMap(name, data string) string {
 	return "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}, data: " + data + "}\n"
 }
@@ -41,6 +46,7 @@ func TestFluxVariables(t *testing.T) {
 		maps.Copy(all, more)
 		return all
 	}
+	sizedByVariable := files{"app/all.yaml": join(edit(deployment, "{requests: {cpu: 100m}}", "${SIZE}"), hpa)}
 	const fromSecret = "postBuild: {substituteFrom: [{kind: Secret, name: vars}]}"
 	const fromConfigMap = "postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}"
 	unread := edit(
@@ -77,6 +83,14 @@ func TestFluxVariables(t *testing.T) {
 			verdicts: one("front:"),
 		},
 		"from a Secret": {files: repository(fromSecret, nil), skipped: one("app/all.yaml:19 comes from Secret vars")},
+		"a whole map": {
+			files:    repository("postBuild: {substitute: {SIZE: '{requests: {cpu: 1}}'}}", sizedByVariable),
+			verdicts: one("web:"),
+		},
+		"a whole map from a Secret": {
+			files:    repository(fromSecret, sizedByVariable),
+			verdicts: one("web:"), skipped: one("app/all.yaml:14 comes from Secret vars"),
+		},
 		"where no check reads": {
 			files: repository(fromSecret, files{"app/all.yaml": join(unread, hpa)}), verdicts: one("web:"),
 		},
@@ -211,6 +225,9 @@ func TestReplicasThatTheDeliveryLeavesAlone(t *testing.T) {
 			"app/all.yaml": join(pinned, hpa),
 		}
 	}
+	byFlux := func(spec string) files {
+		return files{"flux.yaml": fluxKustomization("web", "path: app\n"+spec), "app/all.yaml": join(pinned, hpa)}
+	}
 	const pointer = "kind: Deployment, jsonPointers: [/spec/replicas]"
 	everywhere := ignoring("kind: Job", respect)
 	everywhere["settings.yaml"] = configMap("argocd-cm",
@@ -227,6 +244,45 @@ func TestReplicasThatTheDeliveryLeavesAlone(t *testing.T) {
 		"another field": {
 			files:    ignoring("kind: Deployment, jsonPointers: [/spec/paused]", respect),
 			verdicts: one(isPinned),
+		},
+		"a hydrator's source": {
+			files: files{
+				"argo.yaml": edit(ignoring(pointer, respect)["argo.yaml"],
+					"source: {path: app}", "sourceHydrator: {drySource: {path: app}}"),
+				"app/all.yaml": join(pinned, hpa),
+			},
+			verdicts: one("web:"),
+		},
+		"a set whose path has a cluster's name": {
+			files: files{
+				"set.yaml": applicationSet("{clusters: {}}", "source: {path: 'app/{{name}}'}, "+respect+
+					", ignoreDifferences: [{group: apps, "+pointer+"}]"),
+				"app/base/" + kustomization: "resources: [hpa.yaml]", "app/base/hpa.yaml": hpa,
+				"app/prod/" + kustomization: "resources: [../base, web.yaml]", "app/prod/web.yaml": pinned,
+			},
+			verdicts: one("web:"),
+		},
+		"Flux's rule": {
+			files:    byFlux("ignore: [{paths: [/spec/replicas], target: {kind: Deployment|StatefulSet, name: w.*}}]"),
+			verdicts: one("web:"),
+		},
+		"Flux's rule for another": {
+			files:    byFlux("ignore: [{paths: [/spec/replicas], target: {name: we}}]"),
+			verdicts: one(isPinned + " in app"),
+		},
+		"Flux's common metadata": {
+			files:    byFlux("commonMetadata: {annotations: {kustomize.toolkit.fluxcd.io/ssa: IfNotPresent}}"),
+			verdicts: one("web:"),
+		},
+		"a JSON patch of Flux's betas": {
+			files: byFlux("patchesJson6902:\n- target: {kind: Deployment, name: web}\n" +
+				"  patch: [{op: remove, path: /spec/replicas}]"),
+			verdicts: one("web:"),
+		},
+		"a merge patch of Flux's betas": {
+			files: byFlux("patchesStrategicMerge:\n" +
+				"- {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: null}}"),
+			verdicts: one("web:"),
 		},
 		"Flux's annotation": {files: files{"all.yaml": join(once, hpa)}, verdicts: one("web:")},
 	})
@@ -338,6 +394,16 @@ func TestAReleaseGivesItsChartItsValues(t *testing.T) {
 					"parameters: [{name: resources.requests.cpu, value: 1}]}}"),
 			}),
 			verdicts: one("front:"),
+		},
+		"a set of files": {
+			files: withChart(files{
+				"set.yaml": applicationSet(
+					"{git: {files: [{path: 'env/**/app.json'}, {path: env/old/app.json, exclude: true}]}}",
+					"source: {path: shop, helm: {valueFiles: ['/{{ .values.file }}']}}"),
+				"env/eu/prod/app.json": `{"values": {"file": "on.yaml"}}`, "on.yaml": scalingOn,
+				"env/old/app.json": `{"values": {"file": "gone.yaml"}}`,
+			}),
+			verdicts: one("prod:" + lackingInChart),
 		},
 		"with a file that is not there": {
 			files:  withChart(files{"argo.yaml": application("{path: shop, helm: {valueFiles: [gone.yaml]}}")}),

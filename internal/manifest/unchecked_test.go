@@ -62,7 +62,26 @@ func TestWhatWasNotCheckedIsSaid(t *testing.T) {
 			},
 			skipped: one("a/testdata:0 and 1 other"),
 		},
-		"but are checked by name": {
+		"a program's tests are fixtures": {
+			files: files{
+				"go.mod": "", "test/all.yaml": lacking, "docs/tests/all.yaml": lacking,
+				"ui/test/e2e/all.yaml": lacking, "api/src/test/resources/all.yaml": lacking,
+			},
+			skipped: one("api/src/test:0 and 3 others"),
+		},
+		"an environment called test is not": {
+			files:    files{"go.mod": "", "deploy/test/all.yaml": lacking},
+			verdicts: one("web: MissingRequests@deploy/test/all.yaml:12"),
+		},
+		"nor a folder that Flux applies": {
+			files:    files{"go.mod": "", "test/all.yaml": lacking, "flux.yaml": fluxKustomization("web", "path: test")},
+			verdicts: one("web: MissingRequests@test/all.yaml:12 in test"),
+		},
+		"a chart among fixtures": {
+			files:   files{"web.yaml": deployment, "testdata/" + chartFile: chart, "testdata/" + chartHPA: hpaTemplate},
+			skipped: one("testdata:0 test fixtures"),
+		},
+		"fixtures are checked by name": {
 			files: files{"testdata/all.yaml": lacking}, paths: one("testdata"),
 			verdicts: one("web: MissingRequests@testdata/all.yaml:12"),
 		},

@@ -3,7 +3,6 @@ package manifest
 import (
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -100,10 +99,13 @@ func holdsAutoscaler(file string) bool {
 
 // tellFixtures gives all test data one line: its faults are there on purpose.
 func (r *reader) tellFixtures() {
+	isLeftOut := func(file string) bool {
+		realPath := source.RealPath(file)
+		return !r.loader.Uses(realPath) && !r.deliveries.replaced[realPath] && holdsAutoscaler(file)
+	}
 	var folders []string
 	for _, folder := range r.tree.Fixtures {
-		files := r.tree.Manifests(folder.Path, true, func(string) bool { return false })
-		if slices.ContainsFunc(files, holdsAutoscaler) {
+		if r.tree.AnyManifest(folder.Path, isLeftOut) {
 			folders = append(folders, folder.Path)
 		}
 	}

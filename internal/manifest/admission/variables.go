@@ -23,7 +23,7 @@ type Variables struct {
 var (
 	// fieldReadByChecks matches the paths, without indexes, whose values have to be known.
 	fieldReadByChecks = regexp.MustCompile(`^(apiVersion|kind|metadata\.name(space)?)$|(?i:replicas)$|` +
-		`\.(cpu|memory)$|^spec\.(hard|limits|workloadRef|targetRef)\.|\.claimName$`)
+		`\.(cpu|memory|requests|limits|resources|containers|claimName)$|^spec\.(hard|limits|workloadRef|targetRef)\b`)
 	// labelOrName matches those at which a value only has to be valid, and equal to its other uses.
 	labelOrName = regexp.MustCompile(`(?i)(labels|selector)\.|containers\.name$|\.containerResource\.container$`)
 	// alwaysText matches those at which a number is meant as text.

@@ -3,9 +3,6 @@ package gitops
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"maps"
-	"path"
 	"regexp"
 	"strings"
 
@@ -16,9 +13,6 @@ import (
 	"hpa-doctor/internal/manifest/helm"
 )
 
-// Folders returns the folders that a glob matches, as paths from the root of the repository.
-type Folders func(glob string) []string
-
 // maxGenerated limits the Applications of one set.
 const maxGenerated = 1000
 
@@ -28,13 +22,16 @@ type parameters = map[string]string
 // parameter matches the plain uses of one, in both of Argo CD's syntaxes.
 var parameter = regexp.MustCompile(`\{\{-?\s*\.?([\w.\[\]-]+?)\s*-?\}\}`)
 
+// action matches whatever else a template may hold too.
+var action = regexp.MustCompile(`\{\{.*?\}\}`)
+
 // readApplicationSet follows the generators that need no cluster and no server. What the others give stays unknown.
 func readApplicationSet(o *admission.Object, in Input) (all []*Delivery) {
 	template, _ := json.Marshal(document.Get[any](o.Fields, "spec", "template"))
 	isPatched := text(o.Fields, "spec", "templatePatch") != ""
 	var sets []parameters
 	for _, generator := range list(o.Fields, "spec", "generators") {
-		sets = append(sets, generate(generator, in.Folders)...)
+		sets = append(sets, generate(generator, in)...)
 	}
 	for _, values := range sets[:min(len(sets), maxGenerated)] {
 		application := fillTemplate(template, values)
@@ -43,6 +40,9 @@ func readApplicationSet(o *admission.Object, in Input) (all []*Delivery) {
 			name = o.Name
 		}
 		for _, d := range readApplication(o, name, document.Get[any](application, "spec"), in.ConfigMaps) {
+			if isUnfilled(d.Path) && !strings.HasPrefix(d.Path, "{{") {
+				d.PathGlob = action.ReplaceAllString(d.Path, "*")
+			}
 			if isUnfilled(d.Namespace) {
 				d.Namespace = ""
 			}
@@ -75,74 +75,4 @@ func fillTemplate(template []byte, values parameters) (application any) {
 			return value
 		})
 	})
-}
-
-func generate(generator any, folders Folders) (sets []parameters) {
-	elements := list(generator, "list", "elements")
-	directories := list(generator, "git", "directories")
-	factors := list(generator, "matrix", "generators")
-	switch {
-	case len(elements) > 0:
-		for _, element := range elements {
-			values := parameters{}
-			flatten(values, "", element)
-			sets = append(sets, values)
-		}
-	case len(directories) > 0:
-		sets = fromDirectories(directories, folders)
-	case len(factors) == 2:
-		sets = multiply(generate(factors[0], folders), generate(factors[1], folders))
-	}
-	if len(sets) == 0 {
-		return []parameters{{}}
-	}
-	return sets
-}
-
-func flatten(into parameters, prefix string, value any) {
-	for key, inner := range document.Get[map[string]any](value) {
-		if _, isMap := inner.(map[string]any); isMap {
-			flatten(into, prefix+key+".", inner)
-		} else {
-			into[prefix+key] = scalar(inner)
-		}
-	}
-}
-
-func fromDirectories(entries []any, folders Folders) (sets []parameters) {
-	var included []string
-	excluded := map[string]bool{}
-	for _, entry := range entries {
-		for _, folder := range folders(text(entry, "path")) {
-			included = append(included, folder)
-			excluded[folder] = excluded[folder] || document.Get[bool](entry, "exclude")
-		}
-	}
-	for _, folder := range included {
-		if excluded[folder] {
-			continue
-		}
-		base := path.Base(folder)
-		values := parameters{"path": folder, "path.path": folder, "path.basename": base}
-		values["path.basenameNormalized"] = strings.ToLower(strings.ReplaceAll(base, "_", "-"))
-		for i, segment := range strings.Split(folder, "/") {
-			values[fmt.Sprintf("path[%d]", i)] = segment
-		}
-		sets = append(sets, values)
-	}
-	return sets
-}
-
-func multiply(left, right []parameters) (sets []parameters) {
-	for _, a := range left {
-		for _, b := range right {
-			if len(sets) == maxGenerated {
-				return sets
-			}
-			both := maps.Clone(a)
-			maps.Copy(both, b)
-			sets = append(sets, both)
-		}
-	}
-	return sets
 }

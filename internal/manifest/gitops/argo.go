@@ -11,12 +11,15 @@ import (
 	"hpa-doctor/internal/manifest/admission"
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/helm"
+	"hpa-doctor/internal/redact"
 	"hpa-doctor/internal/report"
 )
 
 func readApplication(o *admission.Object, name string, spec any, configMaps ConfigMaps) (all []*Delivery) {
 	sources, at := list(spec, "sources"), "spec.sources[%d]"
-	if len(sources) == 0 {
+	if dry := document.Get[any](spec, "sourceHydrator", "drySource"); dry != nil {
+		sources, at = []any{dry}, "spec.sourceHydrator.drySource"
+	} else if len(sources) == 0 {
 		sources, at = []any{document.Get[any](spec, "source")}, "spec.source"
 	}
 	for i, from := range sources {
@@ -78,7 +81,7 @@ func (d *Delivery) readHelm(options any) {
 			file.FromRoot = true
 		}
 		if strings.Contains(written, "://") || strings.ContainsAny(file.Path, "${*") {
-			d.Unread = cmp.Or(d.Unread, "a values file that is no plain path")
+			d.Unread = cmp.Or(d.Unread, document.Quote(redact.Credentials(written)))
 			continue
 		}
 		release.Layers = append(release.Layers, Layer{File: file})

@@ -27,6 +27,8 @@ type Delivery struct {
 	Format     Format
 	// Path is from the root of a repository, which may be another. It is empty for a chart from a registry.
 	Path string
+	// PathGlob is set if a part of the path is known only to Argo CD, such as the name of a cluster.
+	PathGlob string
 	// Namespace is for the objects that name none. It may be empty.
 	Namespace string
 	// OneOfSeveral means that other sources are applied with it.
@@ -113,7 +115,9 @@ type ConfigMaps func(name string) (data map[string]any, found bool)
 // Input is what a delivery may refer to.
 type Input struct {
 	ConfigMaps ConfigMaps
-	Folders    Folders
+	// Folders and Files return what a glob matches, by paths from the root of the repository.
+	Folders func(glob string) []string
+	Files   func(glob string) map[string][]byte
 }
 
 // Read returns the deliveries that an object asks for.

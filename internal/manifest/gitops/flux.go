@@ -10,9 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"hpa-doctor/internal/manifest/admission"
 	"hpa-doctor/internal/manifest/document"
 	"hpa-doctor/internal/manifest/helm"
+	"hpa-doctor/internal/manifest/kustomize"
 )
 
 func readKustomization(o *admission.Object, configMaps ConfigMaps) *Delivery {
@@ -31,14 +34,35 @@ func readKustomization(o *admission.Object, configMaps ConfigMaps) *Delivery {
 	d.Additions.Components = document.Strings(spec, "components")
 	d.Additions.IgnoreMissingComponents = document.Get[bool](spec, "ignoreMissingComponents")
 	d.Additions.Patches = readPatches(o, "spec.patches", list(spec, "patches"))
+	d.Additions.Patches = append(d.Additions.Patches, readBetaPatches(o)...)
+	d.Additions.Labels = recast[map[string]string](document.Get[any](spec, "commonMetadata", "labels"))
+	d.Additions.Annotations = recast[map[string]string](document.Get[any](spec, "commonMetadata", "annotations"))
 	d.readVariables(o, configMaps)
 	for _, rule := range list(spec, "ignore") {
 		if slices.Contains(document.Strings(rule, "paths"), replicasPointer) {
-			d.Replicas.Ignored = append(d.Replicas.Ignored, readSelector(document.Get[any](rule, "target")))
+			target := recast[selector](document.Get[any](rule, "target"))
+			target.IsRegexp = true
+			d.Replicas.Ignored = append(d.Replicas.Ignored, target)
 		}
 	}
 	d.Replicas.Respected = true
 	return d
+}
+
+// readBetaPatches reads the two lists that only v1beta1 and v1beta2 have, whose patches are values and not texts.
+func readBetaPatches(o *admission.Object) (patches []kustomize.Patch) {
+	add := func(field string, body, target any) {
+		encoded, _ := json.Marshal(body) // it came from JSON
+		patch := types.Patch{Patch: string(encoded), Target: recast[*types.Selector](target)}
+		patches = append(patches, kustomize.Patch{Patch: patch, At: o.Locate("spec." + field)})
+	}
+	for _, item := range list(o.Fields, "spec", "patchesStrategicMerge") {
+		add("patchesStrategicMerge", item, nil)
+	}
+	for _, item := range list(o.Fields, "spec", "patchesJson6902") {
+		add("patchesJson6902", list(item, "patch"), document.Get[any](item, "target"))
+	}
+	return patches
 }
 
 func (d *Delivery) readVariables(o *admission.Object, configMaps ConfigMaps) {

@@ -27,14 +27,23 @@ type ReplicaRules struct {
 const coreGroup = "core"
 
 // selector matches objects. An empty field matches all.
-type selector struct{ Group, Kind, Namespace, Name string }
-
-func readSelector(value any) selector { return recast[selector](value) }
+type selector struct {
+	Group, Kind, Namespace, Name string
+	// IsRegexp is true of Flux's patterns. Argo CD's are globs.
+	IsRegexp bool
+}
 
 func (s selector) matches(o *admission.Object) bool {
 	fits := func(pattern, value string) bool {
-		matched, _ := path.Match(pattern, value)
-		return pattern == "" || matched
+		if pattern == "" {
+			return true
+		}
+		match := path.Match
+		if s.IsRegexp {
+			match, pattern = regexp.MatchString, "^(?:"+pattern+")$"
+		}
+		matched, _ := match(pattern, value) // a bad pattern matches nothing
+		return matched
 	}
 	return fits(s.Group, cmp.Or(o.Ref.Group, coreGroup)) &&
 		fits(s.Kind, o.Ref.Kind) && fits(s.Namespace, o.Namespace) && fits(s.Name, o.Name)
@@ -57,7 +66,7 @@ func readIgnoreDifferences(spec any, configMaps ConfigMaps) (rules ReplicaRules)
 	rules.Respected = slices.Contains(options, "RespectIgnoreDifferences=true")
 	for _, rule := range list(spec, "ignoreDifferences") {
 		if ignoresReplicas(rule) {
-			s := readSelector(rule)
+			s := recast[selector](rule)
 			s.Group = cmp.Or(s.Group, coreGroup)
 			rules.Ignored = append(rules.Ignored, s)
 		}

@@ -93,16 +93,30 @@ func (c *Chart) Has(test func(text []byte) bool) bool {
 	return false
 }
 
-// AbsentAutoscaler names a dependency that has not been downloaded, and whose values switch autoscaling on.
+// AbsentAutoscaler names a dependency that has not been downloaded, and in which values switch autoscaling on.
 func (c *Chart) AbsentAutoscaler(given Values) string {
 	values := Merge(c.defaults(""), given)
+	var absent []string
 	for _, needed := range c.metadata("").Dependencies {
-		scales := !needed.isOff(values) && SwitchesAutoscalingOn(values[cmp.Or(needed.Alias, needed.Name)])
-		if scales && c.subchart("", needed.Name) == "" {
-			return needed.Name
+		key := cmp.Or(needed.Alias, needed.Name)
+		if !needed.isOff(values) && c.subchart("", needed.Name) == "" {
+			if SwitchesAutoscalingOn(values[key]) {
+				return needed.Name
+			}
+			absent = append(absent, needed.Name)
+		}
+		delete(values, key)
+	}
+	if len(absent) == 0 || !SwitchesAutoscalingOn(values) {
+		return ""
+	}
+	// A library reads the chart's own values, and most often gives its templates its own name.
+	for _, name := range absent {
+		if c.Has(func(text []byte) bool { return document.Contains(text, `"`+name+".") }) {
+			return name
 		}
 	}
-	return ""
+	return absent[0]
 }
 
 func (c *Chart) defaults(prefix string) Values {

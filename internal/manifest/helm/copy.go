@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"hpa-doctor/internal/manifest/source"
 )
+
+// kubeVersionLine limits the clusters that a chart is for. The user's is unknown, so it is taken to be one of them.
+var kubeVersionLine = regexp.MustCompile(`(?m)^kubeVersion:.*(\n[ \t]+\S.*)*`)
 
 // copyTo writes the files that were looked through, so that Helm sees no others.
 func (c *Chart) copyTo(dir string) error {
@@ -17,6 +21,9 @@ func (c *Chart) copyTo(dir string) error {
 		content, err := os.ReadFile(from)
 		if err != nil {
 			return err
+		}
+		if name == source.ChartFile {
+			content = kubeVersionLine.ReplaceAll(content, nil)
 		}
 		if err := writeFile(to, content); err != nil {
 			return err

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,6 +22,7 @@ type Additions struct {
 	At snapshot.Position `json:"-"`
 
 	Namespace, NamePrefix, NameSuffix string
+	Labels, Annotations               map[string]string
 	Components                        []string
 	IgnoreMissingComponents           bool
 	Patches                           []Patch
@@ -70,6 +72,13 @@ func (k *Kustomization) apply(additions Additions) {
 	spec.Namespace = cmp.Or(additions.Namespace, spec.Namespace)
 	spec.NamePrefix = cmp.Or(additions.NamePrefix, spec.NamePrefix)
 	spec.NameSuffix = cmp.Or(additions.NameSuffix, spec.NameSuffix)
+	if len(additions.Labels) > 0 {
+		spec.Labels = append(spec.Labels, types.Label{Pairs: additions.Labels})
+	}
+	if spec.CommonAnnotations == nil {
+		spec.CommonAnnotations = map[string]string{}
+	}
+	maps.Copy(spec.CommonAnnotations, additions.Annotations)
 	spec.Replicas = append(spec.Replicas, additions.Replicas...)
 	if len(additions.Replicas) > 0 {
 		k.replicasAt = additions.At

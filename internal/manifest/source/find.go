@@ -3,7 +3,6 @@ package source
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,10 +12,8 @@ import (
 var (
 	manifestExtensions = []string{".yaml", ".yml", ".json"}
 	skippedFolders     = []string{".git", ".hg", ".svn", ".terraform", "node_modules", "cue.mod"}
-	fixtureFolder      = regexp.MustCompile(`(?i)^_*(test[-_]?data|(test[-_]?)?fixtures)_*$|^__snapshots?__$`)
-	// Helm reads the first of these folders of a chart, and the chart's tests the second.
-	chartFolders     = []string{"templates", "charts", "files", "crds"}
-	chartTestFolders = []string{"ci", "tests", "unittests"}
+	// chartFolders are those of a chart that Helm reads.
+	chartFolders = []string{"templates", "charts", "files", "crds"}
 )
 
 // Tree is what lies at and below some paths, each thing once however many paths and links lead to it.
@@ -92,8 +89,7 @@ func (t *Tree) visitFolder(path string, parent *Source) {
 	case found && IsToolFolder(name):
 	case slices.Contains(chartFolders, name) && IsChart(above):
 		t.addChart(above)
-	case found && fixtureFolder.MatchString(name),
-		found && slices.Contains(chartTestFolders, name) && IsChart(above):
+	case found && isFixtureFolder(path):
 		t.Fixtures = append(t.Fixtures, New(path))
 	default:
 		if folder := t.add(&t.Folders, path, parent); folder != nil {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Flux and Argo CD give paths from the root of a repository, and the input does not say where that is.
@@ -86,7 +88,7 @@ func (t *Tree) Manifests(dir string, deep bool, isWhole func(dir string) bool) (
 			if IsManifest(path) && FirstFile(dir, entry.Name()) != "" {
 				paths = append(paths, path)
 			}
-		case !deep || IsToolFolder(entry.Name()) || fixtureFolder.MatchString(entry.Name()) || IsChart(path):
+		case !deep || IsToolFolder(entry.Name()) || testDataFolder.MatchString(entry.Name()) || IsChart(path):
 		case isWhole(path):
 			paths = append(paths, path)
 		default:
@@ -96,8 +98,27 @@ func (t *Tree) Manifests(dir string, deep bool, isWhole func(dir string) bool) (
 	return paths
 }
 
-// Glob returns the folders that match a glob, as paths from the root of the repository that holds a file.
-func (t *Tree) Glob(file, glob string) (folders []string) {
+// GlobFiles returns the YAML and JSON files that match a glob. Its keys are paths from the root of the repository
+// that holds a file.
+func (t *Tree) GlobFiles(file, glob string) map[string]string {
+	files := map[string]string{}
+	for _, root := range t.roots(file) {
+		// A bad glob matches nothing.
+		matches, _ := doublestar.Glob(os.DirFS(root), path.Clean(glob), doublestar.WithNoFollow())
+		for _, match := range matches {
+			if path, found := Below(root, root, match); found && IsManifest(match) && FirstFile(root, match) != "" {
+				files[match] = path
+			}
+		}
+		if len(files) > 0 {
+			break
+		}
+	}
+	return files
+}
+
+// GlobFolders returns the folders that match a glob, as paths from the root of the repository that holds a file.
+func (t *Tree) GlobFolders(file, glob string) (folders []string) {
 	for _, root := range t.roots(file) {
 		matches, _ := fs.Glob(os.DirFS(root), path.Clean(glob)) // a bad glob matches nothing
 		for _, match := range matches {
