@@ -117,6 +117,9 @@ func (s *study) replayAll() {
 		return
 	}
 	s.judge(asRecorded)
+	if s.Trust == Good {
+		replay.RestorePeaks(s.demand, s.recorded, s.record.StateScrape)
+	}
 	replayed := replay.Play(s.demand, s.present)
 	s.Replayed = s.runOf(replayed, s.present, s.subject.Settings(hpa))
 	if s.Trust == Good {

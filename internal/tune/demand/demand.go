@@ -5,6 +5,7 @@ package demand
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"hpa-doctor/internal/prose"
@@ -59,9 +60,11 @@ const (
 type Load struct {
 	snapshot.MetricID
 	Spread Spread
-	// Values is nil if nothing is known, and Lacks then says what is missing.
+	// Values is the load as it was measured. It is nil if nothing is known, and Lacks then says what is missing.
 	Values record.Series
 	Lacks  string
+	// Seen is the best guess at what the controller's briefer samples showed. No shortage is judged by it.
+	Seen record.Series
 	// Resolution is the time between two measurements.
 	Resolution time.Duration
 	// FollowsCount means that the number of pods decides the value, or may do so.
@@ -187,15 +190,22 @@ func (w *reading) load(m *snapshot.Metric) *Load {
 		load.Values = w.fromUsage(m, usage, load.Spread)
 		load.Resolution = max(w.record.UsageScrape, w.record.Fine.Step)
 	}
+	isRate := load.Values != nil && m.Measures(snapshot.CPU)
 	reported := w.fromStatus(m, load.Spread)
 	if load.Values == nil {
-		load.Values, load.Resolution = reported, max(w.record.StateScrape, w.record.Fine.Step)
+		load.Values = reported
+		load.Resolution = max(w.record.StateScrape, w.record.Fine.Step)
 	}
-	for sync := range reported {
+	for sync := range reported { // fills cAdvisor's gaps
 		load.Values[sync] = float32(load.Values.Or(sync, float64(reported[sync])))
 	}
-	if load.Values == nil {
+	switch {
+	case load.Values == nil:
 		load.Lacks = w.lacks(m)
+	case isRate:
+		load.Seen = sharpened(load.Values, w.Syncs.Steps(w.record.UsageScrape))
+	default:
+		load.Seen = slices.Clone(load.Values)
 	}
 	return load
 }

@@ -7,8 +7,12 @@ import (
 	"hpa-doctor/internal/tune/record"
 )
 
-// assumedStartup is on the slow side, so that advice for a workload that never grew stays cautious.
-const assumedStartup = time.Minute
+const (
+	// assumedStartup is on the slow side, so that advice for a workload that never grew stays cautious.
+	assumedStartup = time.Minute
+	// quickestStartup stands for a start that no scrape ever caught.
+	quickestStartup = 5 * time.Second
+)
 
 // readStartup prefers the scale-ups themselves, which include any wait for a node.
 // Each is timed only to a scrape, so with few of them the pods' own timestamps say more.
@@ -19,7 +23,8 @@ func (w *reading) readStartup() {
 	case scaleUps < manyScaleUps && w.record.Startup > 0:
 		w.Startup = w.record.Startup
 	case scaleUps > 0:
-		w.Startup = time.Duration(meanWithoutOutliers(waits) * float64(w.record.Fine.Step)).Round(time.Second)
+		mean := time.Duration(meanWithoutOutliers(waits) * float64(w.record.Fine.Step))
+		w.Startup = max(quickestStartup, mean.Round(time.Second))
 	default:
 		w.Startup = assumedStartup
 		w.note("The history shows no pod starting, so a new pod is taken to need %s to be ready.",

@@ -1,6 +1,8 @@
 package demand
 
 import (
+	"slices"
+
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/tune/record"
 )
@@ -163,4 +165,25 @@ func memoryLoad(steps []measured, spread Spread) record.Series {
 		}
 	}
 	return load.steadiest()
+}
+
+// sharpened undoes some of the smoothing of a rate between scrapes that are so many syncs apart.
+// The controller's samples are briefer, and it holds each peak for a whole window, so without this replays run low.
+func sharpened(load record.Series, apart int) record.Series {
+	const (
+		strength = 0.2
+		// mostChange keeps a sudden step from growing a peak that it never had.
+		mostChange = 0.05
+	)
+	out := slices.Clone(load)
+	for sync := range load {
+		value, known := load.At(sync)
+		if !known {
+			continue
+		}
+		bulge := 2*value - load.Or(sync-apart, value) - load.Or(sync+apart, value)
+		limit := mostChange * value
+		out[sync] += float32(max(-limit, min(strength*bulge, limit)))
+	}
+	return out
 }

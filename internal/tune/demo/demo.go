@@ -102,7 +102,8 @@ func recordOf(s *subject.Subject, grid record.Grid) *record.Record {
 	if !metric.FromSamples() {
 		scaledOn = backlog(syncs.Len)
 	}
-	d := &demand.Demand{Syncs: syncs, Startup: traffic.startup, Loads: []*demand.Load{{MetricID: metric.MetricID, Values: scaledOn}}}
+	load := &demand.Load{MetricID: metric.MetricID, Values: scaledOn, Seen: scaledOn}
+	d := &demand.Demand{Syncs: syncs, Startup: traffic.startup, Loads: []*demand.Load{load}}
 	d.Replicas = make(record.Series, syncs.Len)
 	for i := range d.Replicas {
 		d.Replicas[i] = float32(s.HPA.Min)

@@ -196,8 +196,8 @@ func (p *player) observe(sync int) {
 	for i := range p.inputs {
 		in := &p.inputs[i]
 		// A sample covers one sync, and is half a sync old on average.
-		value := in.Values.Or(sync-1, float64(in.Values[sync]))
-		value = (value + in.Values.Or(sync-2, value)) / 2
+		value := in.Seen.Or(sync-1, float64(in.Seen[sync]))
+		value = (value + in.Seen.Or(sync-2, value)) / 2
 		counted := ready
 		switch {
 		case in.Spread == demand.PerPod:
