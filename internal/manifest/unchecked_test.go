@@ -12,6 +12,7 @@ import (
 func TestWhatWasNotCheckedIsSaid(t *testing.T) {
 	const definition = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a},\n" +
 		" spec: {names: {kind: ScaledObject}, properties: {scaleTargetRef: {}}}}"
+	resources := "{resources: [" + asJSON(hpa) + "]}"
 	checkFolders(t, map[string]folderCase{
 		"another ending": {
 			files: files{
@@ -37,10 +38,8 @@ func TestWhatWasNotCheckedIsSaid(t *testing.T) {
 		},
 		"other kinds that make one": {
 			files: files{
-				"a.yaml": "{apiVersion: helm.cattle.io/v1, kind: HelmChart, spec: {valuesContent: 'hpa: {enabled: true}'}}",
-				"b.yaml": "{apiVersion: fluxcd.controlplane.io/v1, kind: ResourceSet, spec: {resources: [" + asJSON(
-					hpa,
-				) + "]}}",
+				"a.yaml": "{apiVersion: helm.cattle.io/v1, kind: HelmChart, spec: {valuesContent: 'hpa: true'}}",
+				"b.yaml": "{apiVersion: fluxcd.controlplane.io/v1, kind: ResourceSet, spec: " + resources + "}",
 				"c.yaml": "{apiVersion: kyverno.io/v1, kind: ClusterPolicy, spec: {pattern: {scaleTargetRef: a}}}",
 			},
 			skipped: []string{"a.yaml:1 HelmChart", "b.yaml:1 ResourceSet"},
@@ -48,6 +47,10 @@ func TestWhatWasNotCheckedIsSaid(t *testing.T) {
 		"a chart of Applications": {
 			files:   files{chartFile: chart, "shop/templates/a.yaml": application("{path: '{{ .Values.path }}'}")},
 			skipped: one(chartFile + ":0 not followed"),
+		},
+		"a misspelt kind of Argo CD's": {
+			files:   files{"a.yaml": edit(application("{path: app}"), "Application", "application")},
+			skipped: one("a.yaml:1 did you mean Application?"),
 		},
 		"a ScaledJob": {
 			files:   files{"a.yaml": "{apiVersion: keda.sh/v1alpha1, kind: ScaledJob, metadata: {name: mail}}"},
@@ -74,7 +77,7 @@ func TestWhatWasNotCheckedIsSaid(t *testing.T) {
 			verdicts: one("web: MissingRequests@deploy/test/all.yaml:12"),
 		},
 		"nor a folder that Flux applies": {
-			files:    files{"go.mod": "", "test/all.yaml": lacking, "flux.yaml": fluxKustomization("web", "path: test")},
+			files:    files{"go.mod": "", "test/all.yaml": lacking, "a.yaml": fluxKustomization("a", "path: test")},
 			verdicts: one("web: MissingRequests@test/all.yaml:12 in test"),
 		},
 		"a chart among fixtures": {
@@ -124,18 +127,16 @@ func TestEmptyInputIsAnError(t *testing.T) {
 
 func TestExclude(t *testing.T) {
 	all := files{
-		"apps/a/all.yaml": named(
-			"a",
-			healthy,
-		),
+		"apps/a/all.yaml":         named("a", healthy),
 		"apps/old/all.yaml":       named("b", healthy),
 		"old/c.yml":               named("c", healthy),
 		"apps/k/" + kustomization: "resources: [all.yaml]",
 		"apps/k/all.yaml":         named("k", healthy),
 	}
 	for glob, want := range map[string]string{
-		"old": "a: k:", "old/": "a: k:", "./old": "a: b: k:", "/old": "a: b: k:", "old/**": "a: b: k:", "*.yml": "a: b: k:",
-		"apps/*": "c:", "**/old/*.yaml": "a: c: k:", "apps/{a,k}": "b: c:", "apps/k/*": "a: b: c:", "ol": "a: b: c: k:",
+		"old": "a: k:", "old/": "a: k:", "./old": "a: b: k:", "/old": "a: b: k:", "old/**": "a: b: k:",
+		"*.yml": "a: b: k:", "apps/*": "c:", "**/old/*.yaml": "a: c: k:", "apps/{a,k}": "b: c:",
+		"apps/k/*": "a: b: c:", "ol": "a: b: c: k:",
 	} {
 		in := readWith(t, manifest.Options{Exclude: one(glob)}, all, ".")
 		if got := strings.Join(verdicts(in), " "); got != want || len(in.Errors)+len(in.Skipped) > 0 {
@@ -164,11 +165,8 @@ func TestExclude(t *testing.T) {
 func TestKeptObjectsAreAsTheyWouldBeApplied(t *testing.T) {
 	keep := func(kind string) bool { return kind != "ConfigMap" }
 	in := readWith(t, manifest.Options{Keep: keep}, overBase("namespace: shop", files{
-		"base/all.yaml": join(
-			deployment,
-			configMap("a", "{}"),
-		),
-		"hpa.yaml": hpaOf("v1", "", "targetCPUUtilizationPercentage: 70"),
+		"base/all.yaml": join(deployment, configMap("a", "{}")),
+		"hpa.yaml":      hpaOf("v1", "", "targetCPUUtilizationPercentage: 70"),
 	}), ".")
 	var got []string
 	for _, o := range in.Kept {

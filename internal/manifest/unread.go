@@ -68,6 +68,8 @@ func (r *reader) tellUnknownKind(u *unit, o *admission.Object) {
 	case o.Ref.Group == snapshot.KEDAGroup && o.Ref.Kind == "ScaledJob":
 		skip(o.Ref.Kind, "was not checked, as KEDA makes no HPA for one")
 	case o.Dump:
+	case o.MisspeltDeliverer() != "":
+		skip("custom object", "was not followed, as there is no such kind; did you mean "+o.MisspeltDeliverer()+"?")
 	case o.Delivers():
 		isFollowed := !u.isRender || u.isAppOfApps
 		if !isFollowed && (o.Ref.Kind != "HelmRelease" || helm.SwitchesAutoscalingOn(spec)) {

@@ -5,8 +5,10 @@ package admission
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
@@ -95,11 +97,19 @@ func (o *Object) Delivers() bool {
 	return !o.Dump && o.Fields != nil && isDeliverer(o.Ref.Group, o.Ref.Kind)
 }
 
-func isDeliverer(group, kind string) bool {
-	switch kind + "." + group {
-	case "Kustomization.kustomize.toolkit.fluxcd.io", "HelmRelease.helm.toolkit.fluxcd.io",
-		"Application.argoproj.io", "ApplicationSet.argoproj.io":
-		return true
+// MisspeltDeliverer returns the kind of Flux's or Argo CD's for which the object's own is a slip, or "".
+func (o *Object) MisspeltDeliverer() string {
+	if isDeliverer(o.Ref.Group, o.Ref.Kind) {
+		return ""
 	}
-	return false
+	return Nearest(norm.NFKC.String(o.Ref.Kind), deliverers[o.Ref.Group])
 }
+
+// deliverers has the kinds of each API group.
+var deliverers = map[string][]string{
+	"kustomize.toolkit.fluxcd.io": {"Kustomization"},
+	"helm.toolkit.fluxcd.io":      {"HelmRelease"},
+	"argoproj.io":                 {"Application", "ApplicationSet"},
+}
+
+func isDeliverer(group, kind string) bool { return slices.Contains(deliverers[group], kind) }
