@@ -24,44 +24,48 @@ func TestATargetThatIsNotInTheFiles(t *testing.T) {
 	custom := func(apiVersion, kind, name, spec string) string {
 		return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%s}}", apiVersion, kind, name, spec)
 	}
-	for name, c := range map[string]struct {
-		documents      []string
-		reason, phrase string
-	}{
-		"renamed":           {[]string{aimedAt("web"), named("web-v2", deployment)}, notFound, "Deployment web-v2"},
-		"split in two":      {[]string{aimedAt("web"), named("web-blue", deployment), named("web-green", deployment)}, notFound, "web-blue and web-green"},
-		"another version":   {[]string{aimedAt("web-v1"), named("web-v2", deployment)}, notInInput, ""},
-		"its database":      {[]string{aimedAt("web"), edit(named("web-db", deployment), "Deployment", "StatefulSet")}, notInInput, ""},
-		"a whole render":    {[]string{rendered(aimedAt("api")), rendered(deployment)}, notFound, "renders other workloads"},
-		"one template":      {[]string{rendered(aimedAt("api"))}, notInInput, ""},
-		"Flagger's primary": {[]string{aimedAt("web-primary"), deployment}, notInInput, ""},
+	canary := custom("flagger.app/v1beta1", "Canary", "c", "targetRef: {name: web}")
+	gateway := custom("gateway.networking.k8s.io/v1", "Gateway", "web", "")
+	monitor := custom("monitoring.coreos.com/v1", "ServiceMonitor", "web", "")
+	release := helmRelease("HelmRepository", "")
+	database := edit(named("web-db", deployment), "Deployment", "StatefulSet")
+	second := named("web-v2", deployment)
+	for name, c := range map[string]struct{ text, reason, phrase string }{
+		"renamed": {join(aimedAt("web"), second), notFound, "Deployment web-v2"},
+		"split in two": {
+			join(aimedAt("web"), named("web-blue", deployment), named("web-green", deployment)),
+			notFound, "web-blue and web-green",
+		},
+		"another version": {join(aimedAt("web-v1"), second), notInInput, ""},
+		"its database":    {join(aimedAt("web"), database), notInInput, ""},
+		"a whole render": {
+			join(rendered(aimedAt("api")), rendered(deployment)), notFound, "renders other workloads",
+		},
+		"one template":      {rendered(aimedAt("api")), notInInput, ""},
+		"Flagger's primary": {join(aimedAt("web-primary"), deployment), notInInput, ""},
 		"a Canary's": {
-			[]string{rendered(aimedAt("web-primary")), rendered(deployment), custom("flagger.app/v1beta1", "Canary", "c", "targetRef: {name: web}")},
-			notInInput, "made by Canary c",
+			join(rendered(aimedAt("web-primary")), rendered(deployment), canary), notInInput, "made by Canary c",
 		},
-		"a Gateway's": {
-			[]string{aimedAt("web-istio"), deployment, custom("gateway.networking.k8s.io/v1", "Gateway", "web", "")},
-			notInInput, "made by Gateway web",
-		},
+		"a Gateway's": {join(aimedAt("web-istio"), deployment, gateway), notInInput, "made by Gateway web"},
 		"a release's": {
-			[]string{in("store", aimedAt("east-shop")), in("store", named("east", deployment)), helmRelease("HelmRepository", "")},
+			join(in("store", aimedAt("east-shop")), in("store", named("east", deployment)), release),
 			notInInput, "made by HelmRelease east",
 		},
-		"a monitor makes none": {
-			[]string{aimedAt("web"), named("web-v2", deployment), custom("monitoring.coreos.com/v1", "ServiceMonitor", "web", "")},
-			notFound, "web-v2",
+		"a monitor makes none": {join(aimedAt("web"), second, monitor), notFound, "web-v2"},
+		"in another namespace": {
+			join(in("default", aimedAt("web")), in("shop", deployment)), notFound, "Namespace shop has",
 		},
-		"in another namespace": {[]string{in("default", aimedAt("web")), in("shop", deployment)}, notFound, "Namespace shop has"},
-		"which -n may give it": {[]string{rendered(aimedAt("web")), rendered(in("shop", deployment))}, notInInput, "Namespace shop has"},
+		"which -n may give it": {
+			join(rendered(aimedAt("web")), rendered(in("shop", deployment))), notInInput, "Namespace shop has",
+		},
 		"or another environment's": {
-			[]string{in("prod", aimedAt("web")), in("prod", named("api", deployment)), in("dev", deployment)}, notInInput, "",
+			join(in("prod", aimedAt("web")), in("prod", named("api", deployment)), in("dev", deployment)),
+			notInInput, "",
 		},
 	} {
-		input := read(join(c.documents...))
-		if got := firstProblem(
-			input,
-		); string(got.Reason) != c.reason || !strings.Contains(got.Message, c.phrase) ||
-			len(input.Errors) > 0 {
+		input := read(c.text)
+		got := firstProblem(input)
+		if string(got.Reason) != c.reason || !strings.Contains(got.Message, c.phrase) || len(input.Errors) > 0 {
 			t.Errorf("%s: %s: %s; errors %v", name, got.Reason, got.Message, input.Errors)
 		}
 	}
@@ -72,11 +76,8 @@ func BenchmarkAbsentTargets(b *testing.B) {
 	for _, count := range []int{1000, 10_000} {
 		var documents []string
 		for i := range count {
-			documents = append(
-				documents,
-				named(fmt.Sprint("worker-", i), hpa),
-				named(fmt.Sprint("server-", i), deployment),
-			)
+			documents = append(documents, named(fmt.Sprint("worker-", i), hpa))
+			documents = append(documents, named(fmt.Sprint("server-", i), deployment))
 		}
 		text := join(documents...)
 		b.Run(fmt.Sprint(count), func(b *testing.B) {

@@ -88,12 +88,11 @@ func archiveOf(all files) string {
 func TestAChartIsRenderedWithItsValues(t *testing.T) {
 	on := manifest.Options{Set: one("scaling.active=true")}
 	const umbrella = "apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies: "
-	const database = "dependencies: [{name: db, version: 1.0.0, repository: 'https://example.test', condition: db.used}]\n"
-	asksTheCluster := edit(
-		hpaTemplate,
-		"autoscaling/v2",
-		`autoscaling/{{ .Capabilities.APIVersions.Has "autoscaling/v2/HorizontalPodAutoscaler" | ternary "v2" "v2beta2" }}`,
-	)
+	const database = "dependencies:\n" +
+		"- {name: db, version: 1.0.0, repository: 'https://example.test', condition: db.used}\n"
+	const aliased = "[{name: shop, alias: front, version: 1.0.0, repository: 'file://../shop'}]"
+	const version = `{{ .Capabilities.APIVersions.Has "autoscaling/v2/HorizontalPodAutoscaler" | ternary "2" "0" }}`
+	asksTheCluster := edit(hpaTemplate, "autoscaling/v2", "autoscaling/v"+version)
 	checkWithHelm(t, map[string]folderCase{
 		"its own": {files: withChart(nil), skipped: one(chartFile + ":0 add --set scaling.active=true")},
 		"--set":   {files: withChart(nil), options: on, verdicts: one("shop:" + lackingInChart)},
@@ -143,7 +142,7 @@ func TestAChartIsRenderedWithItsValues(t *testing.T) {
 		},
 		"a dependency in the repository": {
 			files: withChart(files{
-				"all/Chart.yaml":  umbrella + "[{name: shop, alias: front, version: 1.0.0, repository: 'file://../shop'}]",
+				"all/Chart.yaml":  umbrella + aliased,
 				"all/values.yaml": "front:\n  " + scalingOn,
 			}),
 			verdicts: one("all:" + lackingInChart),
@@ -177,7 +176,8 @@ func TestAChartIsRenderedWithItsValues(t *testing.T) {
 
 func TestWithoutHelmAChartGetsOneLine(t *testing.T) {
 	const command = chartFile + ":0 helm template shop --set "
-	helper := `{{ define "scaler" }}{{ with .Values.scaling }}{{ if and .active (not .keda) }}` + hpa + "{{ end }}{{ end }}{{ end }}"
+	helper := `{{ define "scaler" }}{{ with .Values.scaling }}{{ if and .active (not .keda) }}` +
+		hpa + "{{ end }}{{ end }}{{ end }}"
 	behind := func(condition string) files {
 		return withChart(files{chartHPA: "{{ $s := .Values.scaling }}{{ if " + condition + " }}\n" + hpa + "{{ end }}"})
 	}
@@ -215,11 +215,15 @@ func TestAChartCannotReachOut(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 	defer server.Close()
 	kubeconfig := filepath.Join(t.TempDir(), "config")
-	config := "{current-context: c, contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: '%s'}}]}"
+	config := "{current-context: c, contexts: [{name: c, context: {cluster: c}}], " +
+		"clusters: [{name: c, cluster: {server: '%s'}}]}"
 	testbed.Check(t, os.WriteFile(kubeconfig, fmt.Appendf(nil, config, server.URL), 0o600))
 	t.Setenv("KUBECONFIG", kubeconfig)
 	t.Setenv("HELM_KUBEAPISERVER", server.URL)
 	on := manifest.Options{Set: one("scaling.active=true")}
+	releasedWith := func(options string) files {
+		return withChart(files{"app.yaml": application("{path: shop, helm: {" + options + "}}")})
+	}
 	checkWithHelm(t, map[string]folderCase{
 		"by its schema or a lookup": {
 			files: withChart(files{
@@ -229,25 +233,15 @@ func TestAChartCannotReachOut(t *testing.T) {
 			options: on, verdicts: one("shop:" + lackingInChart),
 		},
 		"by a values file": {
-			files: withChart(
-				files{"app.yaml": application("{path: shop, helm: {valueFiles: ['" + server.URL + "/v.yaml']}}")},
-			),
+			files:   releasedWith("valueFiles: ['" + server.URL + "/v.yaml']"),
 			skipped: one("app.yaml:1 which was not read"),
 		},
 		"by a values file outside the repository": {
-			files: withChart(
-				files{
-					"app.yaml": application(
-						"{path: shop, helm: {valueFiles: [" + strings.Repeat("../", 30) + kubeconfig + "]}}",
-					),
-				},
-			),
+			files:  releasedWith("valueFiles: [" + strings.Repeat("../", 30) + kubeconfig + "]"),
 			errors: one("app.yaml:1 is not in the repository"),
 		},
 		"by a release's name": {
-			files: withChart(
-				files{"app.yaml": application("{path: shop, helm: {releaseName: --repo=" + server.URL + "}}")},
-			),
+			files:  releasedWith("releaseName: --repo=" + server.URL),
 			errors: one("app.yaml:1 not a name that a release can have"),
 		},
 	})
@@ -271,11 +265,9 @@ func TestAChartCannotRunAway(t *testing.T) {
 	testbed.Check(t, zipped.Close())
 	cases := map[string]folderCase{
 		"with time": {
-			files: withChart(files{"shop/templates/a.yaml": endless}),
-			options: manifest.Options{
-				HelmTimeout: 300 * time.Millisecond,
-			},
-			errors: one(chartFile + ":0 limit of 300ms"),
+			files:   withChart(files{"shop/templates/a.yaml": endless}),
+			options: manifest.Options{HelmTimeout: 300 * time.Millisecond},
+			errors:  one(chartFile + ":0 limit of 300ms"),
 		},
 		"with an archive": {
 			files:  withChart(files{"shop/charts/a.tgz": bomb.String()}),
@@ -296,7 +288,8 @@ func TestNothingFromAFileBecomesAFlag(t *testing.T) {
 		t.Skip("the stand-in for helm is a shell script")
 	}
 	record := filepath.Join(t.TempDir(), "record")
-	script := "#!/bin/sh\n{ echo \"$@\"; echo \"$HELM_NAMESPACE $HELM_NO_PLUGINS $HELM_PLUGINS\"; cat; } >" + record + "\nyes"
+	script := "#!/bin/sh\n{ echo \"$@\"; echo \"$HELM_NAMESPACE $HELM_NO_PLUGINS $HELM_PLUGINS\"; cat; } >" +
+		record + "\nyes"
 	testbed.Check(t, os.WriteFile(record+".sh", []byte(script), 0o700))
 	t.Setenv("HELM_PLUGINS", "/the/user/has/plugins")
 	source := "{path: shop, helm: {parameters: [{name: --post-renderer, value: ./run}], values: 'a: --dry-run=server'}}"

@@ -11,7 +11,8 @@ import (
 
 func fluxKustomization(name, spec string) string {
 	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: " + name + "}\n" +
-		"spec:\n  sourceRef: {kind: GitRepository, name: flux-system}\n  " + strings.ReplaceAll(spec, "\n", "\n  ") + "\n"
+		"spec:\n  sourceRef: {kind: GitRepository, name: flux-system}\n  " +
+		strings.ReplaceAll(spec, "\n", "\n  ") + "\n"
 }
 
 func helmRelease(sourceKind, spec string) string {
@@ -49,15 +50,15 @@ func TestFluxVariables(t *testing.T) {
 	sizedByVariable := files{"app/all.yaml": join(edit(deployment, "{requests: {cpu: 100m}}", "${SIZE}"), hpa)}
 	const fromSecret = "postBuild: {substituteFrom: [{kind: Secret, name: vars}]}"
 	const fromConfigMap = "postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}"
-	unread := edit(
-		deployment,
-		"app: web}}",
-		"app: '${APP}'}}",
-		"{app: web}",
-		"{app: '${APP}'}",
-		"app:1",
-		"${IMAGE}\n        ports:\n        - containerPort: ${PORT}\n        env:\n        - name: A\n          value: ${A:=1}",
-	)
+	const unreadFields = `${IMAGE}
+        ports:
+        - containerPort: ${PORT}
+        env:
+        - name: A
+          value: ${A:=1}`
+	unread := edit(deployment, "app: web}}", "app: '${APP}'}}", "{app: web}", "{app: '${APP}'}", "app:1", unreadFields)
+	growing := strings.Repeat("${APP//f/", 99) + "ff" + strings.Repeat("}", 99)
+	script := configMap("script", "{a: '${APP:4:-9}', b: '${list[@]}', c: '"+growing+"'}")
 	checkFolders(t, map[string]folderCase{
 		"given": {files: repository("postBuild: {substitute: {APP: front}}", nil), verdicts: one("front:")},
 		"a number": {
@@ -70,15 +71,13 @@ func TestFluxVariables(t *testing.T) {
 		},
 		"with no postBuild": {files: repository("", nil), errors: one("app/all.yaml:23 unsubstituted variable")},
 		"from a ConfigMap": {
-			files: repository(
-				fromConfigMap,
-				files{"vars.yaml": configMap("vars", "{APP: front}")},
-			),
+			files:    repository(fromConfigMap, files{"vars.yaml": configMap("vars", "{APP: front}")}),
 			verdicts: one("front:"),
 		},
 		"from a generated one": {
 			files: repository(fromConfigMap, files{
-				"vars/" + kustomization: "configMapGenerator: [{name: vars, literals: [APP=front], options: {disableNameSuffixHash: true}}]",
+				"vars/" + kustomization: "configMapGenerator: [{name: vars, literals: [APP=front], " +
+					"options: {disableNameSuffixHash: true}}]",
 			}),
 			verdicts: one("front:"),
 		},
@@ -107,16 +106,7 @@ func TestFluxVariables(t *testing.T) {
 			errors: one("app/all.yaml:9 unsubstituted variable"),
 		},
 		"that the library cannot take": {
-			files: repository("postBuild: {substitute: {APP: front}}", files{"app/script.yaml": configMap(
-				"script",
-				"{a: '${APP:4:-9}', b: '${list[@]}', c: '"+strings.Repeat(
-					"${APP//f/",
-					99,
-				)+"ff"+strings.Repeat(
-					"}",
-					99,
-				)+"'}",
-			)}),
+			files:    repository("postBuild: {substitute: {APP: front}}", files{"app/script.yaml": script}),
 			verdicts: one("front:"),
 		},
 	})
@@ -126,6 +116,7 @@ func TestAFluxKustomizationChangesItsBuild(t *testing.T) {
 	const component = "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, resources: [hpa.yaml]}"
 	const toChildren = "patches:\n- target: {kind: Kustomization, name: web}\n" +
 		"  patch: '- {op: add, path: /spec/postBuild, value: {substituteFrom: [{kind: ConfigMap, name: vars}]}}'"
+	nameable := edit(healthy, "{app: web}}", "{app: a}}", "{app: web}", "{app: a}", "name: web}", "name: 'web'}")
 	cluster := func(name string) string {
 		return join(
 			fluxKustomization("root", "path: clusters/"+name),
@@ -159,15 +150,8 @@ func TestAFluxKustomizationChangesItsBuild(t *testing.T) {
 		"each cluster patches the same child": {
 			files: files{
 				"clusters/east/all.yaml": cluster("east"), "clusters/west/all.yaml": cluster("west"),
-				"apps/web.yaml": fluxKustomization("web", "path: web"), "web/all.yaml": named("${APP}", edit(
-					healthy,
-					"{matchLabels: {app: web}}",
-					"{matchLabels: {app: a}}",
-					"{app: web}",
-					"{app: a}",
-					"name: web}",
-					"name: 'web'}",
-				)),
+				"apps/web.yaml": fluxKustomization("web", "path: web"),
+				"web/all.yaml":  named("${APP}", nameable),
 			},
 			verdicts: []string{"east:", "west:"},
 		},
@@ -183,10 +167,7 @@ func TestAFluxKustomizationChangesItsBuild(t *testing.T) {
 			files: files{
 				"flux.yaml": join(
 					fluxKustomization("a", "path: a\ntargetNamespace: store"),
-					fluxKustomization(
-						"b",
-						"path: b\ntargetNamespace: store",
-					),
+					fluxKustomization("b", "path: b\ntargetNamespace: store"),
 					fluxKustomization("c", "path: c\ntargetNamespace: store"),
 				),
 				"a/hpa.yaml": hpa, "b/web.yaml": bareDeployment, "c/limits.yaml": defaults,
@@ -297,7 +278,8 @@ func TestReplicasThatTheDeliveryLeavesAlone(t *testing.T) {
 
 func TestArgoCDChoosesItsFiles(t *testing.T) {
 	const set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: all}\nspec:\n" +
-		"  template: {metadata: {name: '{{path.basename}}'}, spec: {source: {path: '{{ .path.path }}', kustomize: {namePrefix: '{{env}}-'}}}}\n" +
+		"  template: {metadata: {name: '{{path.basename}}'}, " +
+		"spec: {source: {path: '{{ .path.path }}', kustomize: {namePrefix: '{{env}}-'}}}}\n" +
 		"  generators: "
 	apps := func(generators string) files {
 		return files{
@@ -327,9 +309,7 @@ func TestArgoCDChoosesItsFiles(t *testing.T) {
 			verdicts: []string{"api:", "dev-web:", "prod-web:"},
 		},
 		"a set that needs a server": {
-			files: apps(
-				"[{scmProvider: {}}]",
-			),
+			files:    apps("[{scmProvider: {}}]"),
 			verdicts: []string{"api:", "web:"},
 			skipped:  one("set.yaml:1 not checked"),
 		},

@@ -74,11 +74,14 @@ func TestWhatTheAPIServerWouldReject(t *testing.T) {
 		{edit(scaledObject, "{value", "{type: Utilization, value"), "8 KEDA 2.18"},
 		{edit(scaledObject, "type: cpu", "type: kafka"), "8 Utilization is only for cpu and memory"},
 		{edit(scaledObject, "type: cpu", "useCachedMetrics: true, type: cpu"), "8 not allowed for a cpu trigger"},
-		{edit(scaledObject, "triggers:", "triggers:\n  - {type: cron, name: a}", "type: cpu", "name: a, type: cpu"), "9 another"},
+		{edit(scaledObject, "{type: cpu", "{type: cron, name: a}\n  - {name: a, type: cpu"), "9 another"},
 		{scaledObject + "  fallback: {failureThreshold: 3, replicas: 2}", "10 needs a trigger other than cpu"},
 		{scaledObject + "  advanced: {scalingModifiers: {formula: a}}", "10 target: is required"},
 		{scaledObject + "  advanced: {scalingModifiers: {formula: a, target: '0'}}", "10 above 0"},
-		{scaledObject + "  advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleUp: {policies: []}}}}", "10 one policy"},
+		{
+			scaledObject + "  advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleUp: {policies: []}}}}",
+			"10 one policy",
+		},
 		{edit(scaledObject, "ScaledObject", "Scaledobject"), "2 did you mean ScaledObject?"},
 		{edit(scaledObject, "v1alpha1", "v1"), "1 use keda.sh/v1alpha1"},
 	} {

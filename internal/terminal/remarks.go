@@ -35,7 +35,8 @@ func skippedNotes(skipped []report.Skipped, all bool) []report.Remark {
 		notes = append(notes, s.Remark)
 	}
 	if rest := skipped[shown:]; len(rest) > 0 {
-		notes = append(notes, report.Remark{Message: "also not checked: " + countByKind(rest) + ", which -o wide lists"})
+		message := "also not checked: " + countByKind(rest) + ", which -o wide lists"
+		notes = append(notes, report.Remark{Message: message})
 	}
 	return notes
 }

@@ -92,8 +92,12 @@ func TestFingerprintsSurviveAnEdit(t *testing.T) {
 		r := files()
 		pinned := &r.HPAs[slices.IndexFunc(r.HPAs, isPinned)].Problems[0]
 		pinned.Message = message
-		pinned.Position = snapshot.Position{File: "web.yaml", Line: line, Release: fmt.Sprint("east, from east.yaml:", line)}
-		pinned.Copies = []snapshot.Position{{File: "web.yaml", Line: line, Release: "west"}, {File: "web.yaml", Line: line + 9, Release: "west"}}
+		east := fmt.Sprint("east, from east.yaml:", line)
+		pinned.Position = snapshot.Position{File: "web.yaml", Line: line, Release: east}
+		pinned.Copies = []snapshot.Position{
+			{File: "web.yaml", Line: line, Release: "west"},
+			{File: "web.yaml", Line: line + 9, Release: "west"},
+		}
 		r.Errors[0].Line, r.Errors[0].Message = line, fmt.Sprint("the [ of line ", line, " is open")
 		text := printed(t, func(w io.Writer) error { return SARIF(w, r, "") })
 		return regexp.MustCompile(`"hpaDoctor/v1": ".+"`).FindAllString(text, -1)
