@@ -86,12 +86,18 @@ func targetNotFound(v *facts) []finding {
 	own, hasOwn := freeWorkload(v, ownName(v))
 	slipped := hasNear && near.Kind == v.Target.Kind && isSlip(v.HPA.Target.Name, near.Name)
 	renamed := renamedTo(v)
+	// A name that several namespaces have is a common one, and says less than a near name in this one.
+	elsewhere := len(v.Target.NamesakesIn)
+	misplaced := elsewhere == 1 || elsewhere > 1 && !hasNear && !hasOwn && len(renamed) == 0
 	switch {
 	case hasNamesake && isFree(namesake):
 		message += fmt.Sprintf(" There is a %s of that name.", namesake.Kind.Kind)
 		fix = v.fix.Retarget(namesake, true)
-	case len(v.Target.NamesakesIn) > 0 && !slipped && !targetOnceExisted(v):
+	case misplaced && !slipped && !targetOnceExisted(v):
 		message += namesakeElsewhere(v)
+		if hasNear {
+			message += fmt.Sprintf(" The nearest name in this one is %s, which has no HPA either.", near.Ref())
+		}
 		fix = v.fix.MoveToTarget(v.Target.NamesakesIn)
 	case hasNamesake && namesake.Kind.Scalable:
 		message += fmt.Sprintf(" There is a %s of that name, which has an HPA of its own.", namesake.Kind.Kind)

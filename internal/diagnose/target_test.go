@@ -46,6 +46,16 @@ func TestTarget(t *testing.T) {
 				`spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`)
 			refers(s, `name: web`, `"web" not found`)
 		}, "TargetNotFound/critical web", []string{"Namespace store has", "to namespace store", "!staging", "!delete", "!kubectl"}},
+		{"a near name beside a namesake", func(s service) {
+			s.HPA.Status.Conditions, s.Deployment.Name = nil, "web-v2"
+			s.Others = append(s.Others, namesakeIn("store"))
+			refers(s, `name: web`, `"web" not found`)
+		}, "TargetNotFound/critical web", []string{"Namespace store has", "web-v2", "!kubectl"}},
+		{"a near name counts for more than a common one", func(s service) {
+			s.HPA.Status.Conditions, s.Deployment.Name = nil, "web-v2"
+			s.Others = append(s.Others, namesakeIn("store"), namesakeIn("staging"))
+			refers(s, `name: web`, `"web" not found`)
+		}, "TargetNotFound/critical web", []string{"web-v2", "!store", "!kubectl"}},
 		{"a missing target hides the rest", func(s service) {
 			s.Deployment, s.APIs = nil, nil
 			s.Condition(limited, true, "TooManyReplicas", "")

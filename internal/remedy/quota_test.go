@@ -64,10 +64,8 @@ func TestRoomInAQuota(t *testing.T) {
 func TestRaisingTheMaximumUnderAQuota(t *testing.T) {
 	spike := func(metadata string) func(service) {
 		return func(s service) {
-			s.HPA.Spec.MaxReplicas, s.Deployment.Spec.Replicas = 8, new(int32(8))
-			for range 6 {
-				s.AddPod(fixture.Ready)
-			}
+			s.HPA.Spec.MaxReplicas = 8
+			s.GrowsTo(8)
 			s.Writes(8, "", replicas.TooManyReplicas, "87")
 			addQuota(s, "name: team, "+metadata, "requests.cpu: 1", "requests.cpu: 800m")
 		}
