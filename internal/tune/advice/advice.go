@@ -24,9 +24,9 @@ const (
 	roomToGrow = 1.5
 )
 
-// margins multiply the load on which settings are chosen. The first makes up for the peaks that scrapes smooth away.
+// margins multiply the load on which settings are chosen. The first leaves a little room for the next week.
 // Each further one is tried when the later days do not confirm the choice.
-var margins = [...]float64{1.05, 1.2, 1.5}
+var margins = [...]float64{1.02, 1.2, 1.5}
 
 // Rules are what the advice has to respect.
 type Rules struct {

@@ -35,7 +35,7 @@ func (s *search) cheapest(margin float64, limits replay.Limits) (best *snapshot.
 	// worthwhile is how much less another behavior must cost, since it is one more thing to understand.
 	const worthwhile = 0.97
 	plan := s.plan
-	plan.Factor = margin
+	plan.Factor, plan.Cautious = margin, true
 	targets, minimums := s.targets(), s.minimums(margin)
 	for _, behavior := range s.behaviors() {
 		if best != nil {

@@ -63,7 +63,7 @@ type Load struct {
 	// Values is the load as it was measured. It is nil if nothing is known, and Lacks then says what is missing.
 	Values record.Series
 	Lacks  string
-	// Seen is the best guess at what the controller's briefer samples showed. No shortage is judged by it.
+	// Seen is the best guess at what the controller's briefer samples showed.
 	Seen record.Series
 	// Resolution is the time between two measurements.
 	Resolution time.Duration

@@ -23,6 +23,8 @@ type Plan struct {
 	Ceiling int32
 	// Anchored puts the count back on the record's each hour, so that a small difference cannot last for days.
 	Anchored bool
+	// Cautious judges shortage by the peaks that the controller is guessed to have seen, and not by the measured load.
+	Cautious bool
 }
 
 // NoCeiling is the Ceiling where no quota applies.
@@ -83,7 +85,8 @@ func TargetAmount(m *snapshot.Metric, size Size) float64 {
 
 // yardstick says when one load is too much for the pods.
 type yardstick struct {
-	load     *demand.Load
+	values   record.Series
+	isShared bool
 	capacity float64
 }
 
@@ -93,8 +96,12 @@ func (p Plan) yardsticks(d *demand.Demand, size Size) []yardstick {
 	for i := range p.Running.Metrics {
 		m := &p.Running.Metrics[i]
 		load, capacity := d.Of(m), p.Capacity(m, size)
-		if load.Values != nil && load.Spread != demand.PerPod && capacity > 0 {
-			all = append(all, yardstick{load, capacity})
+		values := load.Values
+		if p.Cautious {
+			values = load.Seen
+		}
+		if values != nil && load.Spread != demand.PerPod && capacity > 0 {
+			all = append(all, yardstick{values, load.Spread == demand.Shared, capacity})
 		}
 	}
 	return all
@@ -106,8 +113,8 @@ const sliver = 0.5
 // strain is the load on each ready pod over what it is given, for the metric that has most. Above 1 is short.
 func strain(yardsticks []yardstick, sync int, factor float64, ready int32) (most float64) {
 	for _, y := range yardsticks {
-		value := float64(y.load.Values[sync]) / y.capacity
-		if y.load.Spread == demand.Shared {
+		value := float64(y.values[sync]) / y.capacity
+		if y.isShared {
 			value *= factor / max(sliver, float64(ready))
 		}
 		if value > most {

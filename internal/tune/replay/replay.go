@@ -134,7 +134,7 @@ func (p *player) knowsLoad(sync int) bool {
 		}
 	}
 	for i := range p.yardsticks {
-		if _, known := p.yardsticks[i].load.Values.At(sync); !known {
+		if _, known := p.yardsticks[i].values.At(sync); !known {
 			return false
 		}
 	}
