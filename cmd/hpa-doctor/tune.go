@@ -173,7 +173,8 @@ func (c *tuneCommand) options() (tune.Options, error) {
 	case c.demo && (c.url != "" || len(c.paths) > 0):
 		err = errors.New("--demo has its own objects and history, so it takes neither -f nor --prometheus.url")
 	case c.url == "" && c.configFile != "":
-		err = errors.New("--prometheus.config.file needs --prometheus.url: the API server's proxy passes on no credentials")
+		err = errors.New("--prometheus.config.file needs --prometheus.url: " +
+			"the API server's proxy passes on no credentials")
 	case c.url == "" && len(c.paths) > 0:
 		err = errors.New("-f needs --prometheus.url, since there is no cluster in which to find Prometheus")
 	}
@@ -231,7 +232,8 @@ func parseCPU(text string) (float64, error) {
 
 func parseFactor(text string) (float64, error) {
 	const most = 1000
-	if factor, err := strconv.ParseFloat(strings.TrimSuffix(text, "x"), 64); err == nil && factor > 0 && factor <= most {
+	factor, err := strconv.ParseFloat(strings.TrimSuffix(text, "x"), 64)
+	if err == nil && factor > 0 && factor <= most {
 		return factor, nil
 	}
 	return 0, fmt.Errorf("give a factor above 0 and up to %d, such as 3 or 1.5", most)

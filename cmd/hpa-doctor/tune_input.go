@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -67,26 +68,34 @@ func (c *tuneCommand) input(ctx context.Context, scope check.Options, options *t
 		}
 	}
 	if c.demo {
-		in.history, in.source = demo.NewHistory(in.subjects), "a made-up history"
+		in.history, in.source = demo.NewHistory(in.subjects), "made up"
 		return in, nil
 	}
 	var server *prom.Server
 	if c.url != "" {
 		server, err = prom.Dial(ctx, c.url, c.configFile)
 	} else {
-		server, err = findPrometheus(ctx, connection, options)
+		if scope.Progress.Rewrites() {
+			scope.Progress.Show("Looking for Prometheus", "")
+		}
+		server, err = findPrometheus(ctx, connection, options.To)
+		scope.Progress.Clear()
+	}
+	if ctx.Err() != nil {
+		return nil, errors.New("interrupted")
 	}
 	if err != nil {
 		return nil, err
 	}
-	in.history, in.source = &prom.Reader{Server: server, Matchers: matchers, Asked: func() { in.queries.Add(1) }}, server.Name
+	in.history = &prom.Reader{Server: server, Matchers: matchers, Asked: func() { in.queries.Add(1) }}
+	in.source = server.Name
 	if c.url == "" && c.output != "text" { // text says so itself
 		fmt.Fprintln(os.Stderr, "Reading the history from "+terminal.Clean(in.source)+".")
 	}
 	return in, nil
 }
 
-func findPrometheus(ctx context.Context, connection *kubeconfig.Connection, options *tune.Options) (*prom.Server, error) {
+func findPrometheus(ctx context.Context, connection *kubeconfig.Connection, at time.Time) (*prom.Server, error) {
 	lister, err := subject.NewLister(connection.Config)
 	if err != nil {
 		return nil, err
@@ -100,7 +109,8 @@ func findPrometheus(ctx context.Context, connection *kubeconfig.Connection, opti
 	if err != nil {
 		return nil, fmt.Errorf("cannot look for Prometheus: %w; give its address with --prometheus.url", err)
 	}
-	return prom.Choose(ctx, prom.Cluster{Config: connection.Config, KubectlFlags: connection.KubectlFlags}, services, options.To)
+	cluster := prom.Cluster{Config: connection.Config, KubectlFlags: connection.KubectlFlags}
+	return prom.Choose(ctx, cluster, services, at)
 }
 
 func (in *tuneInput) fromCluster(ctx context.Context, connection *kubeconfig.Connection, scope check.Options) error {
@@ -129,7 +139,9 @@ func (in *tuneInput) fromCluster(ctx context.Context, connection *kubeconfig.Con
 	return nil
 }
 
-func (in *tuneInput) fromFiles(ctx context.Context, paths []string, stdin io.Reader, scope check.Options, name string) error {
+func (in *tuneInput) fromFiles(
+	ctx context.Context, paths []string, stdin io.Reader, scope check.Options, name string,
+) error {
 	files, objects, err := readObjects(ctx, paths, stdin, scope.Namespace, scope.Progress)
 	if err != nil {
 		return err
@@ -172,7 +184,8 @@ func (in *tuneInput) readTrial(ctx context.Context, paths []string, scope check.
 }
 
 // readObjects fails at any error in the files: an answer for the rest could pass for the whole.
-func readObjects(ctx context.Context, paths []string, stdin io.Reader, namespace string, progress check.Progress,
+func readObjects(
+	ctx context.Context, paths []string, stdin io.Reader, namespace string, progress check.Progress,
 ) (*manifest.Input, *subject.Objects, error) {
 	options := manifest.Options{Namespace: cmp.Or(namespace, "default"), Stdin: stdin, Keep: subject.Keeps}
 	files, err := check.ReadFiles(ctx, paths, options, progress)
@@ -180,7 +193,8 @@ func readObjects(ctx context.Context, paths []string, stdin io.Reader, namespace
 		return nil, nil, err
 	}
 	outcome, stderr := &report.Outcome{Errors: files.Errors, Skipped: files.Skipped}, terminal.NewScreen(os.Stderr)
-	if err := errors.Join(terminal.Notes(stderr, outcome, terminal.Detail{}), terminal.Errors(stderr, outcome)); err != nil {
+	err = errors.Join(terminal.Notes(stderr, outcome, terminal.Detail{}), terminal.Errors(stderr, outcome))
+	if err != nil {
 		return nil, nil, err
 	}
 	if len(files.Errors) > 0 {

@@ -56,6 +56,9 @@ type Tuning struct {
 	StartupSeconds    float64     `json:"startupSeconds,omitempty"`
 	Fit               *replay.Fit `json:"fit"`
 
+	// ShortIsKnown is false where no metric could show a shortage, so that 0 short minutes are no all-clear.
+	ShortIsKnown bool `json:"shortIsKnown"`
+
 	Ran      *Run `json:"ran"`
 	Replayed *Run `json:"replayed"`
 	Tried    *Run `json:"tried"`
@@ -124,6 +127,14 @@ type Column struct {
 	// Replicas is the highest count, and Needed the most pods that the load would have filled.
 	Replicas int32
 	Needed   float32
+}
+
+// Add widens a column by another.
+func (c *Column) Add(other Column) {
+	c.Known = c.Known || other.Known
+	c.Short = c.Short || other.Short
+	c.Replicas = max(c.Replicas, other.Replicas)
+	c.Needed = max(c.Needed, other.Needed)
 }
 
 func (t *Tuning) noteOnTrial(format string, args ...any) {

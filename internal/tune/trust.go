@@ -39,11 +39,11 @@ func (s *study) judge(asRecorded *replay.Trace) {
 	case known < shortestReplay:
 		s.note("Its load is known for only %s, which is too little to test a replay on.", prose.Duration(known))
 	case s.ReplayedHours < s.RecordedHours/2:
-		s.note("Its load is known for only %s of the time for which its count is.", percent(s.ReplayedHours/s.RecordedHours))
+		s.note("Its load is known for only %s of the time that it ran.", percent(s.ReplayedHours/s.RecordedHours))
 	case !isClose(fit):
 		s.note("Replaying its settings does not give the record: the count is off by %s on average. "+
-			"Something else may set the count, a metric may have been failing, or settings that Prometheus "+
-			"does not show, such as behavior or the controller's flags, may have been different. "+
+			"Something else may set the count, a metric may have been failing, the load may change faster than it "+
+			"is scraped, or settings that Prometheus does not show, such as behavior, may have been different. "+
 			"Run hpa-doctor check, or try a shorter --since.", percent(fit.EachStep))
 	default:
 		s.Trust = Good
@@ -69,7 +69,8 @@ func (s *study) bestFit(asRecorded *replay.Trace) replay.Fit {
 	enough := max(shortestReplay, min(24*time.Hour, s.options.To.Sub(s.options.From)/4))
 	if changed > d.First {
 		if since := anchored.FitSince(changed); isClose(since) && since.Over >= enough {
-			s.note("The replay matches the record only since the HPA was last changed, at %s.", moment(d.Syncs.Time(changed)))
+			s.note("The replay matches the record only since the HPA was last changed, at %s.",
+				moment(d.Syncs.Time(changed)))
 			return since
 		}
 	}
@@ -80,12 +81,15 @@ func (s *study) bestFit(asRecorded *replay.Trace) replay.Fit {
 func (s *study) noteHistory(replayed *replay.Trace) {
 	d := s.demand
 	s.noteStarts(replayed)
+	s.noteUnexplainedShortage()
 	sameHPA := func(a, b replay.Phase) bool { return sameVisibleSettings(a.HPA, b.HPA) }
 	if count, last := s.changes(sameHPA); count > 0 {
 		s.note("Its bounds or its target changed %s, most recently %s. The record is of the settings of the time.",
 			timesText(count), s.whenText(last))
 	}
-	sameRequest := func(a, b replay.Phase) bool { return a.Size.Requests[record.PodCPU] == b.Size.Requests[record.PodCPU] }
+	sameRequest := func(a, b replay.Phase) bool {
+		return a.Size.Requests[record.PodCPU] == b.Size.Requests[record.PodCPU]
+	}
 	if count, last := s.changes(sameRequest); count > 0 {
 		s.note("The pods' CPU request changed, most recently %s. Advice and its saving are for today's request, "+
 			"and the other runs have the requests of the time.", s.whenText(last))
@@ -93,7 +97,7 @@ func (s *study) noteHistory(replayed *replay.Trace) {
 	const noticeable = 0.98
 	asked := s.options.To.Sub(s.options.From)
 	if s.RecordedHours < noticeable*asked.Hours() {
-		s.note("Prometheus has its count for %s of the %s asked for, from %s on. The figures leave the rest out.",
+		s.note("Prometheus has its history for %s of the %s asked for, from %s on. The figures leave the rest out.",
 			SpanText(hours(s.RecordedHours)), SpanText(asked), moment(s.Ran.Steps[0].At.Time()))
 	}
 	if s.ReplayedHours < noticeable*s.RecordedHours {
@@ -101,6 +105,17 @@ func (s *study) noteHistory(replayed *replay.Trace) {
 			SpanText(hours(s.RecordedHours-s.ReplayedHours)))
 	}
 	s.Notes = append(s.Notes, d.Notes...)
+}
+
+// noteUnexplainedShortage keeps a replay's few short minutes from passing for a cure of the record's many.
+func (s *study) noteUnexplainedShortage() {
+	const leastMinutes, leastRatio = 15, 3
+	ran, replayed := s.Ran.ShortMinutes, s.Replayed.ShortMinutes
+	if changes, _ := s.changes(samePhase); changes == 0 && ran >= leastMinutes && ran > leastRatio*replayed {
+		s.note("It was short for %s, and the replay of the same settings for %s. A replay has no crashes, and no "+
+			"pods that are slower to start than usual, so other settings may not prevent those shortages.",
+			MinutesText(ran), MinutesText(replayed))
+	}
 }
 
 // noteStarts says what pods burn as they start, and what that did to the count.
@@ -120,7 +135,8 @@ func (s *study) noteStarts(replayed *replay.Trace) {
 		}
 	}
 	if d.Burn > 0 {
-		s.note("A starting pod burns about %s of CPU until it is ready. That is not counted as load.", roughCPU(d.Burn))
+		s.note("A starting pod burns about %s of CPU until it is ready. That is not counted as load.",
+			roughCPU(d.Burn))
 	}
 }
 

@@ -135,7 +135,9 @@ func resultOf(tunings []*Tuning, options *Options) *Result {
 	trimCharts(tunings, float64(result.From.Sub(options.From))/float64(options.To.Sub(options.From)))
 	noteSharedQuotas(tunings)
 	slices.SortFunc(tunings, func(a, b *Tuning) int {
-		return cmp.Or(cmp.Compare(max(0, b.SavedCores()), max(0, a.SavedCores())), cmp.Compare(b.ShortMinutes(), a.ShortMinutes()),
+		return cmp.Or(
+			cmp.Compare(max(0, b.SavedCores()), max(0, a.SavedCores())),
+			cmp.Compare(b.ShortMinutes(), a.ShortMinutes()),
 			cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	return result

@@ -2,6 +2,7 @@ package tune
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"hpa-doctor/internal/prose"
@@ -43,6 +44,17 @@ func CoresText(cores float64) string {
 		return fmt.Sprintf("%.2f", cores)
 	}
 	return fmt.Sprintf("%.1f", cores)
+}
+
+// CPUText adds the unit to a quantity of CPU that has none.
+func CPUText(quantity string) string {
+	switch {
+	case strings.HasSuffix(quantity, "m"):
+		return quantity
+	case quantity == "1":
+		return "1 core"
+	}
+	return quantity + " cores"
 }
 
 // MinutesText writes whole minutes, and never rounds a shortage down to none.

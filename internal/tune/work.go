@@ -109,8 +109,10 @@ func (s *study) replayAll() {
 		return
 	}
 	s.Ran = s.runOf(ran, s.recorded, s.subject.Settings(hpa))
+	s.ShortIsKnown = s.recorded.CanBeShort(s.demand) && (len(lacks) == 0 || s.Ran.ShortMinutes > 0)
 	if len(lacks) == 0 && asRecorded.Totals().Known == 0 {
-		lacks = []string{"Prometheus has its load for no part of that time in which it has its count."}
+		s.ShortIsKnown = false
+		lacks = []string{"Prometheus never has both its load and its number of pods in that time."}
 	}
 	if len(lacks) > 0 {
 		s.Notes = append(s.Notes, lacks...)
@@ -123,7 +125,7 @@ func (s *study) replayAll() {
 	replayed := replay.Play(s.demand, s.present)
 	s.Replayed = s.runOf(replayed, s.present, s.subject.Settings(hpa))
 	if s.Trust == Good {
-		s.advise(replayed)
+		s.advise()
 	}
 	s.try()
 	s.noteHistory(replayed)
@@ -140,8 +142,8 @@ func (s *study) lacks(hpa *snapshot.HPA) []string {
 		case load.Values == nil:
 			lacks = append(lacks, load.Lacks)
 		case m.Goal == snapshot.Utilization && s.present.Last().Size.Requests[record.ResourceOf(m)] <= 0:
-			lacks = append(lacks, fmt.Sprintf("Its target is a percentage of the pods' %s request, and neither the pods "+
-				"nor kube_pod_container_resource_requests show one.", subject.MetricTitle(m)))
+			lacks = append(lacks, fmt.Sprintf("Its target is a percentage of the pods' %s request, and neither "+
+				"the pods nor kube_pod_container_resource_requests show one.", subject.MetricTitle(m)))
 		}
 	}
 	return slices.Compact(lacks)
@@ -160,7 +162,8 @@ func (s *study) try() {
 	}
 	for i := range s.tried.HPA.Metrics {
 		if m := &s.tried.HPA.Metrics[i]; s.demand.Of(m).FollowsCount {
-			s.noteOnTrial("Nothing was tried, since other settings would have met other values of %s.", subject.MetricTitle(m))
+			s.noteOnTrial("Nothing was tried, since other settings would have met other values of %s.",
+				subject.MetricTitle(m))
 			return
 		}
 	}
@@ -188,10 +191,15 @@ func (s *study) runOf(trace *replay.Trace, plan replay.Plan, settings subject.Se
 	const worstShortages, columns = 5, 672
 	d, totals, shortages := s.demand, trace.Totals(), trace.Shortages()
 	run := &Run{
-		PodHours: round(totals.PodHours, 4), CoreHours: round(totals.CoreHours, 4), ShortMinutes: totals.Short.Minutes(),
-		PeakReplicas: totals.Peak, Settings: settings, HPA: plan.Last().HPA,
-		ShortageCount: len(shortages), Shortages: append([]replay.Shortage{}, shortages[:min(len(shortages), worstShortages)]...),
-		Chart: make([]Column, min(columns, d.Syncs.Len-d.First)),
+		PodHours:      round(totals.PodHours, 4),
+		CoreHours:     round(totals.CoreHours, 4),
+		ShortMinutes:  totals.Short.Minutes(),
+		PeakReplicas:  totals.Peak,
+		Settings:      settings,
+		ShortageCount: len(shortages),
+		Shortages:     append([]replay.Shortage{}, shortages[:min(len(shortages), worstShortages)]...),
+		HPA:           plan.Last().HPA,
+		Chart:         make([]Column, min(columns, d.Syncs.Len-d.First)),
 	}
 	for i := range run.Shortages {
 		run.Shortages[i].Peak = round(run.Shortages[i].Peak, 2)
@@ -204,8 +212,7 @@ func (s *study) runOf(trace *replay.Trace, plan replay.Plan, settings subject.Se
 			run.Steps = append(run.Steps, Step{snapshot.StampAt(d.Syncs.Time(sync)), count})
 		}
 		c := &run.Chart[(sync-d.First)*len(run.Chart)/(d.Syncs.Len-d.First)]
-		c.Known, c.Short = true, c.Short || trace.IsShort(sync)
-		c.Replicas, c.Needed = max(c.Replicas, count), max(c.Needed, float32(trace.Needed(sync)))
+		c.Add(Column{Known: true, Short: trace.IsShort(sync), Replicas: count, Needed: float32(trace.Needed(sync))})
 	}
 	run.Steps = slices.Clone(run.Steps) // drops the spare capacity
 	return run

@@ -139,18 +139,19 @@ func (s *search) confirmed(present replay.Score, needsRelief bool) (*snapshot.HP
 		if !needsRelief { // what costs more than the present settings is of no use
 			limits.PodSyncs = int(margin * float64(presentEarlier.PodSyncs))
 		}
-		choice := s.cheapest(margin, limits)
-		if choice == nil {
+		hpa := s.cheapest(margin, limits)
+		if hpa == nil {
 			break
 		}
-		plan := s.plan.With(choice)
+		plan := s.plan.With(hpa)
 		score, _ := replay.Measure(s.demand, plan, whole)
 		scoreEarlier, _ := replay.Measure(s.demand, plan, earlier)
 		if shareShort(score) <= allowed && shareShort(after(score, scoreEarlier)) <= allowedLater {
 			if s.raisesMax {
-				choice.Max = max(s.present.Max, choice.Min, int32(min(math.Ceil(roomToGrow*float64(score.Peak)), noMax)))
+				roomy := min(math.Ceil(roomToGrow*float64(score.Peak)), noMax)
+				hpa.Max = max(s.present.Max, hpa.Min, int32(roomy))
 			}
-			return choice, score
+			return hpa, score
 		}
 		limits.ShortSyncs /= 2
 	}

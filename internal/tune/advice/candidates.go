@@ -107,5 +107,6 @@ func (s *search) behaviors() []*behavior {
 func IsSlowed(up replicas.Rules) bool {
 	usual := replicas.Up(&snapshot.HPA{Behavior: &behavior{}})
 	const few, many, limit = 2, 32, time.Hour
-	return up.Window > 0 || len(up.Policies) > 0 && up.TimeToReach(few, many, limit) > usual.TimeToReach(few, many, limit)
+	isSlower := len(up.Policies) > 0 && up.TimeToReach(few, many, limit) > usual.TimeToReach(few, many, limit)
+	return up.Window > 0 || isSlower
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
-
 	"hpa-doctor/internal/snapshot"
 	"hpa-doctor/internal/tune/demand"
 	"hpa-doctor/internal/tune/replay"
@@ -28,56 +26,66 @@ type search struct {
 }
 
 // cheapest returns the settings that cost least within the limits, on the load times a margin, or nil.
-//
-// A higher minimum and a lower target both cost more and are short less. So for each behavior it walks the edge
-// between the settings that are short for too long and the others, and tries few of either.
-func (s *search) cheapest(margin float64, limits replay.Limits) (best *snapshot.HPA) {
+func (s *search) cheapest(margin float64, limits replay.Limits) *snapshot.HPA {
 	// worthwhile is how much less another behavior must cost, since it is one more thing to understand.
 	const worthwhile = 0.97
 	plan := s.plan
 	plan.Factor, plan.Cautious = margin, true
 	targets, minimums := s.targets(), s.minimums(margin)
+	var best choice
 	for _, behavior := range s.behaviors() {
-		if best != nil {
-			limits.PodSyncs = int(worthwhile * float64(limits.PodSyncs))
-		}
-		found := false
-		for t, m := len(targets)-1, len(minimums)-1; t >= 0 && m >= 0; {
-			candidate := s.candidate(targets[t], minimums[m], behavior)
-			score, within := replay.Measure(s.demand, plan.With(candidate), limits)
-			switch {
-			case within:
-				best, found, limits.PodSyncs = candidate, true, score.PodSyncs-1
-				m--
-			case score.ShortSyncs > limits.ShortSyncs:
-				t--
-			default: // it costs too much, and so does any lower target at this minimum
-				m--
-			}
-		}
-		if best != nil && !found {
-			limits.PodSyncs = int(float64(limits.PodSyncs) / worthwhile)
+		if found := s.walk(plan, targets, minimums, behavior, limits); found.hpa != nil {
+			best = found
+			limits.PodSyncs = int(worthwhile * float64(best.podSyncs))
 		}
 	}
-	if best != nil {
-		best = s.withLeastChange(best, plan, limits)
+	if best.hpa == nil {
+		return nil
+	}
+	return s.withLeastChange(best, plan, limits)
+}
+
+// choice is some settings, and what they cost.
+type choice struct {
+	hpa      *snapshot.HPA
+	podSyncs int
+}
+
+// walk finds the cheapest target and minimum for one behavior.
+//
+// A higher minimum and a lower target both cost more and are short less. So it follows the edge
+// between the settings that are short for too long and the others, and tries few of either.
+func (s *search) walk(plan replay.Plan, targets []float64, minimums []int32, b *behavior, limits replay.Limits) choice {
+	var best choice
+	for t, m := len(targets)-1, len(minimums)-1; t >= 0 && m >= 0; {
+		candidate := s.candidate(targets[t], minimums[m], b)
+		score, within := replay.Measure(s.demand, plan.With(candidate), limits)
+		switch {
+		case within:
+			best = choice{candidate, score.PodSyncs}
+			limits.PodSyncs = score.PodSyncs - 1
+			m--
+		case score.ShortSyncs > limits.ShortSyncs:
+			t--
+		default: // it costs too much, and so does any lower target at this minimum
+			m--
+		}
 	}
 	return best
 }
 
-// withLeastChange keeps the present target where another one gains next to nothing, as at a minimum that is never left.
-func (s *search) withLeastChange(best *snapshot.HPA, plan replay.Plan, limits replay.Limits) *snapshot.HPA {
+// withLeastChange keeps the present target where another gains next to nothing, as at a minimum that is never left.
+func (s *search) withLeastChange(best choice, plan replay.Plan, limits replay.Limits) *snapshot.HPA {
 	const nextToNothing = 1.02
-	score, _ := replay.Measure(s.demand, plan.With(best), replay.Until(limits.Until))
-	limits.PodSyncs = int(nextToNothing * float64(score.PodSyncs))
-	plainer := s.candidate(s.present.Metrics[s.lead].Target, best.Min, best.Behavior)
+	limits.PodSyncs = int(nextToNothing * float64(best.podSyncs))
+	plainer := s.candidate(s.present.Metrics[s.lead].Target, best.hpa.Min, best.hpa.Behavior)
 	if _, within := replay.Measure(s.demand, plan.With(plainer), limits); within {
 		return plainer
 	}
-	return best
+	return best.hpa
 }
 
-func (s *search) candidate(target float64, minimum int32, b *autoscalingv2.HorizontalPodAutoscalerBehavior) *snapshot.HPA {
+func (s *search) candidate(target float64, minimum int32, b *behavior) *snapshot.HPA {
 	hpa := *s.present
 	hpa.Min, hpa.Behavior, hpa.Metrics = minimum, b, slices.Clone(hpa.Metrics)
 	hpa.Metrics[s.lead].Target = target

@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"io"
@@ -36,22 +37,28 @@ type traffic struct {
 	// peakHour is when it is busiest, and weekend what is left of the daily wave on Saturday and Sunday.
 	peakHour, weekend float64
 	// rush is the height of the rushes, which come about once a day.
-	rush    float64
-	startup time.Duration
+	rush float64
+	// rushLasts is from a rush's start to its end. It is 40 minutes unless set.
+	rushLasts time.Duration
+	startup   time.Duration
 }
 
 var traffics = map[string]traffic{
 	"web":      {night: 1800, day: 9500, peakHour: 14, weekend: 0.6, rush: 2500, startup: 30 * time.Second},
 	"checkout": {night: 500, day: 4100, peakHour: 19, weekend: 1.1, rush: 900, startup: 45 * time.Second},
 	"search":   {night: 1200, day: 5200, peakHour: 15, weekend: 0.8, rush: 700, startup: 15 * time.Second},
-	"catalog":  {night: 900, day: 4800, peakHour: 13, weekend: 0.7, rush: 1200, startup: 90 * time.Second},
-	"reports":  {night: 150, day: 520, peakHour: 10, weekend: 0.1, rush: 150, startup: 30 * time.Second},
-	"mailer":   {night: 100, day: 900, peakHour: 9, weekend: 0.3, rush: 700, startup: 15 * time.Second},
+	"catalog": {
+		night: 900, day: 4800, peakHour: 13, weekend: 0.7, rush: 2200, rushLasts: 12 * time.Minute,
+		startup: 90 * time.Second,
+	},
+	"reports": {night: 150, day: 520, peakHour: 10, weekend: 0.1, rush: 150, startup: 30 * time.Second},
+	"mailer":  {night: 100, day: 900, peakHour: 9, weekend: 0.3, rush: 700, startup: 15 * time.Second},
 }
 
 // play returns the load at each sync: a daily wave, rushes that build up over minutes, and noise.
 func (t traffic) play(syncs record.Grid) record.Series {
-	const rushEvery, rushLasts = 22 * time.Hour, 40 * time.Minute
+	const rushEvery = 22 * time.Hour
+	rushLasts := cmp.Or(t.rushLasts, 40*time.Minute)
 	random := rand.New(rand.NewPCG(uint64(t.day), 1))
 	load := make(record.Series, syncs.Len)
 	noise, rushAt := 0.0, time.Time{}
@@ -60,7 +67,8 @@ func (t traffic) play(syncs record.Grid) record.Series {
 		hour := now.Sub(now.Truncate(24 * time.Hour)).Hours()
 		wave := math.Pow(math.Cos((hour-t.peakHour)*math.Pi/24), 4)
 		// The day turns over in the trough, so that the weekend makes no step.
-		if day := now.Add(time.Duration(12-t.peakHour) * time.Hour).Weekday(); day == time.Saturday || day == time.Sunday {
+		day := now.Add(time.Duration(12-t.peakHour) * time.Hour).Weekday()
+		if day == time.Saturday || day == time.Sunday {
 			wave *= t.weekend
 		}
 		if now.Sub(rushAt) > rushLasts && random.Float64() < float64(syncs.Step)/float64(rushEvery) {
@@ -115,7 +123,8 @@ func recordOf(s *subject.Subject, grid record.Grid) *record.Record {
 
 	usage, status := &record.Usage{}, record.Unknown(grid.Len)
 	r := &record.Record{
-		Fine: grid, Coarse: record.Grid{Start: grid.Start, Step: time.Hour, Len: 1}, StateScrape: scrape, UsageScrape: scrape,
+		Fine: grid, Coarse: record.Grid{Start: grid.Start, Step: time.Hour, Len: 1},
+		StateScrape: scrape, UsageScrape: scrape,
 		Replicas: record.Unknown(grid.Len), Ready: record.Unknown(grid.Len), Startup: traffic.startup,
 		Usage: map[record.Resource]*record.Usage{record.PodCPU: usage},
 	}

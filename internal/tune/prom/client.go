@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
-	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/api"
@@ -16,9 +15,6 @@ import (
 	"github.com/prometheus/common/config"
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/common/version"
-
-	"hpa-doctor/internal/redact"
-	"hpa-doctor/internal/tune/record"
 )
 
 const (
@@ -32,6 +28,8 @@ type Server struct {
 	// Name says which, and holds no password.
 	Name string
 	api  v1.API
+	// timeouts counts those since the last answer, over all sessions.
+	timeouts atomic.Int32
 }
 
 // Dial returns the server at a URL, once it has answered. The file, if any, has the auth, TLS and headers.
@@ -46,7 +44,8 @@ func Dial(ctx context.Context, address, configFile string) (*Server, error) {
 			return nil, fmt.Errorf("--prometheus.config.file: %w", err)
 		}
 	}
-	client, err := config.NewClientFromConfig(*settings, "prometheus", config.WithUserAgent("hpa-doctor/"+version.Version))
+	userAgent := config.WithUserAgent("hpa-doctor/" + version.Version)
+	client, err := config.NewClientFromConfig(*settings, "prometheus", userAgent)
 	if err != nil {
 		return nil, fmt.Errorf("--prometheus.config.file: %w", err)
 	}
@@ -81,99 +80,4 @@ func (s *Server) ping(ctx context.Context, query string, at time.Time) (bool, er
 	}
 	vector, _ := value.(model.Vector)
 	return len(vector) > 0, nil
-}
-
-// statusError is an answer that is not the query API's own.
-type statusError struct {
-	code int
-	body string
-}
-
-func (e *statusError) Error() string {
-	status := fmt.Sprintf("%d %s", e.code, http.StatusText(e.code))
-	if e.body == "" || strings.HasPrefix(e.body, "<") || strings.EqualFold(e.body, http.StatusText(e.code)) {
-		return status
-	}
-	return status + ": " + e.body
-}
-
-func statusErrorOf(response *http.Response) error {
-	const longestQuote = 300
-	body, _ := io.ReadAll(io.LimitReader(response.Body, longestQuote)) // the status alone will do
-	return &statusError{response.StatusCode, strings.TrimSpace(string(body))}
-}
-
-// Error is a query's failure, worded to follow "Prometheus".
-type Error struct {
-	text string
-	// TooLarge means that a smaller query may succeed. Any other failure is likely to meet every query.
-	TooLarge bool
-	// isBusy means that the same query may succeed later.
-	isBusy bool
-}
-
-func (e *Error) Error() string { return e.text }
-
-// Is implements errors.Is.
-func (e *Error) Is(target error) bool { return e.TooLarge && target == record.ErrTooLarge }
-
-// explain names the cause of a failure, and what to do about it.
-func explain(err error) *Error {
-	failure := func(format string, args ...any) *Error {
-		return &Error{text: redact.Credentials(fmt.Sprintf(format, args...))}
-	}
-	tooLarge := func(e *Error) *Error {
-		e.TooLarge = true
-		return e
-	}
-	if status, ok := errors.AsType[*statusError](err); ok {
-		switch status.code {
-		case http.StatusUnauthorized:
-			return failure("wants credentials, or refused those given (%s); put them in --prometheus.config.file", status)
-		case http.StatusForbidden:
-			return failure("does not let this user query (%s)", status)
-		case http.StatusNotFound:
-			return failure("has no query API at that path (%s); Mimir's ends in /prometheus, "+
-				"and a VictoriaMetrics cluster's in /select/0/prometheus", status)
-		case http.StatusTooManyRequests:
-			return &Error{text: failure("limits the rate of queries (%s)", status).text, isBusy: true}
-		}
-		if status.code == http.StatusGatewayTimeout || mentions(status.body, "timeout", "timed out") {
-			return tooLarge(failure("timed out (%s)", status))
-		}
-		if status.code == http.StatusRequestEntityTooLarge || isLimit(status.body) {
-			return tooLarge(failure("refused a query as over its limit (%s)", status))
-		}
-		return failure("answered %s", status)
-	}
-	if refusal, ok := errors.AsType[*v1.Error](err); ok {
-		switch {
-		case refusal.Type == v1.ErrBadResponse:
-			return failure("gave an answer that is cut off or not the query API's, as a login page would be (%s)", refusal.Msg)
-		case isLimit(refusal.Msg):
-			return tooLarge(failure("refused a query as over its limit (%s)", refusal.Msg))
-		}
-		return failure("refused a query (%s)", strings.TrimSpace(refusal.Msg+" "+refusal.Detail))
-	}
-	if errors.Is(err, context.DeadlineExceeded) {
-		return tooLarge(failure("timed out: it gave no answer"))
-	}
-	if request, ok := errors.AsType[*url.Error](err); ok { // its URL would repeat the whole query
-		err = request.Err
-	}
-	return failure("cannot be reached: %s", err)
-}
-
-// isLimit knows the words of Prometheus, Thanos, Mimir and VictoriaMetrics.
-func isLimit(message string) bool {
-	return mentions(message, "too many", "exceed", "limit", "more than", "not enough memory")
-}
-
-func mentions(message string, fragments ...string) bool {
-	for _, fragment := range fragments {
-		if strings.Contains(strings.ToLower(message), fragment) {
-			return true
-		}
-	}
-	return false
 }

@@ -121,7 +121,8 @@ func (s Service) throughProxy(config *rest.Config) (*Server, error) {
 
 func (s Service) failure(cause error, kubectlFlags []string) error {
 	const localPort = 9090
-	forward := remedy.Command{"port-forward", "-n", s.namespace, "service/" + s.name, fmt.Sprint(localPort, ":", s.port)}
-	return fmt.Errorf("through the API server's proxy, %s %w. Run `%s` in another terminal, "+
+	ports := fmt.Sprint(localPort, ":", s.port)
+	forward := remedy.Command{"port-forward", "-n", s.namespace, "service/" + s.name, ports}
+	return fmt.Errorf("%s, asked through the API server's proxy, %w. Run `%s` in another terminal, "+
 		"and add --prometheus.url=http://localhost:%d%s", s, cause, forward.Line(kubectlFlags), localPort, s.path)
 }

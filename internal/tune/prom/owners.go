@@ -45,8 +45,9 @@ func (b *batch) hpasOf(labels model.Metric) []int {
 	mayBeRevision := slices.Contains([]string{"", "ReplicaSet", "ReplicationController"}, owner.Kind)
 	makesPodsOf := func(w snapshot.Ref) bool {
 		suffix, hasPrefix := strings.CutPrefix(owner.Name, w.Name)
+		isSameKind := strings.EqualFold(owner.Kind, w.Kind) || owner.Kind == "" && w.Kind != "Deployment"
 		switch {
-		case owner.Name == w.Name && (strings.EqualFold(owner.Kind, w.Kind) || owner.Kind == "" && w.Kind != "Deployment"):
+		case owner.Name == w.Name && isSameKind:
 			return true
 		case !mayBeRevision:
 			return false
@@ -60,7 +61,9 @@ func (b *batch) hpasOf(labels model.Metric) []int {
 
 // sumByOwner runs a query of sums with podMark, and adds up the owners of each of some HPAs.
 // An HPA of which the answer has nothing has no entry.
-func (b *batch) sumByOwner(query string, grid record.Grid, atOnce time.Duration, scale float64, which []int) map[int]*record.Usage {
+func (b *batch) sumByOwner(
+	query string, grid record.Grid, atOnce time.Duration, scale float64, which []int,
+) map[int]*record.Usage {
 	sums := map[int]*record.Usage{}
 	b.queryRange(query, grid, atOnce, func(labels model.Metric) func(int, float64) {
 		var groups []*record.Pods

@@ -29,7 +29,8 @@ const (
 )
 
 // matcher is one label matcher. A shell may have taken the quotes off its value.
-var matcher = regexp.MustCompile(`^\s*([a-zA-Z_]\w*)\s*(=~|!~|!=|=)\s*("(?:[^"\\]|\\.)*"|'[^'\\]*'|[^\s,"'{}]+)\s*(,|$)`)
+var matcher = regexp.MustCompile(`^\s*([a-zA-Z_]\w*)\s*(=~|!~|!=|=)\s*` +
+	`("(?:[^"\\]|\\.)*"|'[^'\\]*'|[^\s,"'{}]+)\s*(,|$)`)
 
 // ParseSelector reads label matchers, as in cluster="prod", with or without braces.
 func ParseSelector(text string) ([]string, error) {
@@ -137,7 +138,7 @@ func (s *scope) containerUse(r record.Resource) string {
 // usage sums a resource by owner, with the pods that have settled apart from the others.
 func (s *scope) usage(r record.Resource) string {
 	old := s.owners(" offset " + model.Duration(record.SettledAge).String())
-	unready := fmt.Sprintf("min_over_time(%s) == 0", over(s.podSeries("kube_pod_status_ready", `condition="true"`), s.window))
+	unready := fmt.Sprintf("min_over_time(%s) == 0", over(s.readiness(), s.window))
 	settled := fmt.Sprintf("%s and on (pod) %s unless on (pod) (%s)", s.owners(""), old, unready)
 	owners := fmt.Sprintf(`label_replace(%s, "settled", "true", "pod", ".*") or on (pod) %s`, settled, s.owners(""))
 	return s.byOwner(owners, fmt.Sprintf("sum by (pod) (%s)", s.containerUse(r)))
@@ -178,8 +179,10 @@ func (s *scope) startup() string {
 		s.owners(""), s.podSeries("kube_pod_status_ready_time"), s.podSeries("kube_pod_created"), longest.Seconds())
 }
 
+func (s *scope) readiness() string { return s.podSeries("kube_pod_status_ready", `condition="true"`) }
+
 func (s *scope) readyPods() string {
-	return s.byOwner(s.owners(""), fmt.Sprintf("max by (pod) (%s)", s.podSeries("kube_pod_status_ready", `condition="true"`)))
+	return s.byOwner(s.owners(""), fmt.Sprintf("max by (pod) (%s)", s.readiness()))
 }
 
 // scrapeInterval is the seconds between cAdvisor's last two samples.
@@ -194,7 +197,7 @@ func (s *scope) ofHPAs(name string, hpas []string) string {
 
 // replicas falls back on the count that the HPA found, since one that has never worked desires 0.
 func (s *scope) replicas(hpas []string) string {
-	return fmt.Sprintf("%s > 0 or %s", s.ofHPAs("status_desired_replicas", hpas), s.ofHPAs("status_current_replicas", hpas))
+	return s.ofHPAs("status_desired_replicas", hpas) + " > 0 or " + s.ofHPAs("status_current_replicas", hpas)
 }
 
 func (s *scope) metricsOf(name string, hpas []string) string {
@@ -204,6 +207,7 @@ func (s *scope) metricsOf(name string, hpas []string) string {
 
 // status leaves out the times at which the HPA was failing, since its status then keeps old values.
 func (s *scope) status(hpas []string) string {
-	failing := s.series(hpaSeries+"status_condition", oneOf(hpaLabel, hpas), `condition="ScalingActive"`, `status="false"`)
+	failing := s.series(hpaSeries+"status_condition", oneOf(hpaLabel, hpas),
+		`condition="ScalingActive"`, `status="false"`)
 	return fmt.Sprintf("%s unless on (%s) (%s == 1)", s.metricsOf("status_target_metric", hpas), hpaLabel, failing)
 }

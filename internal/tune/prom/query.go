@@ -37,15 +37,19 @@ func (s *session) queryRange(query string, grid record.Grid, atOnce time.Duratio
 			return s.server.api.QueryRange(ctx, query, span)
 		})
 		if err != nil {
-			if steps = count / 2; !err.TooLarge || steps < fewestSteps {
+			steps = count / 2
+			if !err.isTooLarge() || steps < fewestSteps {
 				s.err = err
 			}
 			continue
 		}
 		for _, series := range matrix {
 			take := visit(series.Metric)
+			if take == nil {
+				continue
+			}
 			for _, sample := range series.Values {
-				if i := grid.Index(sample.Timestamp.Time()); take != nil && i >= first && i < first+count {
+				if i := grid.Index(sample.Timestamp.Time()); i >= first && i < first+count {
 					take(i, float64(sample.Value))
 				}
 			}
@@ -71,20 +75,29 @@ func (s *session) rawSamples(selector string, at time.Time) model.Matrix {
 type request func(context.Context) (model.Value, v1.Warnings, v1.Infos, error)
 
 // ask makes one request, and repeats it a few times for a server that says that it is busy.
-func (s *session) ask(do request) (model.Matrix, *Error) {
-	const longestPause = 8 * time.Second
+func (s *session) ask(do request) (model.Matrix, *failure) {
+	const (
+		longestPause = 8 * time.Second
+		// mostTimeouts in a row mean a server in trouble, which more queries would only add to.
+		mostTimeouts = 4
+	)
 	for pause := time.Second; ; pause *= 2 {
 		ctx, cancel := context.WithTimeout(s.ctx, queryTimeout)
 		value, warnings, _, err := do(ctx)
 		cancel()
 		s.asked()
 		if err == nil {
+			s.server.timeouts.Store(0)
 			s.keepWarnings(warnings)
 			matrix, _ := value.(model.Matrix)
 			return matrix, nil
 		}
 		failure := explain(err)
-		if !failure.isBusy || pause > longestPause {
+		if failure.cause == timedOut && s.server.timeouts.Add(1) >= mostTimeouts {
+			return nil, failed(lasting, "%s, %d times in a row; ask for fewer HPAs or a shorter --since",
+				failure, mostTimeouts)
+		}
+		if failure.cause != busy || pause > longestPause {
 			return nil, failure
 		}
 		select {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -71,7 +72,8 @@ func (r *Reader) Read(ctx context.Context, wanted []record.Wanted, from, to time
 	}
 	for _, rec := range b.records {
 		if len(b.warnings) > 0 {
-			rec.Faults = append(rec.Faults, fmt.Sprintf("Prometheus warned that its answer may be partial: %s.", b.warnings[0]))
+			rec.Faults = append(rec.Faults,
+				fmt.Sprintf("Prometheus warned that its answer may be partial: %s.", b.warnings[0]))
 		}
 	}
 	return b.records, nil
@@ -136,8 +138,8 @@ func (b *batch) eachHPA(grid record.Grid, field func(*record.Record) *record.Ser
 func (b *batch) readCounts() {
 	b.queryRange(b.replicas(b.hpaNames(nil)), b.fine, day,
 		b.eachHPA(b.fine, func(r *record.Record) *record.Series { return &r.Replicas }))
-	b.readReady("Deployment", "deployment", "kube_deployment_status_replicas_ready", "kube_deployment_status_replicas_available")
-	b.readReady("StatefulSet", "statefulset", "kube_statefulset_status_replicas_ready", "kube_statefulset_status_replicas_available")
+	b.readReady("Deployment")
+	b.readReady("StatefulSet")
 
 	// Other kinds, such as a Rollout, have no series of their own.
 	lacking := func() []int {
@@ -170,7 +172,9 @@ func (b *batch) indexes(include func(i int) bool) []int {
 }
 
 // readReady reads the ready count of the targets of one kind, from the first of two series that there is.
-func (b *batch) readReady(kind, label, ready, available string) {
+func (b *batch) readReady(kind string) {
+	label := strings.ToLower(kind)
+	ready, available := "kube_"+label+"_status_replicas_ready", "kube_"+label+"_status_replicas_available"
 	targets := map[string][]int{}
 	var names []string
 	for i, w := range b.wanted {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -52,7 +51,8 @@ func (b *batch) survey() (first, last time.Time, err error) {
 	}
 	lack := "Prometheus has no " + series + " for it in that time. That series comes from kube-state-metrics 2."
 	if len(byHPA) == 0 && b.isScrapedWithoutHonorLabels(series) {
-		lack = "Prometheus has " + series + " under exported_namespace. Scrape kube-state-metrics with honorLabels: true."
+		lack = "Prometheus has " + series + " under exported_namespace. " +
+			"Scrape kube-state-metrics with honorLabels: true."
 	}
 	for i, w := range b.wanted {
 		if len(byHPA[w.HPA.Name]) == 0 {
@@ -81,7 +81,8 @@ func findClusters(copies []*scraped) *ClustersError {
 		for _, other := range copies[:i] {
 			differing := differingLabels(a.labels, other.labels)
 			label := slices.IndexFunc(differing, func(name model.LabelName) bool {
-				return strings.Contains(strings.ToLower(string(name)), "cluster") && a.labels[name] != "" && other.labels[name] != ""
+				isInBoth := a.labels[name] != "" && other.labels[name] != ""
+				return isInBoth && mentions(string(name), "cluster")
 			})
 			if label >= 0 || len(differing) > 0 && mostlyDiffer(a.counts, other.counts) {
 				name := differing[max(0, label)]
@@ -96,7 +97,9 @@ func findClusters(copies []*scraped) *ClustersError {
 
 // differingLabels puts last those that only say what was scraped, since they change and make a poor selector.
 func differingLabels(a, b model.Metric) []model.LabelName {
-	ofScrape := []model.LabelName{"instance", "pod", "job", "service", "endpoint", "container", "node", "prometheus_replica"}
+	ofScrape := []model.LabelName{
+		"instance", "pod", "job", "service", "endpoint", "container", "node", "prometheus_replica",
+	}
 	var names []model.LabelName
 	for name := range model.LabelSet(a).Merge(model.LabelSet(b)) {
 		if a[name] != b[name] {

@@ -2,6 +2,7 @@
 package replay
 
 import (
+	"maps"
 	"math"
 
 	"hpa-doctor/internal/replicas"
@@ -42,6 +43,17 @@ type Size struct {
 	Requests map[record.Resource]float64
 	// CPULimit is 0 if nothing bounds the pod.
 	CPULimit float64
+}
+
+// WithCPU returns the size with another CPU request, for the whole pod or for one container.
+func (s Size) WithCPU(resource record.Resource, request float64) Size {
+	s.Requests = maps.Clone(s.Requests)
+	s.Requests[record.PodCPU] += request - s.Requests[resource]
+	s.Requests[resource] = request
+	if s.CPULimit > 0 { // the API server takes no limit below the request
+		s.CPULimit = max(s.CPULimit, s.Requests[record.PodCPU])
+	}
+	return s
 }
 
 // With returns the plan with one HPA in every phase.
@@ -106,6 +118,9 @@ func (p Plan) yardsticks(d *demand.Demand, size Size) []yardstick {
 	}
 	return all
 }
+
+// CanBeShort reports whether any of the running metrics could show a shortage.
+func (p Plan) CanBeShort(d *demand.Demand) bool { return len(p.yardsticks(d, p.Last().Size)) > 0 }
 
 // sliver stands in for the ready pods when there is none, so that the strain stays finite.
 const sliver = 0.5

@@ -89,7 +89,7 @@ func (p *player) play(limits Limits) (score Score, within bool) {
 	d, phases := p.demand, p.plan.Phases
 	playing := false
 	for sync := range limits.Until {
-		for len(phases) > 0 && (sync == 0 && p.hpa == nil || phases[0].From <= sync) {
+		for len(phases) > 0 && (p.hpa == nil || phases[0].From <= sync) {
 			p.enter(phases[0])
 			phases = phases[1:]
 		}
@@ -116,7 +116,9 @@ func (p *player) play(limits Limits) (score Score, within bool) {
 		if sync < d.First {
 			continue
 		}
-		score.Syncs, score.PodSyncs, score.Peak = score.Syncs+1, score.PodSyncs+int(p.count), max(score.Peak, p.count)
+		score.Syncs++
+		score.PodSyncs += int(p.count)
+		score.Peak = max(score.Peak, p.count)
 		if pressure > 1 {
 			score.ShortSyncs++
 		}
@@ -160,7 +162,8 @@ func (p *player) resume(sync int, recorded int32) {
 	}
 	running := p.plan.Running
 	asksAsRunning := p.hpa.Min == running.Min && slices.Equal(p.hpa.Metrics, running.Metrics)
-	if !isFirst || asksAsRunning || replicas.Down(p.hpa).Disabled() { // a window or a policy may hold the count up
+	// A window or a policy may hold the count up.
+	if !isFirst || asksAsRunning || replicas.Down(p.hpa).Disabled() {
 		count = max(count, p.count)
 	}
 	p.setAllReady(max(p.hpa.Min, min(count, p.hpa.Max)))
@@ -206,7 +209,8 @@ func (p *player) observe(sync int) {
 		case in.isCPU && ready > 0 && len(p.pods.young) > 0:
 			counted = min(ready, p.pods.readyBy(sync-sampleDelay))
 			countedWarming := max(0, p.warming-(ready-counted))
-			value = value*p.plan.Factor*float64(counted)/float64(ready) + p.demand.Warmup.CPU*float64(countedWarming)
+			value *= p.plan.Factor * float64(counted) / float64(ready)
+			value += p.demand.Warmup.CPU * float64(countedWarming)
 		default:
 			value *= p.plan.Factor
 		}

@@ -59,9 +59,11 @@ func (t *Trace) Shortages() []Shortage {
 			all = append(all, Shortage{From: syncs.Time(sync)})
 		}
 		s, m := &all[len(all)-1], t.moments[sync]
-		s.To, s.Minutes = syncs.Time(sync+1), s.Minutes+syncs.Step.Minutes()
+		s.To = syncs.Time(sync + 1)
+		s.Minutes += syncs.Step.Minutes()
 		s.unserved += float64(m.strain-1) * float64(max(1, m.ready))
-		if s.syncsHeld[m.hold]++; s.syncsHeld[m.hold] >= s.syncsHeld[s.HeldBy] {
+		s.syncsHeld[m.hold]++
+		if s.syncsHeld[m.hold] >= s.syncsHeld[s.HeldBy] {
 			s.HeldBy = m.hold
 		}
 		if float64(m.strain) > s.Peak {

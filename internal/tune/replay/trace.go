@@ -104,7 +104,8 @@ func (t *Trace) Totals() Totals {
 				continue
 			}
 			recordedHere += count
-			totals.Known, totals.Peak = totals.Known+step, max(totals.Peak, m.replicas)
+			totals.Known += step
+			totals.Peak = max(totals.Peak, m.replicas)
 			totals.PodHours += float64(m.replicas) * step.Hours()
 			totals.CoreHours += float64(m.replicas) * step.Hours() * cores
 			if m.strain > 1 {
@@ -158,7 +159,8 @@ func (t *Trace) FitSince(first int) Fit {
 	var sum float64
 	for sync, count := range t.Counts() {
 		if recorded := t.demand.Replicas.Or(sync, 0); sync >= first {
-			sum, fit.Over = sum+recorded, fit.Over+t.demand.Syncs.Step
+			sum += recorded
+			fit.Over += t.demand.Syncs.Step
 			fit.Total += float64(count) - recorded
 			fit.EachStep += math.Abs(float64(count) - recorded)
 		}

@@ -46,7 +46,8 @@ func (s *Subject) Floor() Floor {
 		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
 		if err == nil && selector.Matches(podLabels) {
 			raise(fewestToEvict(budget, s.HPA.Min),
-				"The minimum goes no lower, or PodDisruptionBudget %s would keep nodes from being drained.", budget.Name)
+				"The minimum goes no lower, or PodDisruptionBudget %s would keep nodes from being drained.",
+				budget.Name)
 		}
 	}
 	floor.Replicas = min(floor.Replicas, s.HPA.Min)

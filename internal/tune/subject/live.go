@@ -80,7 +80,8 @@ func (l *Lister) Objects(ctx context.Context, all []*snapshot.Evidence, allNames
 	for _, e := range all {
 		namespaces[e.HPA.Namespace] = true
 		if kind := e.Target.Kind; kind.Scalable {
-			workloads[schema.GroupVersionResource{Group: kind.Group, Version: kind.Version, Resource: kind.Resource}] = true
+			version := schema.GroupVersion{Group: kind.Group, Version: kind.Version}
+			workloads[version.WithResource(kind.Resource)] = true
 		}
 	}
 	scopes := slices.Sorted(maps.Keys(namespaces))

@@ -49,9 +49,11 @@ const (
 	budgetKind = "PodDisruptionBudget"
 )
 
-// Keeps reports whether Add has a use for objects of a kind.
+// Keeps reports whether NewObjects has a use for objects of a kind.
 func Keeps(kind string) bool {
-	workloads := []string{"Deployment", "StatefulSet", "ReplicaSet", "ReplicationController", "Rollout", "DeploymentConfig"}
+	workloads := []string{
+		"Deployment", "StatefulSet", "ReplicaSet", "ReplicationController", "Rollout", "DeploymentConfig",
+	}
 	return kind == hpaKind || kind == scalerKind || kind == budgetKind || slices.Contains(workloads, kind)
 }
 
@@ -106,15 +108,15 @@ func (o *Objects) addAutoscaler(a *autoscaler) error {
 	switch known := o.autoscalers[a.hpa.Key]; {
 	case known == nil, known.hpa.Missing && !a.hpa.Missing:
 		o.autoscalers[a.hpa.Key] = a
-	case known.hpa.Missing == a.hpa.Missing && !SameSettings(known.hpa, a.hpa):
+	case known.hpa.Missing == a.hpa.Missing && !sameSettings(known.hpa, a.hpa):
 		return errTwice
 	}
 	return nil
 }
 
-// SameSettings reports whether two HPAs have the same bounds, metrics and behavior.
-func SameSettings(a, b *snapshot.HPA) bool {
-	return a.Min == b.Min && a.Max == b.Max && slices.Equal(a.Metrics, b.Metrics) && reflect.DeepEqual(a.Behavior, b.Behavior)
+func sameSettings(a, b *snapshot.HPA) bool {
+	return a.Min == b.Min && a.Max == b.Max && slices.Equal(a.Metrics, b.Metrics) &&
+		reflect.DeepEqual(a.Behavior, b.Behavior)
 }
 
 func (o *Objects) addTemplate(in *unstructured.Unstructured) error {

@@ -67,7 +67,8 @@ func (s *Subject) changes(advised *snapshot.HPA) []string {
 	note(maximum, s.HPA.Max, advised.Max)
 	note("behavior.scaleDown.stabilizationWindowSeconds",
 		replicas.Down(s.HPA).Window.Seconds(), replicas.Down(advised).Window.Seconds())
-	if s.HPA.Behavior != nil && advised.Behavior != nil && !reflect.DeepEqual(advised.Behavior.ScaleUp, s.HPA.Behavior.ScaleUp) {
+	before, after := s.HPA.Behavior, advised.Behavior
+	if before != nil && after != nil && !reflect.DeepEqual(before.ScaleUp, after.ScaleUp) {
 		changes = append(changes, "behavior.scaleUp back to its defaults")
 	}
 	return changes

@@ -75,7 +75,8 @@ func targetIn(spec *autoscalingv2.MetricSpec) *autoscalingv2.MetricTarget {
 func targetOf(m *snapshot.Metric) autoscalingv2.MetricTarget {
 	switch m.Goal {
 	case snapshot.Utilization:
-		return autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: new(int32(m.Target))}
+		percent := int32(m.Target)
+		return autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: &percent}
 	case snapshot.AverageValue:
 		return autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: TargetQuantity(m)}
 	}

@@ -31,7 +31,11 @@ func New(e *snapshot.Evidence, objects *Objects, kubectlFlags []string) *Subject
 
 // Wanted says whose record to read. More metrics are those of a trial.
 func (s *Subject) Wanted(more []snapshot.Metric) record.Wanted {
-	w := record.Wanted{HPA: s.HPA.Key, Owners: []snapshot.Ref{s.HPA.Target}, Metrics: slices.Concat(s.HPA.Metrics, more)}
+	w := record.Wanted{
+		HPA:     s.HPA.Key,
+		Owners:  []snapshot.Ref{s.HPA.Target},
+		Metrics: slices.Concat(s.HPA.Metrics, more),
+	}
 	if kind := s.Target.Kind.Kind; kind != "" { // the HPA may have it in lower case
 		w.Owners[0].Kind = kind
 	}

@@ -80,7 +80,8 @@ func (t *Trial) For(s *Subject) (*Tried, error) {
 		hpa.Max = t.Max
 	}
 	if hpa.Min > hpa.Max {
-		return nil, fmt.Errorf("the minimum of %d would be above the maximum of %d; give both --min and --max", hpa.Min, hpa.Max)
+		return nil, fmt.Errorf("the minimum of %d would be above the maximum of %d; give both --min and --max",
+			hpa.Min, hpa.Max)
 	}
 	if err := t.Target.apply(&hpa); err != nil {
 		return nil, err
@@ -113,7 +114,7 @@ func (t Target) apply(hpa *snapshot.HPA) error {
 		return nil
 	}
 	hpa.Metrics = slices.Clone(hpa.Metrics)
-	m := &hpa.Metrics[max(0, slices.IndexFunc(hpa.Metrics, func(m snapshot.Metric) bool { return m.Measures(snapshot.CPU) }))]
+	m := &hpa.Metrics[max(0, cpuMetricOf(hpa))]
 	target := t.thousandths
 	if m.Goal == snapshot.Utilization {
 		target = t.percent
@@ -153,22 +154,23 @@ func (t *Trial) resizing(s *Subject, hpa *snapshot.HPA) func(replay.Size) replay
 			size.CPULimit = cpuLimitOf(written)
 		}
 		if t.CPURequest > 0 {
-			setCPURequest(&size, hpa, t.CPURequest)
+			size = size.WithCPU(countedCPU(hpa), t.CPURequest)
 		}
 		return size
 	}
 }
 
-func setCPURequest(size *replay.Size, hpa *snapshot.HPA, request float64) {
-	counted := record.PodCPU
-	if i := slices.IndexFunc(hpa.Metrics, func(m snapshot.Metric) bool { return m.Measures(snapshot.CPU) }); i >= 0 {
-		counted = record.ResourceOf(&hpa.Metrics[i])
+// cpuMetricOf returns the index of the first metric on CPU, or -1.
+func cpuMetricOf(hpa *snapshot.HPA) int {
+	return slices.IndexFunc(hpa.Metrics, func(m snapshot.Metric) bool { return m.Measures(snapshot.CPU) })
+}
+
+// countedCPU is the CPU that an HPA measures, or else that of whole pods.
+func countedCPU(hpa *snapshot.HPA) record.Resource {
+	if i := cpuMetricOf(hpa); i >= 0 {
+		return record.ResourceOf(&hpa.Metrics[i])
 	}
-	size.Requests[record.PodCPU] += request - size.Requests[counted]
-	size.Requests[counted] = request
-	if size.CPULimit > 0 { // the API server takes no limit below the request
-		size.CPULimit = max(size.CPULimit, size.Requests[record.PodCPU])
-	}
+	return record.PodCPU
 }
 
 func podOf(containers []snapshot.Container) *snapshot.Pod {

@@ -39,9 +39,15 @@ func HTML(w io.Writer, r *tune.Result, scope string) error {
 	}
 	sum := totalsOf(r)
 	return page.Execute(w, map[string]any{
-		"Period": periodText(r, scope), "Headlines": headlines(r), "HPAs": ordered(r), "ShortMeans": shortMeans(r.HPAs...),
-		"HasTrial": sum.tried > 0, "Saved": tune.CoresText(sum.saved - sum.spent), "Cores": tune.CoresText(sum.cores),
-		"Short": tune.MinutesText(sum.shortMinutes), "TriedShort": tune.MinutesText(sum.triedShortMinutes),
+		"Period":     periodText(r, scope),
+		"Headlines":  headlines(r),
+		"HPAs":       ordered(r),
+		"Glossary":   coresMean + " " + shortMeans(r.HPAs...),
+		"HasTrial":   sum.tried > 0,
+		"Saved":      tune.CoresText(sum.saved - sum.spent),
+		"Cores":      tune.CoresText(sum.cores),
+		"Short":      tune.MinutesText(sum.shortMinutes),
+		"TriedShort": tune.MinutesText(sum.triedShortMinutes),
 		"TriedCores": tune.CoresText(sum.triedCores),
 	})
 }

@@ -11,7 +11,9 @@ import (
 	"hpa-doctor/internal/tune"
 )
 
-var trustStyles = map[tune.Trust]terminal.Style{tune.Good: terminal.Green, tune.Poor: terminal.Yellow, tune.None: terminal.Faint}
+var trustStyles = map[tune.Trust]terminal.Style{
+	tune.Good: terminal.Green, tune.Poor: terminal.Yellow, tune.None: terminal.Faint,
+}
 
 // Text prints a table of the fleet, or each HPA in detail.
 func Text(screen terminal.Screen, r *tune.Result, scope string, inDetail bool) error {
@@ -29,9 +31,10 @@ func Text(screen terminal.Screen, r *tune.Result, scope string, inDetail bool) e
 		printFleet(p, r)
 	}
 	p.Gap()
-	p.Paragraph(terminal.Span{}, shortMeans(r.HPAs...))
+	p.Paragraph(terminal.Span{}, coresMean+" "+shortMeans(r.HPAs...))
 	if first := ordered(r)[0]; !inDetail {
-		p.Paragraph(terminal.Span{}, fmt.Sprintf("For the chart, the shortages and the patch of one, add its name, as in %s/%s.",
+		p.Paragraph(terminal.Span{}, fmt.Sprintf(
+			"For the chart, the shortages and the patch of one, add its name, as in %s/%s.",
 			first.Namespace, first.Name))
 	}
 	return p.Flush()
@@ -56,7 +59,8 @@ func printFleet(p *terminal.Page, r *tune.Result) {
 			triedShort, triedCores = short(t, t.Tried), plain.In(coresText(t, t.Tried))
 		}
 		rows = append(rows, []terminal.Span{
-			plain.In(t.Namespace + "/" + t.Name), plain.In(savingText(t)), short(t, t.Ran), plain.In(coresText(t, t.Ran)),
+			plain.In(t.Namespace + "/" + t.Name),
+			plain.In(savingText(t)), short(t, t.Ran), plain.In(coresText(t, t.Ran)),
 			triedShort, triedCores, plain.In(briefAdvice(t)),
 		})
 	}
@@ -95,7 +99,8 @@ func printFleetNotes(p *terminal.Page, r *tune.Result) {
 
 func printDetail(p *terminal.Page, r *tune.Result, t *tune.Tuning) {
 	p.Gap()
-	p.Line(terminal.Bold.In(t.Namespace+"/"+t.Name), terminal.Faint.In("  trust: "), trustStyles[t.Trust].In(string(t.Trust)))
+	p.Line(terminal.Bold.In(t.Namespace+"/"+t.Name),
+		terminal.Faint.In("  trust: "), trustStyles[t.Trust].In(string(t.Trust)))
 	if columns := columnsOf(t, r); len(columns) > 0 {
 		printComparison(p, t, columns)
 		printChart(p, r, t, columns)
@@ -158,7 +163,8 @@ func printChart(p *terminal.Page, r *tune.Result, t *tune.Tuning, columns []colu
 		return levels[max(0, min(len(levels), int(math.Ceil(pods/top*float64(len(levels)))))-1)]
 	}
 	p.Gap()
-	p.Line(terminal.Label(""), terminal.Faint.In(fmt.Sprintf("Pods, from 0 to %.0f. Load is in the pods that it fills.", top)))
+	legend := fmt.Sprintf("Pods, from 0 to %.0f. Load is how many it would fill.", top)
+	p.Line(terminal.Label(""), terminal.Faint.In(legend))
 	if t.Replayed != nil {
 		load := drawRow(t.Replayed.Chart, width, func(c tune.Column) rune { return bar(c.Known, float64(c.Needed)) })
 		p.Line(terminal.Label("Load"), terminal.Faint.In(load))
@@ -196,11 +202,7 @@ func chartTop(columns []column) float64 {
 func drawRow(chart []tune.Column, width int, draw func(tune.Column) rune) string {
 	joined := make([]tune.Column, width)
 	for i, c := range chart {
-		j := &joined[i*width/len(chart)]
-		*j = tune.Column{
-			Known: j.Known || c.Known, Short: j.Short || c.Short,
-			Replicas: max(j.Replicas, c.Replicas), Needed: max(j.Needed, c.Needed),
-		}
+		joined[i*width/len(chart)].Add(c)
 	}
 	var row []rune
 	for _, c := range joined {

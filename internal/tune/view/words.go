@@ -6,17 +6,13 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"hpa-doctor/internal/prose"
-	"hpa-doctor/internal/replicas"
 	"hpa-doctor/internal/tune"
-	"hpa-doctor/internal/tune/advice"
 	"hpa-doctor/internal/tune/replay"
-	"hpa-doctor/internal/tune/subject"
 )
 
-// This file has the words and the tables that the terminal and the page share.
+// This file has the words that the terminal and the page share.
 
 func periodText(r *tune.Result, scope string) string {
 	return fmt.Sprintf("%s in %s, from %s to %s UTC. History: %s.", prose.Count(len(r.HPAs), "HPA"), scope,
@@ -43,8 +39,10 @@ func isShort(t *tune.Tuning, run *tune.Run) bool {
 func totalsOf(r *tune.Result) totals {
 	var sum totals
 	for _, t := range r.HPAs {
-		sum.cores, sum.shortMinutes = sum.cores+t.Cores(t.Ran), sum.shortMinutes+t.ShortMinutes()
-		sum.saved, sum.spent = sum.saved+max(0, t.SavedCores()), sum.spent+max(0, -t.SavedCores())
+		sum.cores += t.Cores(t.Ran)
+		sum.shortMinutes += t.ShortMinutes()
+		sum.saved += max(0, t.SavedCores())
+		sum.spent += max(0, -t.SavedCores())
 		if t.Trust == tune.Good {
 			sum.good++
 		}
@@ -56,7 +54,8 @@ func totalsOf(r *tune.Result) totals {
 		}
 		if t.Tried != nil {
 			sum.tried++
-			sum.triedCores, sum.triedShortMinutes = sum.triedCores+t.Cores(t.Tried), sum.triedShortMinutes+t.Tried.ShortMinutes
+			sum.triedCores += t.Cores(t.Tried)
+			sum.triedShortMinutes += t.Tried.ShortMinutes
 		}
 		if isShort(t, t.Tried) {
 			sum.triedShort++
@@ -85,10 +84,10 @@ func headlines(r *tune.Result) []string {
 		add("%s ran short for over 0.1%% of the time.", prose.Count(sum.short, "HPA"))
 	}
 	if sum.spent > 0 {
-		add("The advice against that takes %s cores.", tune.CoresText(sum.spent))
+		add("Ending the shortages takes %s more cores.", tune.CoresText(sum.spent))
 	}
 	if doubted := len(r.HPAs) - sum.good; doubted > 0 {
-		add("The history is not enough to advise on %s.", prose.Count(doubted, "HPA"))
+		add("The history gives no ground for advice on %s.", prose.Count(doubted, "HPA"))
 	}
 	if r.Unfinished > 0 {
 		add("This leaves out %s that the run did not reach.", prose.Count(r.Unfinished, "HPA"))
@@ -111,10 +110,12 @@ func ordered(r *tune.Result) []*tune.Tuning {
 	})
 }
 
+const coresMean = "Cores are those that the pods request, on average."
+
 // shortMeans defines a shortage, and says how fine the data behind it is.
 func shortMeans(tunings ...*tune.Tuning) string {
-	text := "Short means that each ready pod had more load than it is given: its CPU request, or else its present target " +
-		"and the tolerance."
+	text := "Short means that the ready pods had more load than they are sized for: more CPU than they request, " +
+		"or more of another metric than today's target tolerates."
 	var coarsest float64
 	for _, t := range tunings {
 		coarsest = max(coarsest, t.ResolutionSeconds)
@@ -140,7 +141,7 @@ func savingText(t *tune.Tuning) string {
 
 // shortText claims no absence of shortage where the load is unknown.
 func shortText(t *tune.Tuning, run *tune.Run) string {
-	if run == nil || t.Trust == tune.None && run.ShortMinutes == 0 {
+	if run == nil || !t.ShortIsKnown {
 		return "?"
 	}
 	return tune.MinutesText(run.ShortMinutes)
@@ -156,7 +157,7 @@ func coresText(t *tune.Tuning, run *tune.Run) string {
 // briefAdvice fits the advice into a cell.
 func briefAdvice(t *tune.Tuning) string {
 	if t.Advice == nil {
-		return "none: trust is " + string(t.Trust)
+		return map[tune.Trust]string{tune.Poor: "none: the replay is in doubt", tune.None: "none: no data"}[t.Trust]
 	}
 	var changes []string
 	if t.Advised != nil {
@@ -172,128 +173,28 @@ func briefAdvice(t *tune.Tuning) string {
 	return cmp.Or(strings.Join(changes, ", "), t.Advice.Brief)
 }
 
-// column is one run in the comparison.
-type column struct {
-	Title string
-	*tune.Run
-}
-
-func columnsOf(t *tune.Tuning, r *tune.Result) []column {
-	tried := "Tried"
-	if r.Load != 1 {
-		tried += " ×" + prose.Decimal(r.Load, 2)
-	}
-	all := []column{{"Ran", t.Ran}, {"Replayed", t.Replayed}, {"Advised", t.Advised}, {tried, t.Tried}}
-	return slices.DeleteFunc(all, func(c column) bool { return c.Run == nil })
-}
-
-// row is one line of the comparison, with a cell for each run.
-type row struct {
-	Title string
-	Cells []string
-	// brief names a setting that advice may change.
-	brief string
-}
-
-func rowOf(title, brief string, runs []*tune.Run, cell func(*tune.Run) string) row {
-	r := row{Title: title, brief: brief}
-	for _, run := range runs {
-		r.Cells = append(r.Cells, cell(run))
-	}
-	return r
-}
-
-func (r row) varies() bool { return len(slices.Compact(slices.Clone(r.Cells))) > 1 }
-
-func settingRows(runs []*tune.Run) []row {
-	var rows []row
-	for _, run := range runs {
-		for i := range run.HPA.Metrics {
-			title := subject.MetricTitle(&run.HPA.Metrics[i]) + " target"
-			if !slices.ContainsFunc(rows, func(r row) bool { return r.Title == title }) {
-				rows = append(rows, rowOf(title, "target", runs, func(run *tune.Run) string { return targetIn(run, title) }))
-			}
-		}
-	}
-	rows = append(rows,
-		rowOf("Minimum", "min", runs, func(run *tune.Run) string { return fmt.Sprint(run.HPA.Min) }),
-		rowOf("Maximum", "max", runs, func(run *tune.Run) string { return fmt.Sprint(run.HPA.Max) }))
-	for _, r := range []row{
-		rowOf("Scale-down window", "window", runs, func(run *tune.Run) string { return windowText(replicas.Down(run.HPA).Window) }),
-		rowOf("Scale-up", "scale-up", runs, func(run *tune.Run) string { return paceText(replicas.Up(run.HPA)) }),
-	} {
-		if r.varies() {
-			rows = append(rows, r)
-		}
-	}
-	return rows
-}
-
-func targetIn(run *tune.Run, title string) string {
-	for i := range run.HPA.Metrics {
-		if m := &run.HPA.Metrics[i]; subject.MetricTitle(m)+" target" == title {
-			return subject.TargetText(m)
-		}
-	}
-	return "-"
-}
-
-func windowText(window time.Duration) string {
-	if window%time.Minute == 0 && window > 0 {
-		return fmt.Sprintf("%.0fm", window.Minutes())
-	}
-	return fmt.Sprintf("%.0fs", window.Seconds())
-}
-
-func paceText(up replicas.Rules) string {
-	switch {
-	case up.Disabled():
-		return "disabled"
-	case advice.IsSlowed(up):
-		return "slowed"
-	}
-	return "default"
-}
-
-// comparison sets the runs of one HPA side by side.
-func comparison(t *tune.Tuning, columns []column) []row {
-	var runs []*tune.Run
-	for _, c := range columns {
-		runs = append(runs, c.Run)
-	}
-	return append(settingRows(runs),
-		rowOf("CPU request", "", runs, func(run *tune.Run) string { return cmp.Or(run.CPURequest, "none") }),
-		rowOf("Most pods", "", runs, func(run *tune.Run) string { return fmt.Sprint(run.PeakReplicas) }),
-		rowOf("Pod-hours", "", runs, func(run *tune.Run) string { return hoursText(run.PodHours) }),
-		rowOf("Requested cores", "", runs, func(run *tune.Run) string { return coresText(t, run) }),
-		rowOf("Short", "", runs, func(run *tune.Run) string { return shortText(t, run) }))
-}
-
-func hoursText(hours float64) string {
-	if hours < 100 {
-		return fmt.Sprintf("%.1f", hours)
-	}
-	return fmt.Sprintf("%.0f", hours)
-}
-
 // fitText says how far the replay is from the record.
 func fitText(t *tune.Tuning) string {
 	if t.Fit == nil {
 		return ""
 	}
-	return fmt.Sprintf("A replay of the settings that it had is %.1f%% from the record in pod-hours, and %.1f%% from "+
-		"moment to moment. A new pod takes %.0f seconds to be ready.", 100*math.Abs(t.Fit.Total), 100*t.Fit.EachStep, t.StartupSeconds)
+	return fmt.Sprintf("As a test, the settings that it had were replayed. That differs from what really ran by "+
+		"%.1f%% in pod-hours, and by %.1f%% from moment to moment. A new pod takes about %.0f seconds to be ready.",
+		100*math.Abs(t.Fit.Total), 100*t.Fit.EachStep, t.StartupSeconds)
 }
 
 // shortageText says when, how badly, and what held the count.
 func shortageText(s replay.Shortage) string {
 	causes := map[replay.Hold]string{
 		replay.HeldByLag:     "The HPA had not asked for more yet.",
-		replay.HeldByStartup: "More had been asked for, and were not ready yet.",
+		replay.HeldByStartup: "The HPA had asked for more, which were not ready.",
 		replay.HeldByPolicy:  "A scale-up policy slowed the HPA down.",
 		replay.HeldByWindow:  "The scale-up window made the HPA wait.",
 		replay.HeldByMax:     "The HPA was at its maximum.",
 		replay.HeldByQuota:   "A ResourceQuota had no room for more.",
+	}
+	if s.Replicas > s.Ready {
+		causes[replay.HeldByStartup] = fmt.Sprintf("The HPA had asked for %d, and the rest were not ready.", s.Replicas)
 	}
 	return fmt.Sprintf("%s UTC, for %s: up to %.0f%% of the load that %s can take. %s",
 		s.From.UTC().Format(tune.MomentLayout), tune.MinutesText(s.Minutes), 100*s.Peak,
@@ -310,40 +211,13 @@ func shortagesOf(run *tune.Run) []string {
 		lines = append(lines, shortageText(s))
 	}
 	if rest := run.ShortageCount - len(run.Shortages); rest > 0 {
-		lines = append(lines, fmt.Sprintf("And %d lesser.", rest))
+		lines = append(lines, fmt.Sprintf("And %s.", prose.Count(rest, "milder one")))
 	}
 	return lines
 }
 
 // notesOf leaves out the note that says why there is no advice, which stands in the advice's place.
 func notesOf(t *tune.Tuning) []string {
-	return slices.DeleteFunc(slices.Clone(t.Notes), func(note string) bool { return t.Advice != nil && note == t.Advice.Summary })
-}
-
-// tick is a round moment on a chart's time axis.
-type tick struct {
-	// Share is its place, from 0 at the left to 1 at the right.
-	Share float64
-	Label string
-}
-
-// ticks returns at most so many.
-func ticks(from, to time.Time, most int) []tick {
-	const day = 24 * time.Hour
-	span, stride := to.Sub(from), 7*day
-	for _, shorter := range []time.Duration{2 * day, day, 12 * time.Hour, 6 * time.Hour, 3 * time.Hour, time.Hour,
-		30 * time.Minute, 10 * time.Minute, 5 * time.Minute} {
-		if span <= shorter*time.Duration(most) {
-			stride = shorter
-		}
-	}
-	var all []tick
-	for at := from.Add(stride - 1).Truncate(stride); at.Before(to); at = at.Add(stride) {
-		layout := "15:04"
-		if at.Equal(at.Truncate(day)) {
-			layout = "Mon 2"
-		}
-		all = append(all, tick{float64(at.Sub(from)) / float64(span), at.UTC().Format(layout)})
-	}
-	return all
+	isSummary := func(note string) bool { return t.Advice != nil && note == t.Advice.Summary }
+	return slices.DeleteFunc(slices.Clone(t.Notes), isSummary)
 }
