@@ -17,7 +17,8 @@ import (
 const maxAppsOfApps = 300
 
 func isAppOfApps(chart *helm.Chart) bool {
-	return !chart.HasAutoscaler() && !chart.IsLibrary() && chart.Has(document.MayDeliverAutoscaler)
+	return chart.HasTemplate(document.MayDeliverAutoscaler) &&
+		!chart.HasTemplate(document.DefinesAutoscaler) && !chart.IsLibrary()
 }
 
 // followAppsOfApps begins with those that have a release, since they may use the others.
@@ -29,7 +30,7 @@ func (r *reader) followAppsOfApps() {
 
 	var renders []*render
 	for _, folder := range r.unusedCharts() {
-		if chart := r.loadChart(folder.Path); isAppOfApps(chart) && !helm.DefineAutoscaler(r.charts.given) {
+		if chart := r.loadChart(folder.Path); isAppOfApps(chart) {
 			renders = append(renders, r.planAlone(folder, chart))
 			r.charts.inUse[folder.RealPath] = true
 		}
@@ -62,12 +63,8 @@ func (r *reader) takeReleasedAppsOfApps() (renders []*render) {
 			others = append(others, d)
 			continue
 		}
-		values, fault := r.releaseValues(d)
-		if helm.DefineAutoscaler(values) {
-			others = append(others, d)
-			continue
-		}
 		r.charts.inUse[source.RealPath(d.dir)] = true
+		values, fault := r.releaseValues(d)
 		if fault != nil {
 			r.skip(d.Kind, fault.Position, "%s, so it was not followed", fault.Message)
 		} else if planned := r.planWithValues(d, values); planned != nil {
@@ -102,16 +99,16 @@ func (r *reader) followRenders(renders []*render) {
 		if d := each.unit.delivery; d != nil {
 			kind, at, title = d.Kind, d.At, d.Title()
 		}
-		switch {
-		case each.err != nil:
+		if each.err != nil {
 			const format = "%s makes objects for Flux or Argo CD, which were not followed, as helm cannot render it: %s"
 			r.skip(kind, at, format, title, redact.Credentials(each.err.Error()))
-		case each.unit.delivery == nil && !slices.ContainsFunc(each.unit.Objects, (*admission.Object).Delivers):
-			r.skip(kind, at, "with these values the chart makes nothing for Flux or Argo CD; pass others with --values")
-		default:
-			each.unit.isAppOfApps = true
-			units = append(units, each.unit)
+			continue
 		}
+		if each.unit.delivery == nil && !slices.ContainsFunc(each.unit.Objects, (*admission.Object).Delivers) {
+			r.skip(kind, at, "with these values the chart makes nothing for Flux or Argo CD; pass others with --values")
+		}
+		each.unit.isAppOfApps = true
+		units = append(units, each.unit)
 	}
 	if len(units) > 0 {
 		r.units = append(r.units, units...)

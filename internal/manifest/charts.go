@@ -122,8 +122,11 @@ func (r *reader) canScale(chart *helm.Chart, values helm.Values, at snapshot.Pos
 		return true
 	case chart.Has(document.DefinesScaledJob):
 		r.skip("ScaledJob", at, "%s has a ScaledJob, which was not checked, as KEDA makes no HPA for one", title)
+	case isAppOfApps(chart) && r.options.Helm == "":
+		r.skip(kind, at, "%s makes objects for Flux or Argo CD, which were not followed, as helm is not on PATH", title)
 	case chart.Has(document.MayDeliverAutoscaler):
-		r.skip(kind, at, "%s makes objects for Flux or Argo CD, which were not followed, as it was not rendered", title)
+		const advice = "to follow them, pipe its render to hpa-doctor check -f - -f ."
+		r.skip(kind, at, "%s may make objects for Flux or Argo CD, which were not followed; %s", title, advice)
 	case errors.Is(chart.Err, helm.ErrTooLarge):
 		r.skipUnrendered(kind, document.Remarkf(at, "%s was not checked: %v", title, chart.Err))
 	case chart.Err != nil:

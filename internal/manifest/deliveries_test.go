@@ -421,6 +421,10 @@ func TestAnAppOfAppsIsFollowed(t *testing.T) {
 			files:    appOfApps("env: prod", files{"apps/templates/root.yaml": root}),
 			verdicts: checked,
 		},
+		"that passes a whole autoscaler on": {
+			files:    appOfApps("env: prod\nextra: [{spec: {scaleTargetRef: {name: web}}}]", nil),
+			verdicts: checked,
+		},
 		"a blank in its own values fails nothing": {
 			files: appOfApps("", nil), skipped: one(template + ":2 env/.yaml"),
 		},

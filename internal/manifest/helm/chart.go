@@ -93,6 +93,16 @@ func (c *Chart) Has(test func(text []byte) bool) bool {
 	return false
 }
 
+// HasTemplate leaves out the values, which may only be passed on to another chart.
+func (c *Chart) HasTemplate(test func(text []byte) bool) bool {
+	for name, text := range c.texts {
+		if base := path.Base(name); base != "NOTES.txt" && base != "values.yaml" && test(text) {
+			return true
+		}
+	}
+	return false
+}
+
 // AbsentAutoscaler names a dependency that has not been downloaded, and in which values switch autoscaling on.
 func (c *Chart) AbsentAutoscaler(given Values) string {
 	values := Merge(c.defaults(""), given)
