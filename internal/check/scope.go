@@ -126,7 +126,9 @@ func (s *scope) skipped(cluster *store.Cluster, chosen selection.Selection) []re
 }
 
 // unread returns the sources that could not be read, as far as they bear on the answer.
-func (s *scope) unread(sources []snapshot.SourceStatus, reports []*report.Report, chosen selection.Selection) []snapshot.SourceStatus {
+func (s *scope) unread(
+	sources []snapshot.SourceStatus, reports []*report.Report, chosen selection.Selection,
+) []snapshot.SourceStatus {
 	unread := slices.DeleteFunc(slices.Clone(sources), func(source snapshot.SourceStatus) bool {
 		return source.Up || !bearsOn(source, reports, chosen)
 	})
@@ -148,7 +150,9 @@ func (s *scope) unread(sources []snapshot.SourceStatus, reports []*report.Report
 func bearsOn(source snapshot.SourceStatus, reports []*report.Report, chosen selection.Selection) bool {
 	switch source.Name {
 	case snapshot.APIServices.Name(): // discovery usually tells what they would
-		return slices.ContainsFunc(reports, func(r *report.Report) bool { return slices.Contains(r.Unchecked, source.Name) })
+		return slices.ContainsFunc(reports, func(r *report.Report) bool {
+			return slices.Contains(r.Unchecked, source.Name)
+		})
 	case snapshot.HPAs.Name(), snapshot.ScaledObjects.Name():
 		return true
 	case snapshot.Namespaces.Name():

@@ -114,9 +114,9 @@ func unlessPassedOver(v *facts, fix remedy.Fix) remedy.Fix {
 func controllerSlow(v *facts, behind lag, waitingSince time.Time) []finding {
 	const defaultQPS = 20
 	activity := &v.trend.Controller
-	message := behind.message + " The controller lives: it is writing the statuses of other HPAs."
+	message := behind.message + " The HPA controller is running: it is updating other HPAs."
 	if behind.message == "" {
-		message = fmt.Sprintf("The controller lives, and takes about %s to come back to an HPA.",
+		message = fmt.Sprintf("The HPA controller is running, but takes about %s to come back to an HPA.",
 			prose.Duration(activity.SlowRound))
 	}
 	fix := remedy.Advise("Raise --kube-api-qps of %s: each sync reads a scale, and the default of %d a second is "+

@@ -128,10 +128,8 @@ func lagsSamples(v *facts) (lag, bool) {
 		if !ok || matchesStatus(v, m, &live[0]) || matchesStatus(v, m, &live[1]) {
 			continue
 		}
-		message := fmt.Sprintf("The live samples put %s at %s of a %s target, which asks for %s, and the status "+
-			"still says %s.", m.Label(), m.Show(live[0].Value), m.Show(m.Target),
-			prose.Count(live[0].Replicas, "replica"),
-			m.Show(m.Value.Value))
+		message := fmt.Sprintf("The HPA still shows %s. The pods are now at %s, which asks for %s.",
+			v.DescribeLoad(m), m.Plain(live[0].Value), prose.Count(live[0].Replicas, "replica"))
 		return lag{message: message, probedAt: v.Samples.At}, true
 	}
 	return lag{}, false

@@ -28,12 +28,12 @@ func memoryHoldsReplicas(v *facts) []finding {
 		unchanged := memory.Effect == trend.MemoryUnchanged && *memory.Metric == *m.Metric
 		// Where the other metrics have risen too, load may be what keeps memory level.
 		runsAway := unchanged && m.IsHigh(m.Value.Value) && needed <= memory.Replicas
-		holds := fmt.Sprintf("Only %s holds %s: the minimum and any other metric ask for %d.",
+		holds := fmt.Sprintf("With %s, the HPA keeps %s. The minimum and any other metric ask for only %d.",
 			v.DescribeLoad(m), prose.Count(running, "replica"), needed)
 		f := finding{reason: reason.MemoryHoldsReplicas, culprit: snapshot.Memory}
 		switch {
 		case runsAway, unchanged && holdsTwice:
-			f.message = fmt.Sprintf("%s Added pods did not lower it: it was %s with %s.",
+			f.message = fmt.Sprintf("%s Added pods did not lower the memory of each: it was %s with %s.",
 				holds, m.Show(memory.Value), prose.Count(memory.Replicas, "replica"))
 			f.fix = v.fix.OnHPA(remedy.Advise("A higher maximum only adds idle pods, so %s", releaseMemory(m)))
 			f.needs = fromSamples

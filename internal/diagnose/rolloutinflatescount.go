@@ -24,7 +24,7 @@ func rolloutInflatesCount(v *facts) []finding {
 		var how string
 		switch {
 		case adoptsExtraPods(v, m, feedback):
-			how = fmt.Sprintf("%s needs no more than %s. Divided by all the pods it comes within the tolerance, "+
+			how = fmt.Sprintf("%s needs no more than %s. Divided by all the pods it is close to its target, "+
 				"so the HPA takes their number for its own: it went to %d, %s so far.",
 				m.Label(), prose.Count(feedback.Replicas, "replica"), feedback.FirstStep,
 				prose.Count(feedback.Adoptions, "time"))

@@ -178,7 +178,7 @@ func TestController(t *testing.T) {
 		}, "NeverReconciled/critical kube-controller-manager; MissingRequests/critical app", nil},
 		{"quiet and steady", func(s service) { s.Uses(52) }, "", nil},
 		{"load has tripled", func(s service) { s.Uses(150) },
-			stalled, []string{"150%", "6 replicas", "still says 50%"}},
+			stalled, []string{"150%", "6 replicas", "still shows CPU at 50%", "now at 150%"}},
 		{"load that changes no decision", func(s service) {
 			s.HPA.Spec.MinReplicas = new(int32(2))
 			s.Syncs("2")

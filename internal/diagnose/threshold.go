@@ -58,12 +58,16 @@ func thresholdUnreachable(v *facts) []finding {
 		if !bounded || ceiling > needed || m.Value.Value > needed {
 			return nil
 		}
+		share := ""
+		if m.Goal == snapshot.Utilization {
+			share = " of the request"
+		}
 		return []finding{{
 			reason: reason.ThresholdUnreachable, culprit: m.Name, needs: podsAndScale,
 			fix: v.fix.LowerTarget(m, ceiling), Timing: specTiming(v),
-			message: fmt.Sprintf("Limits keep %s at or below %s. With its target of %s and the tolerance, "+
-				"the HPA scales up only above %s.",
-				m.Label(), m.Show(ceiling), m.Show(m.Target), m.Show(math.Floor(needed))),
+			message: fmt.Sprintf("The pods' limits keep %s at or below %s%s. The target is %s, "+
+				"and the HPA adds pods only above %s.",
+				m.Label(), m.Show(ceiling), share, m.Show(m.Target), m.Show(math.Floor(needed))),
 		}}
 	})
 }

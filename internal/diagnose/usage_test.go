@@ -293,7 +293,7 @@ func TestMemoryHoldsReplicas(t *testing.T) {
 	}
 	usageTable(t, []usageRow{
 		{"with no record", func(s *sampled) { sixPods(s, "2", "78") }, info,
-			[]string{"holds 6 replicas", "ask for 2", "No record"}},
+			[]string{"keeps 6 replicas", "ask for only 2", "No record"}},
 		{"in a dump", func(s *sampled) {
 			sixPods(s, "2", "78")
 			s.dump = true

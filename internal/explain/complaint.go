@@ -24,7 +24,8 @@ func (m *Metric) Complaint() complaint {
 	switch message := m.Message; {
 	case !m.Failing:
 		return Unexplained
-	case prose.Mentions(message, "cannot list resource", "cannot get resource") && prose.Mentions(message, `"`+m.API().Group()+`"`):
+	case prose.Mentions(message, "cannot list resource", "cannot get resource") &&
+		prose.Mentions(message, `"`+m.API().Group()+`"`):
 		return Forbidden
 	case prose.Mentions(message, "no custom metrics API"):
 		return NoSuchAPI

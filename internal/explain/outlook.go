@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -64,10 +65,9 @@ func (v *View) whyUnknown() string {
 
 func (v *View) whyRefused() string {
 	refusal, _ := v.Refusal()
-	for _, quota := range []string{prose.Extract(FullQuota, refusal.Message), prose.Extract(DemandingQuota, refusal.Message)} {
-		if quota != "" {
-			return "ResourceQuota " + quota + " refuses the new pods."
-		}
+	quota := cmp.Or(prose.Extract(FullQuota, refusal.Message), prose.Extract(DemandingQuota, refusal.Message))
+	if quota != "" {
+		return "ResourceQuota " + quota + " refuses the new pods."
 	}
 	return "The cluster refuses to create the new pods."
 }

@@ -144,7 +144,8 @@ func (s *scene) hasControllersSamples() bool {
 	lostSample := func(pod *snapshot.Pod) bool {
 		return isRunning(pod) && pod.DeleteBy == 0 && s.samples.Of(pod.Name) == nil && s.view.isGone(pod)
 	}
-	if !readSince(s.samples, s.when) || slices.ContainsFunc(s.samples.Pods, isLater) || slices.ContainsFunc(s.pods, lostSample) {
+	if !readSince(s.samples, s.when) || slices.ContainsFunc(s.samples.Pods, isLater) ||
+		slices.ContainsFunc(s.pods, lostSample) {
 		return false
 	}
 	for i := range s.view.Metrics {

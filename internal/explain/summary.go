@@ -145,7 +145,8 @@ func (v *View) describeAge() string {
 	if checkable || v.Offline || changed.IsZero() || v.Now.Sub(changed) < old {
 		return ""
 	}
-	return fmt.Sprintf("The value dates from %s: either it is steady, or the HPA controller has stopped.", v.moment(changed))
+	return fmt.Sprintf("The value dates from %s: either it is steady, or the HPA controller has stopped.",
+		v.moment(changed))
 }
 
 // moment has the date only if it is far from now.

@@ -155,7 +155,8 @@ func (v *View) notesOn(m *Metric) (notes []string) {
 		note(p.Missing, "Not measured, so counted at "+m.Plain(replicas.FullValue(m.Metric))+" to be safe")
 		note(p.Unready, "Still starting, so left out")
 	case m.Goal == snapshot.Value:
-		notes = append(notes, "The target is not an amount for each pod, so the count settles only if more pods lower the value.")
+		notes = append(notes,
+			"The target is not an amount for each pod, so the count settles only if more pods lower the value.")
 		note(p.Unready, "Not ready, so left out")
 	}
 	note(p.Ignored, "Failed or being deleted, so left out")

@@ -6,7 +6,8 @@ var (
 	// quotedPiece is how a parser begins to quote the piece of its input that it stumbled on.
 	// These are net/url, net/netip, net/http, and the drivers for MySQL and PostgreSQL.
 	quotedPiece = regexp.MustCompile(
-		`(invalid (port|URL escape|character|header field value|dbname) |spaces found in |ParseAddr\(|\(at |missing \\*"=\\*" after )\\*"`)
+		`(invalid (port|URL escape|character|header field value|dbname) |spaces found in |` +
+			`ParseAddr\(|\(at |missing \\*"=\\*" after )\\*"`)
 
 	// onlyAddress is a port, a host and its port, or a host in the cluster.
 	onlyAddress = regexp.MustCompile(`^(([a-z\d.-]+:)?\d{1,5}|[a-z\d.-]+\.(svc|local))$`)

@@ -21,7 +21,8 @@ const (
 
 var (
 	// setting is name=value, or a name and a value as JSON, YAML, a header or a printed Go value has them.
-	setting = regexp.MustCompile(`(?i)(?:(` + passwordNames + `)|(` + headerNames + `)|` + tokenNames + `|` + parameterNames + `)` +
+	setting = regexp.MustCompile(`(?i)(?:(` + passwordNames + `)|(` + headerNames + `)|` +
+		tokenNames + `|` + parameterNames + `)` +
 		`(\\*["']?\s?(?:=>?|:)\s?(?:\[\]string\{|\[\b|\[\\*")?| \\*["'])`)
 	nextSetting = `[\s;&,]+(?:` + plainNames + `)\s?[=:]`
 	// nextClause is the end of the text, or the start of the error that it wraps.
@@ -30,7 +31,8 @@ var (
 	// noSecret is a value that says that there is none.
 	noSecret = regexp.MustCompile(`^(<empty>|<nil>|true|false|null|YES|NO)($|[\s,;)}])`)
 	// prose is how a sentence goes on after "cannot get the token: ".
-	prose = regexp.MustCompile(`(?i)^(\w+: |\d{3} |(an?|the|no|not|is|failed|unable|cannot|could|error|invalid|missing|empty|` +
+	prose = regexp.MustCompile(`(?i)^(\w+: |\d{3} |(an?|the|no|not|is|failed|unable|cannot|could|` +
+		`error|invalid|missing|empty|` +
 		`required|expired|denied|forbidden|unauthorized|unexpected|unknown|context|connection|permission|access|timeout|` +
 		`secrets?|token|get|post|dial|open|read|rpc|operation|eof)($|[ ,.]))`)
 )

@@ -72,7 +72,8 @@ func (c *Cluster) DistributeSamples(namespace string, at time.Time, byNamespace 
 		all := &snapshot.Samples{Pods: byNamespace[name]}
 		for _, a := range ns.autoscalers {
 			if a.needsSamples() {
-				c.putSamples(&snapshot.Samples{HPA: a.hpa.Key, Selector: a.selectorText, At: at, Pods: ns.samplesOf(a, all)})
+				pods := ns.samplesOf(a, all)
+				c.putSamples(&snapshot.Samples{HPA: a.hpa.Key, Selector: a.selectorText, At: at, Pods: pods})
 			}
 		}
 	}
