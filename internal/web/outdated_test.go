@@ -29,7 +29,7 @@ const bannerOnTop = `(banner => {
 
 // allClear finds the words that vouch for the present.
 const allClear = `document.title.concat(document.querySelector("main").innerText)
-	.match(/(?<!Was )\bOK\b|\bHealthy\b|\b(is|are) (healthy|broken|impaired)|\bnow\b|nothing wrong|min more/g) ?? ""`
+	.match(/(?<!Was )\bOK\b|\bHealthy\b|\b(is|are) (healthy|broken|impaired)|\bnow\b|nothing wrong|min more|Waiting to scale down(?! \()/g) ?? ""`
 
 func outOfDateOnAPhone(t *testing.T, browser *rod.Browser) {
 	fleet := fleetOf(slices.Concat(manyHPAs(30, "shop"), []*report.Report{changed(hpaWith("shop", "cart"), afterAPeak)})...)
