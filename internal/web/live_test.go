@@ -28,7 +28,8 @@ func (v *visitor) refreshTo(fleet *report.Fleet) {
 // wantSameAsReloaded holds the patched page against one that is loaded anew.
 func (v *visitor) wantSameAsReloaded() {
 	v.t.Helper()
-	const content = `document.querySelector("main").innerText.replace(/\d+ (s|min)\b/g, "")`
+	// Ages, and the time at which a chart ends, move on between the two.
+	const content = `document.querySelector("main").innerText.replace(/\d+ (s|min)\b|\n[\d:]{8} UTC/g, "")`
 	v.MustEval(`() => document.forms[0]?.reset()`)
 	patched := v.value(content)
 	v.leadsToAPage(func() { v.MustReload() })
