@@ -166,7 +166,8 @@ func TestHelm(t *testing.T) {
 	s.write(t, "on.values", "autoscaling: {enabled: true}")
 	s.check("-f", "shop", "--values", "on.values").want(t, 1, "MissingRequests", "shop/templates/deployment.yaml:")
 	s.check("-f", ".", "--values", "on.values", "--set", "resources.requests.cpu=1").want(t, 0, "1 with no problem")
-	s.check("-f", ".", "--values", "on.values", "--exclude", "shop").want(t, 0, "no chart was rendered")
+	o := s.check("-f", ".", "--values", "on.values", "--exclude", "shop")
+	o.want(t, 2, "no chart was rendered", "leaves nothing to check")
 	s.env = []string{"PATH="}
 	s.check("-f", ".").want(t, 2, "helm template shop --set autoscaling.enabled=true |")
 }

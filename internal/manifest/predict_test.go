@@ -215,3 +215,13 @@ func TestATargetThatCannotExistIsNotFound(t *testing.T) {
 		wantVerdicts(t, read(edit(hpa, "name: web}", "name: "+name+"}")), "web: TargetNotFound@6")
 	}
 }
+
+func TestAQuotaBelowTheMinimumRefusesPodsFromTheStart(t *testing.T) {
+	const quota = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {requests.cpu: LIMIT}}}"
+	for limit, want := range map[string]string{"150m": "QuotaExceeded", "200m": "QuotaBelowMax"} {
+		got := firstProblem(read(join(healthy, edit(quota, "LIMIT", limit))))
+		if string(got.Reason) != want || got.Culprit != "team" {
+			t.Errorf("with %s, want %s: %+v", limit, want, got)
+		}
+	}
+}
