@@ -104,7 +104,9 @@ func (r *reader) tellRenderFailure(each *render) {
 			words += " (" + advice + ")"
 		}
 		r.fail(each.chart.Locate(each.err), "helm cannot render the chart: %s", words)
-	case d.Release.MayLackValues || d.restsOnDefaults():
+	case d.restsOnDefaults():
+		r.skipDelivery(d, "was not checked, as helm cannot render it: %s", words)
+	case d.Release.MayLackValues:
 		r.skipDelivery(d, "was not checked, as it needs values that are not in the input: %s", words)
 	default:
 		r.fail(d.At, "helm cannot render %s: %s", d.Title(), words)

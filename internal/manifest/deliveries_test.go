@@ -428,6 +428,10 @@ func TestAnAppOfAppsIsFollowed(t *testing.T) {
 		"a blank in its own values fails nothing": {
 			files: appOfApps("", nil), skipped: one(template + ":2 env/.yaml"),
 		},
+		"nor one that its chart refuses": {
+			files:   appOfApps("env: prod", files{"env/prod.yaml": "scaling: {active: true, max: null}"}),
+			skipped: one(template + ":2 give a maximum"),
+		},
 		"a slip in its release's does": {
 			files:  appOfApps("", files{"root.yaml": edit(root, "prod", "prd")}),
 			errors: one(template + ":2 env/prd.yaml"),
