@@ -33,16 +33,17 @@ func (r *redaction) cutBareLogins() {
 	}
 	for _, at := range slices.Backward(ats) {
 		word := strings.LastIndexAny(r.text[:at], " \"'`") + 1
+		isLookedUp := strings.HasSuffix(r.text[:word], "lookup ") // no host's name has an "@"
 		switch {
 		case r.isCut(at):
 		case dialed < at:
 			r.cutLogin(dialed, at)
-		case isMailAddress(r.text, at):
+		case isMailAddress(r.text, at) && !isLookedUp:
 		case earliest < at:
 			r.cutLogin(earliest, at)
 		// Oracle writes user/password, and a parser that splits at colons is left with password@host.
 		case strings.ContainsAny(r.text[word:at], ":/"), serverStart.MatchString(r.text[at+1:]),
-			strings.HasSuffix(r.text[:word], `parsing "`):
+			strings.HasSuffix(r.text[:word], `parsing "`), isLookedUp:
 			r.cutLogin(word, at)
 		}
 	}

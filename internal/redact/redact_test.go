@@ -20,6 +20,7 @@ var leaks = []string{
 	`rpc error: desc = "parse \"amqp://app:«hun\\\"ter2»\": invalid port \"«:hun\\\"ter2»\" after host"`,
 	`failed to parse as URL (invalid port "«:hunter2»" after host)`,
 	`dial tcp: address «app:hunter2»@redis.svc:6379: too many colons in address`,
+	`dial tcp: lookup «hunter2»@redis.example.com: no such host`,
 	`dial tcp: lookup tcp/«hunter2»: unknown port`,
 	`cannot open «app:hunter 2»@tcp(db:3306)/shop: bad connection`,
 	`cannot reach «app:hunter2»@db.example.com: timeout`,
