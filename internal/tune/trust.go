@@ -40,6 +40,9 @@ func (s *study) judge(asRecorded *replay.Trace) {
 		s.note("Its load is known for only %s, which is too little to test a replay on.", prose.Duration(known))
 	case s.ReplayedHours < s.RecordedHours/2:
 		s.note("Its load is known for only %s of the time that it ran.", percent(s.ReplayedHours/s.RecordedHours))
+	case !isClose(fit) && d.Warmup.CPU > 0:
+		s.note("Replaying its settings does not give the record: the count is off by %s on average. "+
+			"Its pods burn CPU as they start, which a replay can only estimate.", percent(fit.EachStep))
 	case !isClose(fit):
 		s.note("Replaying its settings does not give the record: the count is off by %s on average. "+
 			"Something else may set the count, a metric may have been failing, the load may change faster than it "+

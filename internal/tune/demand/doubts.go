@@ -2,6 +2,7 @@ package demand
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"time"
 
@@ -39,8 +40,7 @@ func (w *reading) followsCount(load *Load, format string, args ...any) {
 
 func (w *reading) doubtCPU(m *snapshot.Metric, load *Load) {
 	const tolerable = 0.01
-	each := w.perReadyPod(load.Values)
-	share := w.shareAtLimit(each)
+	share := w.shareAtLimit(w.perReadyPod(load.Values))
 	switch {
 	case share > tolerable:
 		w.Doubts = append(w.Doubts, fmt.Sprintf("The pods sat at their CPU limit for %s of the time. They wanted "+
@@ -49,7 +49,7 @@ func (w *reading) doubtCPU(m *snapshot.Metric, load *Load) {
 	case share > 0:
 		w.note("The pods reached their CPU limit for under 1%% of the time. The load may have been higher then.")
 	default:
-		if ceiling, found := w.ceilingOf(m, each); found {
+		if ceiling, found := w.ceilingOf(m); found {
 			w.followsCount(load, "Busy pods used %s of CPU each however many ran, as workers on a backlog do. "+
 				"The history cannot tell how much work was waiting.", prose.Amount(snapshot.CPU, ceiling))
 		}
@@ -84,32 +84,39 @@ func (w *reading) shareAtLimit(each record.Series) float64 {
 	return float64(held) / float64(max(1, len(uses)))
 }
 
-// ceilingOf finds a level above the target at which each pod's CPU stuck, at very different counts.
-// Load that is shared would have fallen as pods were added.
-func (w *reading) ceilingOf(m *snapshot.Metric, each record.Series) (float64, bool) {
+// ceilingOf finds a level above the target at which each pod's CPU stuck while pods were added.
+// Load that is shared would have fallen.
+func (w *reading) ceilingOf(m *snapshot.Metric) (float64, bool) {
 	const (
-		band       = 0.04
-		leastShare = 0.05
-		wideRange  = 1.5
+		band = 0.04
+		// The ceiling is looked for at this quantile, so that a few stray samples do not hide it.
+		nearlyAll = 0.975
 		// clearlyAbove keeps out the level at which a working HPA holds its pods.
 		clearlyAbove = 1.2
+		// A scale-up tells something if it adds this much.
+		leastGrowth = 1.2
+		fewestStuck = 2
 	)
 	target := m.Target
 	if m.Goal == snapshot.Utilization {
 		requests := w.record.Requests[record.ResourceOf(m)].Known()
 		target *= max(w.Requests[record.ResourceOf(m)], record.Quantile(requests, 1)) / 100
 	}
-	all := each.Known()
-	ceiling := record.Quantile(all, 1-leastShare/2)
-	var counts []float64
-	for sync := range each {
-		if use, known := each.At(sync); known && math.Abs(use-ceiling) <= band*ceiling {
-			counts = append(counts, w.Ready.Or(sync, 0))
+	each := w.ofOnePod(m)
+	ceiling := record.Quantile(each.Known(), nearlyAll)
+	isAtCeiling := func(step int) bool { return math.Abs(each.Or(step, 0)-ceiling) <= band*ceiling }
+
+	var stuck, relieved int
+	for before, after := range w.aroundChanges() {
+		switch grows := w.ready.Or(after, 0) >= leastGrowth*w.ready.Or(before, 0); {
+		case !grows || !isAtCeiling(before):
+		case isAtCeiling(after):
+			stuck++
+		default:
+			relieved++
 		}
 	}
-	isLasting := float64(len(counts)) >= leastShare*float64(len(all)) && len(counts) >= w.Syncs.Steps(5*time.Minute)
-	atManyCounts := record.Quantile(counts, 0.9) >= wideRange*record.Quantile(counts, 0.1)
-	return ceiling, isLasting && atManyCounts && ceiling > clearlyAbove*target
+	return ceiling, ceiling > clearlyAbove*target && stuck >= fewestStuck && stuck > relieved
 }
 
 // movesTogether reports whether a total behaves like arriving work: it goes with the pods' CPU, both in all and
@@ -138,8 +145,12 @@ func correlation(a, b record.Series) float64 {
 		x, knowsX := a.At(i)
 		y, knowsY := b.At(i)
 		if knowsX && knowsY {
-			n, sumA, sumB = n+1, sumA+x, sumB+y
-			sumAA, sumBB, sumAB = sumAA+x*x, sumBB+y*y, sumAB+x*y
+			n++
+			sumA += x
+			sumB += y
+			sumAA += x * x
+			sumBB += y * y
+			sumAB += x * y
 		}
 	}
 	return (n*sumAB - sumA*sumB) / math.Sqrt((n*sumAA-sumA*sumA)*(n*sumBB-sumB*sumB))
@@ -153,21 +164,37 @@ func (w *reading) memoryDivides(m *snapshot.Metric) bool {
 		// leastEffect is half of what dividing a fixed total would do.
 		leastEffect = 0.5
 	)
-	r, each := w.record, w.reported(m)
-	if usage := r.Usage[record.ResourceOf(m)]; usage != nil {
-		each = usage.Settled.Mean() // a new pod's memory is still growing
-	}
-	back, ahead := r.Fine.Steps(r.StateScrape)+1, r.Fine.Steps(r.UsageWindow())
+	each := w.ofOnePod(m)
 	var effects []float64
-	for i := range w.ready {
-		if w.ready.Or(i-1, 0) == w.ready.Or(i, 0) {
-			continue
-		}
-		change := math.Log(w.ready.Or(i+ahead, 0) / w.ready.Or(i-back, 0))
-		effect := -math.Log(each.Or(i+ahead, 0)/each.Or(i-back, 0)) / change
-		if math.Abs(change) >= leastChange && !math.IsInf(change, 0) && !math.IsNaN(effect) && !math.IsInf(effect, 0) {
+	for before, after := range w.aroundChanges() {
+		change := math.Log(w.ready.Or(after, 0) / w.ready.Or(before, 0))
+		effect := -math.Log(each.Or(after, 0)/each.Or(before, 0)) / change
+		isKnown := !math.IsInf(change, 0) && !math.IsNaN(effect) && !math.IsInf(effect, 0)
+		if isKnown && math.Abs(change) >= leastChange {
 			effects = append(effects, effect)
 		}
 	}
 	return len(effects) >= fewestChanges && record.Quantile(effects, 0.5) >= leastEffect
+}
+
+// ofOnePod is what a pod used of a resource, on the record's fine grid. New pods are left out where they can be.
+func (w *reading) ofOnePod(m *snapshot.Metric) record.Series {
+	if usage := w.record.Usage[record.ResourceOf(m)]; usage != nil {
+		return usage.Settled.Mean()
+	}
+	return w.reported(m)
+}
+
+// aroundChanges yields two steps of the fine grid for each change of the ready count:
+// one whose samples are from before it, and one whose samples are from after it.
+func (w *reading) aroundChanges() iter.Seq2[int, int] {
+	r := w.record
+	back, ahead := r.Fine.Steps(r.StateScrape)+1, r.Fine.Steps(r.UsageWindow())
+	return func(yield func(int, int) bool) {
+		for i := range w.ready {
+			if w.ready.Or(i-1, 0) != w.ready.Or(i, 0) && !yield(i-back, i+ahead) {
+				return
+			}
+		}
+	}
 }

@@ -27,6 +27,10 @@ func Text(screen terminal.Screen, r *tune.Result, scope string, inDetail bool) e
 		for _, t := range r.HPAs {
 			printDetail(p, r, t)
 		}
+		if r.Unfinished > 0 {
+			p.Gap()
+			p.Line(terminal.Bold.In(unfinishedText(r)))
+		}
 	} else {
 		printFleet(p, r)
 	}

@@ -90,9 +90,13 @@ func headlines(r *tune.Result) []string {
 		add("The history gives no ground for advice on %s.", prose.Count(doubted, "HPA"))
 	}
 	if r.Unfinished > 0 {
-		add("This leaves out %s that the run did not reach.", prose.Count(r.Unfinished, "HPA"))
+		lines = append(lines, unfinishedText(r))
 	}
 	return lines
+}
+
+func unfinishedText(r *tune.Result) string {
+	return fmt.Sprintf("This leaves out %s that the run did not reach.", prose.Count(r.Unfinished, "HPA"))
 }
 
 func trialText(r *tune.Result) string {
