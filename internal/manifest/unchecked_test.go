@@ -25,6 +25,15 @@ func TestWhatWasNotCheckedIsSaid(t *testing.T) {
 			},
 			skipped: []string{"a.yaml.j2:0 may hold", "b.tf:0 may hold", "c.jsonnet:0 may hold"},
 		},
+		"packed charts": {
+			files: files{
+				"a-1.0.0.tgz":    archiveOf(files{chartFile: chart}),
+				"broken.tgz":     "no archive",
+				"shop-1.0.0.tgz": archiveOf(withChart(nil)),
+				"shop-1.1.0.tgz": archiveOf(withChart(nil)),
+			},
+			skipped: one("shop-1.0.0.tgz:0 holds an autoscaler"),
+		},
 		"the first of two with one name": {
 			files:    files{"a.yaml": join(edit(hpa, "name: web}", "name: api}"), healthy)},
 			verdicts: one("web:"), skipped: one(`a.yaml:1 a.yaml:30 has its name, so nothing scales "api"`),

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -39,6 +40,7 @@ func (r *reader) findUnread() {
 				"it may hold an autoscaler, and only YAML and JSON files are read; render it and pipe that to -f -")
 		}
 	})
+	r.tellPackedCharts()
 	r.tellFixtures()
 	for _, u := range r.units {
 		if u.file.switchesAutoscalingOn && !r.valuesUsed[u.RealPath] {
@@ -97,6 +99,17 @@ func holdsAutoscaler(file string) bool {
 	}
 	inCode := document.Contains(text, "scale_target_ref") || document.Contains(text, "scaleTargetRef")
 	return document.DefinesAutoscaler(text) || inCode && autoscalerInCode.Match(text)
+}
+
+// tellPackedCharts names only the first: a chart repository keeps an archive of every release.
+func (r *reader) tellPackedCharts() {
+	for _, file := range r.tree.OtherFiles {
+		if filepath.Ext(file.Path) == ".tgz" && helm.PacksAutoscaler(file.Path) {
+			r.skip("set of packed charts", snapshot.Position{File: file.Path},
+				"it holds an autoscaler, and packed charts are not rendered; unpack it, or pipe helm template to -f -")
+			return
+		}
+	}
 }
 
 // tellFixtures gives all test data one line: its faults are there on purpose.

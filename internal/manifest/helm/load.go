@@ -36,6 +36,18 @@ func Load(dir string, inRepository func(realPath string) bool) *Chart {
 	return c
 }
 
+// PacksAutoscaler reports whether a file is a packed chart with an autoscaler, as helm package makes one.
+func PacksAutoscaler(file string) bool {
+	opened, err := os.Open(file)
+	if err != nil {
+		return false
+	}
+	defer opened.Close()
+	c := &Chart{texts: map[string][]byte{}}
+	c.addText(opened, "charts/packed.tgz", 0)
+	return c.Has(document.DefinesAutoscaler)
+}
+
 func (c *Chart) fail(err error) { c.Err = cmp.Or(c.Err, err) }
 
 func (c *Chart) isFull(depth int) bool {
