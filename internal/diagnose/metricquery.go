@@ -44,7 +44,7 @@ func metricNotFound(v *facts) []finding {
 func metricQueryFailed(v *facts) []finding {
 	return v.eachMetric(func(m *explain.Metric) []finding {
 		said, up := m.Complaint(), v.APIs[m.API()].Available()
-		soundsDown := said == explain.ApiUnavailable || said == explain.BareNotFound && m.FromSamples()
+		soundsDown := said == explain.APIUnavailable || said == explain.BareNotFound && m.FromSamples()
 		if said != explain.QueryFailed && (!up || !soundsDown) {
 			return nil
 		}
@@ -58,7 +58,7 @@ func metricQueryFailed(v *facts) []finding {
 		f.message = fmt.Sprintf("The query for %s fails at %s: %s.", m.Label(), adapter, prose.Quoted(m.Message))
 		f.fix = remedy.Advise("Read the log of the pods behind %s, and repair the query for %s or its source.",
 			adapter, m.Name)
-		if said == explain.ApiUnavailable {
+		if said == explain.APIUnavailable {
 			f.fix = remedy.Advise("The APIService is Available as long as one pod answers. "+
 				"Check that all the endpoints of %s are the adapter's own pods and can serve, and read their logs.",
 				adapter)

@@ -65,7 +65,7 @@ func metricsAPIDown(v *facts) []finding {
 			if changed := api.Service.Available.Changed; changed != 0 {
 				f.Since = max(changed, v.HPA.Created).Time()
 			}
-		case !api.Known && said == explain.ApiUnavailable:
+		case !api.Known && said == explain.APIUnavailable:
 			f.reason = reason.MetricsAPIUnavailable
 			f.message = fmt.Sprintf("The API server cannot reach %s: %s.", m.API().Group(), prose.Quoted(m.Message))
 			f.fix = remedy.Advise("Find the Service behind %s with %s, and repair its pods.",

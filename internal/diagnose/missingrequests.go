@@ -104,7 +104,7 @@ func missingRequests(v *facts) []finding {
 				reason: reason.MissingRequests, severity: byMetric, culprit: s.container, needs: podsAndScale,
 				message: fmt.Sprintf("Container %s %s in %s, so %s utilization cannot be worked out.",
 					s.container, lack, where, m.Name),
-				fix: fix, position: containerPosition(v, s),
+				fix: fix, position: containerPosition(s),
 				Timing: Timing{Since: times.Latest(s.oldest.Time(), cmp.Or(m.Since, v.HPA.SpecWritten.Time()))},
 			})
 		}
@@ -123,7 +123,7 @@ func missingRequests(v *facts) []finding {
 	})
 }
 
-func containerPosition(v *facts, s shortfall) snapshot.Position {
+func containerPosition(s shortfall) snapshot.Position {
 	if file := s.pods[0].File; file != nil {
 		return cmp.Or(file.Containers[s.container], file.Start)
 	}

@@ -58,7 +58,7 @@ func newMotion(seed uint64, p pipeline, behavior string, metrics ...string) *mot
 	random := rand.New(rand.NewPCG(seed, 1))
 	m := &motion{
 		Service: fixture.New(fixture.Namespace, "web"), pipeline: p, random: random, revision: "5d8f",
-		startup: []time.Duration{5, 10, 20, 45, 75}[random.IntN(5)] * time.Second,
+		startup: time.Duration([]int{5, 10, 20, 45, 75}[random.IntN(5)]) * time.Second,
 		steps:   map[*corev1.Pod]time.Time{}, served: &snapshot.Samples{},
 	}
 	phase, period, burst := 2*math.Pi*random.Float64(), 100+200*random.Float64(), 300*random.Float64()

@@ -46,14 +46,14 @@ func TestTheTimelineTellsChangesOfTheSettings(t *testing.T) {
 		"7s scaled: Scaled from 2 to 4, into its range of 4 to 20.")
 }
 
-func minutesAgo(n time.Duration) metav1.Time {
-	return metav1.NewTime(fixture.Epoch.Add(-n * time.Minute))
+func minutesAgo(n int) metav1.Time {
+	return metav1.NewTime(fixture.Epoch.Add(time.Duration(-n) * time.Minute))
 }
 
 func scaledTenMinutesAgo(s *fixture.Service) { s.HPA.Status.LastScaleTime = new(minutesAgo(10)) }
 
 func hasEarlierEvents(s *fixture.Service) {
-	record := func(kind, reason, message string, first, last time.Duration, count int32) {
+	record := func(kind, reason, message string, first, last int, count int32) {
 		event := s.Warns("HorizontalPodAutoscaler", "web", reason, message)
 		event.Type, event.FirstTimestamp, event.LastTimestamp, event.Count = kind, minutesAgo(first), minutesAgo(last), count
 	}

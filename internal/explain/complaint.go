@@ -4,15 +4,16 @@ import (
 	"hpa-doctor/internal/prose"
 )
 
-// complaint is the kind of failure that the controller's words describe.
-type complaint uint8
+// Complaint is the kind of failure that the controller's words describe.
+type Complaint uint8
 
+// The complaints.
 const (
-	Unexplained complaint = iota
+	Unexplained Complaint = iota
 	Forbidden
 	NoSuchAPI
 	BareNotFound
-	ApiUnavailable
+	APIUnavailable
 	NoValues
 	NoUsableValues
 	LacksRequest
@@ -20,7 +21,8 @@ const (
 	QueryFailed
 )
 
-func (m *Metric) Complaint() complaint {
+// Complaint classes the message of a failing metric.
+func (m *Metric) Complaint() Complaint {
 	switch message := m.Message; {
 	case !m.Failing:
 		return Unexplained
@@ -34,7 +36,7 @@ func (m *Metric) Complaint() complaint {
 	case prose.Mentions(message, "could not find the requested resource"):
 		return BareNotFound
 	case prose.Mentions(message, "currently unable to handle the request", "no known available metric versions"):
-		return ApiUnavailable
+		return APIUnavailable
 	case prose.Mentions(message, "did not receive metrics for"):
 		return NoUsableValues
 	case prose.Mentions(message, "missing request for", "missing pod-level request"):

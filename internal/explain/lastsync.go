@@ -53,7 +53,7 @@ func (v *View) timeLastSync() lastSync {
 		written = v.Past.StatusChanged.Truncate(time.Second)
 	}
 	end := written.Add(stampError - time.Nanosecond)
-	rounds := max(0, now.Sub(end)/(round+roundDrift))
+	rounds := max(0, int(now.Sub(end)/(round+roundDrift)))
 	sync := lastSync{written: written}
 	switch {
 	case !written.IsZero() && (rounds == 0 || Change(v.Status) != 0): // the sync after a rescale always writes
@@ -62,7 +62,8 @@ func (v *View) timeLastSync() lastSync {
 			sync.seen = span{seen, seen}
 		}
 	case round == replicas.SyncPeriod && rounds <= mostRoundsCounted:
-		sync.span = span{written.Add(rounds * round), end.Add(rounds * (round + roundDrift))}
+		soonest, latest := time.Duration(rounds)*round, time.Duration(rounds)*(round+roundDrift)
+		sync.span = span{written.Add(soonest), end.Add(latest)}
 	default:
 		sync.span = span{now.Add(-round - stampError), now}
 	}

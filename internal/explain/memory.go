@@ -34,7 +34,8 @@ func (m *Memory) Recall(e *snapshot.Evidence) snapshot.Past {
 			sets[last].Pods[i] = e.Pods[i].Pod
 		}
 	default:
-		m.past.PodSets = append(sets, snapshot.PodSet{Seen: e.Now, Scale: e.Target.Scale, Pods: barePods(e.Pods)})
+		present := snapshot.PodSet{Seen: e.Now, Scale: e.Target.Scale, Pods: barePods(e.Pods)}
+		m.past.PodSets = append(m.past.PodSets, present)
 	}
 	return m.past
 }

@@ -58,6 +58,7 @@ func (v *View) WaitsForReadiness() bool {
 	return v.IsCustom() || v.IsOrdered()
 }
 
+// IsOrdered reports whether the target creates a pod only once the last one is ready.
 func (v *View) IsOrdered() bool {
 	return slices.ContainsFunc(v.Target.Makers, func(w *snapshot.Workload) bool { return w.OneByOne })
 }

@@ -30,6 +30,7 @@ func (r Refusal) Cause() string {
 // LongestBackoff is a little more than a controller waits between two tries.
 const LongestBackoff = 20 * time.Minute
 
+// Refusal returns why the target's pods are not created, if something says so.
 func (v *View) Refusal() (found Refusal, ok bool) {
 	for _, w := range v.Target.Makers {
 		if failure := w.CreateFailure; failure != nil && (!ok || failure.Changed.Time().Before(found.Since)) {
@@ -59,6 +60,7 @@ func (v *View) Refusal() (found Refusal, ok bool) {
 	return Refusal{event.Message, times.Latest(event.First.Time(), v.LastProgress())}, true
 }
 
+// These find, in a refusal's message, the name of what refused.
 var (
 	FullQuota      = regexp.MustCompile(`exceeded quota: ([^,\s]+)`)
 	DemandingQuota = regexp.MustCompile(`failed quota: ([^:\s]+)`)

@@ -50,6 +50,7 @@ func (v *View) scaleComplaint() string {
 	return ""
 }
 
+// ControllerMissesTarget reports whether the status says that the target was not found.
 func (v *View) ControllerMissesTarget() bool {
 	return prose.Mentions(v.scaleComplaint(), `"`+v.HPA.Target.Name+`" not found`)
 }

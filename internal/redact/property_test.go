@@ -33,7 +33,7 @@ var passwords = rapid.Custom(func(t *rapid.T) string {
 // refusing is a transport that reaches no network.
 type refusing struct{}
 
-func (refusing) RoundTrip(r *http.Request) (*http.Response, error) {
+func (refusing) RoundTrip(*http.Request) (*http.Response, error) {
 	return nil, errors.New("connection refused")
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"log/slog"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -71,10 +72,8 @@ var leaks = []string{
 
 func TestCredentialsAreCut(t *testing.T) {
 	for _, marked := range leaks {
-		text, want := strings.NewReplacer("«", "", "»", "").Replace(marked), marked
-		for strings.Contains(want, "«") {
-			want = want[:strings.Index(want, "«")] + mark + want[strings.Index(want, "»")+len("»"):]
-		}
+		text := strings.NewReplacer("«", "", "»", "").Replace(marked)
+		want := regexp.MustCompile(`«[^»]*»`).ReplaceAllLiteralString(marked, mark)
 		if got := Credentials(text); got != want {
 			t.Errorf("of   %s\ngot  %s\nwant %s", text, got, want)
 		}
