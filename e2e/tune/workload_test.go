@@ -1,0 +1,150 @@
+package tune
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+)
+
+// epoch is where every made-up history begins. It is a Monday.
+var epoch = time.Date(2026, 1, 5, 0, 0, 0, 0, time.UTC)
+
+// settings are those of an HPA on CPU.
+type settings struct {
+	target, min, max int
+	// behavior is in YAML.
+	behavior string
+}
+
+func (s settings) manifest(w *workload) string {
+	return fmt.Sprintf(`
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: %[1]s, namespace: %[2]s}
+spec:
+  scaleTargetRef: {apiVersion: %[3]s, kind: %[4]s, name: %[1]s}
+  minReplicas: %[5]d
+  maxReplicas: %[6]d
+  metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: %[7]d}}}]
+  behavior: %[8]s
+---`, w.name, w.namespace, w.apiVersion(), w.kind, s.min, s.max, s.target, cmp.Or(s.behavior, "null"))
+}
+
+// workload is some pods under an HPA, and what they meet. Amounts of CPU are in millicores.
+type workload struct {
+	namespace, name, kind string
+	settings              settings
+	request, limit        float64
+	// ceiling is the most that a pod can use for reasons of its own, such as one thread.
+	ceiling float64
+	// load is what the ready pods share, by the second.
+	load    []float64
+	startup time.Duration
+	// burn is what a pod uses until it is ready. warmup is what it uses on top of its share for warmupLasts after that.
+	burn, warmup float64
+	// rolloutEvery replaces all pods, and restartEvery starts one container anew.
+	rolloutEvery, restartEvery time.Duration
+}
+
+const warmupLasts = 2 * time.Minute
+
+func newWorkload(namespace string, load []float64) *workload {
+	return &workload{
+		namespace: namespace,
+		name:      "web",
+		kind:      "Deployment",
+		settings:  settings{target: 50, min: 2, max: 40},
+		request:   200,
+		load:      load,
+		startup:   30 * time.Second,
+	}
+}
+
+// with returns the same workload under other settings.
+func (w *workload) with(s settings) *workload {
+	twin := *w
+	twin.settings = s
+	return &twin
+}
+
+func (w *workload) apiVersion() string {
+	if w.kind == "Rollout" {
+		return "argoproj.io/v1alpha1"
+	}
+	return "apps/v1"
+}
+
+// manifest has the workload and its HPA.
+func (w *workload) manifest() string {
+	limits := "{}"
+	if w.limit > 0 {
+		limits = fmt.Sprintf("{cpu: %gm}", w.limit)
+	}
+	more := ""
+	if w.kind == "StatefulSet" {
+		more = "podManagementPolicy: Parallel"
+	}
+	return w.settings.manifest(w) + fmt.Sprintf(`
+apiVersion: %[3]s
+kind: %[4]s
+metadata: {name: %[1]s, namespace: %[2]s}
+spec:
+  %[7]s
+  selector: {matchLabels: {app: %[1]s}}
+  template:
+    metadata: {labels: {app: %[1]s}}
+    spec:
+      containers: [{name: app, image: app, resources: {requests: {cpu: %[5]gm}, limits: %[6]s}}]
+---`, w.name, w.namespace, w.apiVersion(), w.kind, w.request, limits, more)
+}
+
+// waves returns a load for each second, which swings between 400m and 1600m, with some noise.
+func waves(lasts, period time.Duration) []float64 {
+	random := rand.New(rand.NewPCG(1, 1))
+	load := make([]float64, int(lasts.Seconds()))
+	var noise float64
+	for second := range load {
+		noise = 0.99*noise + 0.004*random.NormFloat64()
+		load[second] = (1000 - 600*math.Cos(2*math.Pi*float64(second)/period.Seconds())) * (1 + noise)
+	}
+	return load
+}
+
+// batches returns a load that is high for a quarter of each hour.
+func batches(lasts time.Duration) []float64 {
+	load := make([]float64, int(lasts.Seconds()))
+	for second := range load {
+		load[second] = 100 + 3000*oneIf(second%3600 >= 2700)
+	}
+	return load
+}
+
+// state is a workload at one moment.
+type state struct {
+	now     time.Time
+	desired int32
+	pods    []*pod
+	// reported is the CPU of one pod, as the HPA's status has it.
+	reported float64
+}
+
+type pod struct {
+	name, owner    string
+	created, ready time.Time
+	restarts       int
+	// cpuSeconds counts from the container's last start.
+	cpuSeconds float64
+}
+
+func (p *pod) isReady(now time.Time) bool { return !now.Before(p.ready) }
+
+func (s *state) readyPods() (count int) {
+	for _, p := range s.pods {
+		if p.isReady(s.now) {
+			count++
+		}
+	}
+	return count
+}
