@@ -150,7 +150,7 @@ func TestFailures(t *testing.T) {
 }
 
 // forward returns Prometheus' answer to a request, uncompressed.
-func forward(t *testing.T, prometheus string, r *http.Request) string {
+func forward(t testing.TB, prometheus string, r *http.Request) string {
 	if err := r.ParseForm(); err != nil {
 		t.Error(err)
 	}

@@ -52,7 +52,8 @@ func TestAdviceHoldsOnDaysThatItHasNotSeen(t *testing.T) {
 			}
 			before := replay.Play(unseen, test.plan).Totals()
 			after := replay.Play(unseen, test.plan.With(found.HPA)).Totals()
-			if after.PodHours > test.mostCost*before.PodHours || after.Short.Hours() > 2*found.Allowed*after.Known.Hours() {
+			isShort := after.Short.Hours() > 2*found.Allowed*after.Known.Hours()
+			if isShort || after.PodHours > test.mostCost*before.PodHours {
 				t.Errorf("%+v goes from %+v to %+v", found.HPA, before, after)
 			}
 			if found.HPA.Min < 2 || found.HPA.Max < test.plan.Running.Max || found.HPA.Max < after.Peak*5/4 {
@@ -88,7 +89,8 @@ func TestNoAdvice(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if found := advice.Search(test.demand, test.plan, test.rules); found.Verdict != test.want || found.HPA != nil {
+			found := advice.Search(test.demand, test.plan, test.rules)
+			if found.Verdict != test.want || found.HPA != nil {
 				t.Errorf("got %+v with %+v, want verdict %d", found, found.HPA, test.want)
 			}
 		})
@@ -130,7 +132,8 @@ func TestSmallerRequest(t *testing.T) {
 		}
 		return 0.1
 	})
-	const inMillicores = "{metrics: [{type: Resource, resource: {name: cpu, target: {type: AverageValue, averageValue: 800m}}}]}"
+	const inMillicores = "{metrics: [{type: Resource, " +
+		"resource: {name: cpu, target: {type: AverageValue, averageValue: 800m}}}]}"
 	for name, test := range map[string]struct {
 		demand *demand.Demand
 		plan   replay.Plan

@@ -132,7 +132,8 @@ func TestABacklogIsToldByItsData(t *testing.T) {
 		r := newRecord()
 		average := series(func(step int) float64 { return test.total(step) / pods(step) })
 		r.Status[record.Metric{Name: "queue", Goal: snapshot.AverageValue}] = average
-		if d, load := read(r, fixture.QueueTarget); load.FollowsCount != test.isBacklog || (len(d.Doubts) > 0) != test.isBacklog {
+		d, load := read(r, fixture.QueueTarget)
+		if load.FollowsCount != test.isBacklog || (len(d.Doubts) > 0) != test.isBacklog {
 			t.Errorf("%s: got %q", name, d.Doubts)
 		}
 	}
@@ -153,7 +154,8 @@ func TestMetricsOfOneNameAreRefused(t *testing.T) {
 	r := newRecord()
 	r.Status[record.Metric{Name: "queue", Goal: snapshot.AverageValue}] = series(wave)
 	other := strings.Replace(fixture.QueueTarget, "name: queue", "name: queue, selector: {matchLabels: {a: b}}", 1)
-	if _, load := read(r, fixture.QueueTarget, other); load.Values != nil || !strings.Contains(load.Lacks, "two metrics") {
+	_, load := read(r, fixture.QueueTarget, other)
+	if load.Values != nil || !strings.Contains(load.Lacks, "two metrics") {
 		t.Errorf("got %q", load.Lacks)
 	}
 }

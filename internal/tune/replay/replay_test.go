@@ -102,14 +102,10 @@ func TestShortageNamesWhatHeldTheCount(t *testing.T) {
 	}
 }
 
-func cpuTarget(percent int) string {
-	const spec = "{metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: %d}}}]}"
-	return fmt.Sprintf(spec, percent)
-}
-
 func TestACandidatesTargetIsNotTheYardstick(t *testing.T) {
 	d := tunetest.Demand(time.Hour, func(time.Duration) float64 { return 6 })
-	usual, greedy := tunetest.HPA("{}"), tunetest.HPA(cpuTarget(150))
+	usual, greedy := tunetest.HPA("{}"), tunetest.HPA("{}")
+	greedy.Metrics[0].Target = 150
 	if short := replay.Play(d, tunetest.Plan(usual).With(greedy)).Totals().Short; short != time.Hour {
 		t.Errorf("a trial of 150%% is short for %s of an hour", short)
 	}
@@ -171,7 +167,8 @@ func TestRestorePeaks(t *testing.T) {
 		d := tunetest.Demand(time.Hour, func(time.Duration) float64 { return 4.8 })
 		d.Replicas = slices.Concat(slices.Repeat(record.Series{9}, 120), slices.Repeat(record.Series{after}, 120))
 		replay.RestorePeaks(d, tunetest.Plan(tunetest.HPA("{}")), 30*time.Second)
-		if seen, measured := slices.Max(d.Loads[0].Seen), slices.Max(d.Loads[0].Values); seen != wantSeen || measured != 4800 {
+		seen, measured := slices.Max(d.Loads[0].Seen), slices.Max(d.Loads[0].Values)
+		if seen != wantSeen || measured != 4800 {
 			t.Errorf("after a step to %g the peak is seen as %g and measured as %g", after, seen, measured)
 		}
 	}

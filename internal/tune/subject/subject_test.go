@@ -67,7 +67,7 @@ func TestFix(t *testing.T) {
 	const (
 		cpu        = `{type: cpu, metricType: Utilization, metadata: {value: "40"}}`
 		prometheus = `{type: prometheus, metadata: {serverAddress: "http://p", query: q, threshold: "100"}}`
-		byArgo     = `annotations: {argocd.argoproj.io/tracking-id: "shop:autoscaling/HorizontalPodAutoscaler:shop/web"}`
+		byArgo     = `annotations: {argocd.argoproj.io/tracking-id: "a:autoscaling/HorizontalPodAutoscaler:shop/web"}`
 		byOperator = `ownerReferences: [{apiVersion: a.io/v1, kind: App, name: shop, uid: "1", controller: true}]`
 		window     = `{"scaleDown":{"stabilizationWindowSeconds":900}}`
 
@@ -84,7 +84,8 @@ func TestFix(t *testing.T) {
 		"an HPA keeps its other metrics whole": {
 			hpa(""), "Set the CPU target to 20% (now 40%), minReplicas to 3 (now 8) and behavior.scaleDown",
 			[]string{`kubectl patch hpa/web --type=merge -p '{"spec":{"behavior":` + window + `,"metrics":[` +
-				`{"type":"Resource","resource":{"name":"cpu","target":{"type":"Utilization","averageUtilization":20}}},` +
+				`{"type":"Resource","resource":{"name":"cpu",` +
+				`"target":{"type":"Utilization","averageUtilization":20}}},` +
 				`{"type":"External","external":{"metric":{"name":"rps","selector":{"matchLabels":{"app":"web"}}},` +
 				`"target":{"type":"AverageValue","averageValue":"9"}}}],"minReplicas":3}}' -n shop`},
 		},
@@ -151,7 +152,8 @@ func TestFloor(t *testing.T) {
 
 func TestTrial(t *testing.T) {
 	s := read(t, deployment("1", "")+hpa(""))
-	_, files := tunetest.Read(t, deployment("250m", "")+strings.Replace(hpa(""), "maxReplicas: 20", "maxReplicas: 50", 1))
+	roomier := strings.Replace(hpa(""), "maxReplicas: 20", "maxReplicas: 50", 1)
+	_, files := tunetest.Read(t, deployment("250m", "")+roomier)
 	target, err := subject.ParseTarget("70")
 	if err != nil {
 		t.Fatal(err)
@@ -169,7 +171,10 @@ func TestTrial(t *testing.T) {
 	}
 
 	amount, _ := subject.ParseTarget("500m")
-	for words, trial := range map[string]subject.Trial{"above the maximum": {Min: 30}, "not in the unit": {Target: amount}} {
+	for words, trial := range map[string]subject.Trial{
+		"above the maximum": {Min: 30},
+		"not in the unit":   {Target: amount},
+	} {
 		if _, err := trial.For(s); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}

@@ -46,7 +46,7 @@ func HTML(w io.Writer, r *tune.Result, scope string) error {
 		"HasTrial":   sum.tried > 0,
 		"Saved":      tune.CoresText(sum.saved - sum.spent),
 		"Cores":      tune.CoresText(sum.cores),
-		"Short":      tune.MinutesText(sum.shortMinutes),
+		"Short":      sum.shortText(),
 		"TriedShort": tune.MinutesText(sum.triedShortMinutes),
 		"TriedCores": tune.CoresText(sum.triedCores),
 	})

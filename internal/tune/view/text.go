@@ -70,7 +70,7 @@ func printFleet(p *terminal.Page, r *tune.Result) {
 	}
 	bold := terminal.Bold
 	total := []terminal.Span{
-		bold.In("Total"), bold.In(tune.CoresText(sum.saved - sum.spent)), bold.In(tune.MinutesText(sum.shortMinutes)),
+		bold.In("Total"), bold.In(tune.CoresText(sum.saved - sum.spent)), bold.In(sum.shortText()),
 		bold.In(tune.CoresText(sum.cores)), {}, {}, {},
 	}
 	if sum.tried > 0 {
@@ -152,10 +152,10 @@ func printComparison(p *terminal.Page, t *tune.Tuning, columns []column) {
 
 // printChart draws the load and each run on one scale, with a mark under each shortage.
 func printChart(p *terminal.Page, r *tune.Result, t *tune.Tuning, columns []column) {
-	const labelWidth, usualWidth = 12, 84
+	const labelWidth, leastWidth, usualWidth = 12, 8, 84
 	width := min(usualWidth, len(t.Ran.Chart))
 	if p.Width > 0 {
-		width = min(width, p.Width-labelWidth-1)
+		width = min(width, max(leastWidth, p.Width-labelWidth-1))
 	}
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.Run == t.Replayed })
 	top := chartTop(columns)

@@ -23,7 +23,7 @@ func periodText(r *tune.Result, scope string) string {
 type totals struct {
 	cores, saved, spent, savedByRequests float64
 	shortMinutes                         float64
-	short, good                          int
+	short, shortIsKnown, good            int
 
 	triedCores, triedShortMinutes float64
 	tried, triedShort             int
@@ -43,6 +43,9 @@ func totalsOf(r *tune.Result) totals {
 		sum.shortMinutes += t.ShortMinutes()
 		sum.saved += max(0, t.SavedCores())
 		sum.spent += max(0, -t.SavedCores())
+		if t.ShortIsKnown {
+			sum.shortIsKnown++
+		}
 		if t.Trust == tune.Good {
 			sum.good++
 		}
@@ -62,6 +65,13 @@ func totalsOf(r *tune.Result) totals {
 		}
 	}
 	return sum
+}
+
+func (sum totals) shortText() string {
+	if sum.shortIsKnown == 0 {
+		return "?"
+	}
+	return tune.MinutesText(sum.shortMinutes)
 }
 
 // headlines say what can be saved, who was short, what the trial did, and what is not known.
