@@ -64,6 +64,8 @@ func (r rig) etcdIsRestored(t *testing.T) {
 	testbed.Check(t, r.advanceRevision(t, lost+lostRevisions/10-r.revision(t)))
 	lateProxy.set(nil)
 	eventually(t, func() error { return late.hasLeftTheLostState(undone, revived) })
+	// The prompt one may have listed again anyway, as an informer does when a watch is cut in its first second.
+	testbed.Check(t, late.logs("gone back to an earlier state"))
 }
 
 // hasLeftTheLostState fails for good if the exporter gives that state as current.
@@ -75,5 +77,5 @@ func (e exporter) hasLeftTheLostState(undone, revived string) error {
 	if slices.ContainsFunc(list.HPAs, func(r report.Report) bool { return r.Namespace == undone }) {
 		return testbed.Final(fmt.Errorf("it is not stale, and has an HPA in %s, which does not exist", undone))
 	}
-	return errors.Join(e.shows(revived, reason.TargetNotFound), e.logs("gone back to an earlier state"))
+	return e.shows(revived, reason.TargetNotFound)
 }
