@@ -45,7 +45,7 @@ func HTML(w io.Writer, r *tune.Result, scope string) error {
 		"Glossary":   coresMean + " " + shortMeans(r.HPAs...),
 		"HasTrial":   sum.tried > 0,
 		"Saved":      tune.CoresText(sum.saved - sum.spent),
-		"Cores":      tune.CoresText(sum.cores),
+		"Cores":      sum.coresText(),
 		"Short":      sum.shortText(),
 		"TriedShort": tune.MinutesText(sum.triedShortMinutes),
 		"TriedCores": tune.CoresText(sum.triedCores),

@@ -71,7 +71,7 @@ func printFleet(p *terminal.Page, r *tune.Result) {
 	bold := terminal.Bold
 	total := []terminal.Span{
 		bold.In("Total"), bold.In(tune.CoresText(sum.saved - sum.spent)), bold.In(sum.shortText()),
-		bold.In(tune.CoresText(sum.cores)), {}, {}, {},
+		bold.In(sum.coresText()), {}, {}, {},
 	}
 	if sum.tried > 0 {
 		total[4], total[5] = bold.In(tune.MinutesText(sum.triedShortMinutes)), bold.In(tune.CoresText(sum.triedCores))

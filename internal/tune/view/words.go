@@ -74,6 +74,13 @@ func (sum totals) shortText() string {
 	return tune.MinutesText(sum.shortMinutes)
 }
 
+func (sum totals) coresText() string {
+	if sum.cores == 0 {
+		return "?"
+	}
+	return tune.CoresText(sum.cores)
+}
+
 // headlines say what can be saved, who was short, what the trial did, and what is not known.
 func headlines(r *tune.Result) []string {
 	sum := totalsOf(r)
@@ -97,7 +104,7 @@ func headlines(r *tune.Result) []string {
 		add("Ending the shortages takes %s more cores.", tune.CoresText(sum.spent))
 	}
 	if doubted := len(r.HPAs) - sum.good; doubted > 0 {
-		add("The history gives no ground for advice on %s.", prose.Count(doubted, "HPA"))
+		add("The history of %s is missing or in doubt.", prose.Count(doubted, "HPA"))
 	}
 	if r.Unfinished > 0 {
 		lines = append(lines, unfinishedText(r))
@@ -193,7 +200,7 @@ func fitText(t *tune.Tuning) string {
 		return ""
 	}
 	return fmt.Sprintf("As a test, the settings that it had were replayed. That differs from what really ran by "+
-		"%.1f%% in pod-hours, and by %.1f%% from moment to moment. A new pod takes about %.0f seconds to be ready.",
+		"%.1f%% in pod-hours, and by %.1f%% from moment to moment. Replays give a pod %.0f seconds to start.",
 		100*math.Abs(t.Fit.Total), 100*t.Fit.EachStep, t.StartupSeconds)
 }
 
