@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,9 @@ type tuneCommand struct {
 	maxShort                 string
 	demo                     bool
 }
+
+// tuneGCPercent is low, since the heap is mostly arrays of numbers, which cost a collection next to nothing.
+const tuneGCPercent = 25
 
 var tuneOutputs = []string{"text", "json", "yaml", "html"}
 
@@ -83,6 +87,9 @@ func (c *tuneCommand) run(ctx context.Context) (int, error) {
 	}
 	if len(in.subjects) > 1 {
 		options.Trial.Target = options.Trial.Target.OnlyPercent()
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(tuneGCPercent)
 	}
 	var finished atomic.Int64
 	options.Finished = func() { finished.Add(1) }

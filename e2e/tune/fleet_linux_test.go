@@ -7,9 +7,12 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
+
+	"github.com/prometheus/procfs"
+
+	"hpa-doctor/internal/testbed"
 )
 
 const (
@@ -38,14 +41,29 @@ func BenchmarkFleet(b *testing.B) {
 
 	for b.Loop() {
 		fleet.queries = 0
-		done := run(b, args...).want(b, 0, "300 HPAs", "The advice frees")
+		done := start(b, args...)
+		peak := peakMemory(b, done.Process.Pid)
+		done.wait().want(b, 0, "300 HPAs", "The advice frees")
 		if strings.Contains(done.stdout.String(), "none:") {
 			b.Fatalf("some HPAs got no advice:\n%s", &done.stdout)
 		}
 		cpu := done.ProcessState.UserTime() + done.ProcessState.SystemTime()
 		b.ReportMetric(cpu.Seconds()/(fleetNamespaces*perNamespace), "CPU-s/HPA")
-		b.ReportMetric(float64(done.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MiB")
+		b.ReportMetric(float64(peak)/(1<<20), "peak-MiB")
 		b.ReportMetric(float64(fleet.queries)/fleetNamespaces, "queries/namespace")
+	}
+}
+
+// peakMemory follows a process to its end. Its rusage would not do: that starts from the parent's memory.
+func peakMemory(b *testing.B, pid int) (bytes uint64) {
+	process, err := procfs.NewProc(pid)
+	testbed.Check(b, err)
+	for ; ; time.Sleep(20 * time.Millisecond) {
+		status, err := process.NewStatus()
+		if err != nil || status.VmHWM == 0 {
+			return bytes
+		}
+		bytes = status.VmHWM
 	}
 }
 

@@ -82,8 +82,8 @@ func (r *Reader) Read(ctx context.Context, wanted []record.Wanted, from, to time
 // coarseStep gives about 2000 steps at most.
 func coarseStep(span time.Duration) time.Duration {
 	const mostSteps = 2100
-	for _, seconds := range [...]time.Duration{15, 30, 60, 120, 300, 600} {
-		if step := seconds * time.Second; span/step <= mostSteps {
+	for _, seconds := range [...]int{15, 30, 60, 120, 300, 600} {
+		if step := time.Duration(seconds) * time.Second; span/step <= mostSteps {
 			return step
 		}
 	}
@@ -223,8 +223,14 @@ func (b *batch) readUsage() {
 	if b.records[0].UsageScrape == 0 {
 		return
 	}
+	// These are the largest answers, and decoding one takes several times its size.
+	const manyHPAs = 25
+	atOnce := day
+	if len(b.wanted) > manyHPAs {
+		atOnce = day / 2
+	}
 	for resource, which := range b.resources() {
-		for i, usage := range b.sumByOwner(b.usage(resource), b.fine, day, thousandthsIn(resource), which) {
+		for i, usage := range b.sumByOwner(b.usage(resource), b.fine, atOnce, thousandthsIn(resource), which) {
 			b.records[i].Usage[resource] = usage
 		}
 	}

@@ -57,6 +57,8 @@ type player struct {
 	pods  pods
 	// serving and warming count the pods that were ready, and still warming up, during the last sync.
 	serving, warming int32
+	// window and limit are those of the last sync's outcome.
+	window, limit string
 }
 
 // input is the load behind one of the HPA's metrics.
@@ -97,7 +99,9 @@ func (p *player) play(limits Limits) (score Score, within bool) {
 		switch {
 		case known && recorded == 0: // something else took it to zero, as KEDA does, and would have done so anyway
 			p.count, playing = 0, false
-			p.trace.keep(sync, moment{known: true})
+			if p.trace != nil {
+				p.trace.moments[sync].known = true
+			}
 			continue
 		case !known || !p.knowsLoad(sync):
 			playing = false
@@ -108,10 +112,12 @@ func (p *player) play(limits Limits) (score Score, within bool) {
 		case p.plan.Anchored && sync%anchorEvery == 0:
 			p.setAllReady(int32(recorded))
 		}
-		outcome := p.sync(sync)
+		p.sync(sync)
 		pressure := strain(p.yardsticks, sync, p.plan.Factor, p.serving)
 		if p.trace != nil {
-			p.trace.keep(sync, moment{true, p.holdOf(outcome), p.count, p.serving, float32(pressure)})
+			m := &p.trace.moments[sync]
+			m.known, m.hold, m.strain = true, p.hold(), float32(pressure)
+			m.replicas, m.ready = p.count, p.serving
 		}
 		if sync < d.First {
 			continue
@@ -176,10 +182,11 @@ func (p *player) setAllReady(count int32) {
 }
 
 // sync lets the controller act on the samples of the last sync, and the pods follow.
-func (p *player) sync(sync int) replicas.Outcome {
+func (p *player) sync(sync int) {
 	p.observe(sync)
 	scale := snapshot.Scale{Spec: p.count, Status: p.pods.total}
 	outcome := p.controller.Sync(time.Duration(sync)*replicas.SyncPeriod, scale, p.loads)
+	p.window, p.limit = outcome.Window, outcome.Limit
 	if outcome.Replicas != p.count {
 		p.count = outcome.Replicas
 		p.pods.resize(sync, min(p.count, p.plan.Ceiling))
@@ -190,7 +197,6 @@ func (p *player) sync(sync int) replicas.Outcome {
 		p.serving = p.pods.readyBy(sync)
 		p.warming = p.serving - p.pods.readyBy(sync-p.pods.warmup)
 	}
-	return outcome
 }
 
 // observe fills in what the controller finds of each metric.
@@ -218,19 +224,22 @@ func (p *player) observe(sync int) {
 		if p.pods.oneByOne && in.isMean { // the rest have yet to be created
 			starting = min(starting, ready-counted+1)
 		}
-		p.loads[i] = replicas.Shared(value, in.request, counted, starting)
+		load := &p.loads[i]
+		load.Total = value
+		load.Ready = replicas.Alike(counted, in.request)
+		load.Starting = replicas.Alike(starting, in.request)
 	}
 }
 
-func (p *player) holdOf(outcome replicas.Outcome) Hold {
+func (p *player) hold() Hold {
 	switch {
 	case p.serving >= p.plan.Ceiling && p.serving < p.hpa.Max:
 		return HeldByQuota
 	case p.serving >= p.hpa.Max:
 		return HeldByMax
-	case outcome.Window == replicas.ScaleUpStabilized:
+	case p.window == replicas.ScaleUpStabilized:
 		return HeldByWindow
-	case outcome.Limit == replicas.ScaleUpLimit && p.hpa.Behavior != nil:
+	case p.limit == replicas.ScaleUpLimit && p.hpa.Behavior != nil:
 		return HeldByPolicy
 	case p.serving < p.count:
 		return HeldByStartup

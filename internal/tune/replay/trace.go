@@ -27,13 +27,6 @@ func newTrace(d *demand.Demand, plan Plan) *Trace {
 	return &Trace{d, plan, make([]moment, d.Syncs.Len)}
 }
 
-// keep may be called on nil.
-func (t *Trace) keep(sync int, m moment) {
-	if t != nil {
-		t.moments[sync] = m
-	}
-}
-
 // Ran returns the record as a trace. The plan has the settings of the time. Where the counts alone do not show
 // what held a shortage, the replay of that plan is asked, if there is one.
 func Ran(d *demand.Demand, plan Plan, replayed *Trace) *Trace {
