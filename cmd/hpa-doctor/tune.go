@@ -39,8 +39,8 @@ type tuneCommand struct {
 	demo                     bool
 }
 
-// tuneGCPercent is low, since the heap is mostly arrays of numbers, which cost a collection next to nothing.
-const tuneGCPercent = 25
+// A large fleet's heap is mostly arrays of numbers, which are cheap to collect often.
+const largeFleet, tuneGCPercent = 50, 25
 
 var tuneOutputs = []string{"text", "json", "yaml", "html"}
 
@@ -88,7 +88,7 @@ func (c *tuneCommand) run(ctx context.Context) (int, error) {
 	if len(in.subjects) > 1 {
 		options.Trial.Target = options.Trial.Target.OnlyPercent()
 	}
-	if os.Getenv("GOGC") == "" {
+	if len(in.subjects) >= largeFleet && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(tuneGCPercent)
 	}
 	var finished atomic.Int64

@@ -26,6 +26,8 @@ import (
 const (
 	// readers is how many queries run at once. That Prometheus is someone's pager.
 	readers = 3
+	// mostWorkers bounds the memory on a large machine, since each takes a few MiB.
+	mostWorkers = 16
 	// batchSize bounds the memory for one namespace, and the size of an answer.
 	batchSize = 50
 	// LongestPeriod bounds the memory for one HPA.
@@ -63,7 +65,7 @@ func Fleet(ctx context.Context, history History, subjects []*subject.Subject, op
 		}
 	}
 	var working errgroup.Group
-	working.SetLimit(runtime.GOMAXPROCS(0))
+	working.SetLimit(min(runtime.GOMAXPROCS(0), mostWorkers))
 	reading, readCtx := errgroup.WithContext(ctx)
 	reading.SetLimit(readers)
 	for _, batch := range batches(subjects, &options) {

@@ -122,17 +122,23 @@ func (p Plan) yardsticks(d *demand.Demand, size Size) []yardstick {
 // CanBeShort reports whether any of the running metrics could show a shortage.
 func (p Plan) CanBeShort(d *demand.Demand) bool { return len(p.yardsticks(d, p.Last().Size)) > 0 }
 
-// sliver stands in for the ready pods when there is none, so that the strain stays finite.
-const sliver = 0.5
+// servingPods is half a pod when none is ready, so that the strain stays finite.
+func servingPods(ready int32) float64 {
+	if ready == 0 {
+		return 0.5
+	}
+	return float64(ready)
+}
 
 // strain is the load on each ready pod over what it is given, for the metric that has most. Above 1 is short.
 func strain(yardsticks []yardstick, sync int, factor float64, ready int32) (most float64) {
 	for _, y := range yardsticks {
-		value := float64(y.values[sync]) / y.capacity
+		load, capacity := float64(y.values[sync]), y.capacity
 		if y.isShared {
-			value *= factor / max(sliver, float64(ready))
+			load *= factor
+			capacity *= servingPods(ready)
 		}
-		if value > most {
+		if value := load / capacity; value > most {
 			most = value
 		}
 	}

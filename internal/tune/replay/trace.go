@@ -130,7 +130,7 @@ func (t *Trace) Ready(sync int) int32 { return t.moments[sync].ready }
 // Needed is how many pods the load of a sync would have filled.
 func (t *Trace) Needed(sync int) float64 {
 	m := t.moments[sync]
-	return float64(m.strain) * max(sliver, float64(m.ready))
+	return float64(m.strain) * servingPods(m.ready)
 }
 
 // IsShort reports whether the pods were short at a sync.
