@@ -66,11 +66,18 @@ func (c *Controller) Configure(hpa *snapshot.HPA) {
 // Sync makes one pass over the HPA, with a load for each of its metrics. The caller applies Outcome.Replicas.
 // It allocates only while its memory grows to the length of the windows and periods.
 func (c *Controller) Sync(now time.Duration, scale snapshot.Scale, loads []Load) Outcome {
+	var out Outcome
+	c.SyncInto(&out, now, scale, loads)
+	return out
+}
+
+// SyncInto is Sync for a long replay, in which copying each outcome would take a tenth of the time.
+func (c *Controller) SyncInto(out *Outcome, now time.Duration, scale snapshot.Scale, loads []Load) {
 	current := scale.Spec
 	if !c.started { // the count that it finds stands in for the proposals that it missed
 		c.RememberProposal(now, current)
 	}
-	out := Outcome{Metric: -1, Replicas: current}
+	*out = Outcome{Metric: -1, Replicas: current}
 	switch {
 	case current == 0 && c.hpa.Min > 0: // scaling is disabled
 	case current > c.hpa.Max || current < c.hpa.Min:
@@ -86,7 +93,6 @@ func (c *Controller) Sync(now time.Duration, scale snapshot.Scale, loads []Load)
 	if out.Replicas != current {
 		c.RememberStep(now, out.Replicas-current)
 	}
-	return out
 }
 
 // RememberProposal enters a proposal from before the first Sync, in place of the count that it would find.

@@ -57,8 +57,8 @@ type player struct {
 	pods  pods
 	// serving and warming count the pods that were ready, and still warming up, during the last sync.
 	serving, warming int32
-	// window and limit are those of the last sync's outcome.
-	window, limit string
+	// outcome is the last sync's.
+	outcome replicas.Outcome
 }
 
 // input is the load behind one of the HPA's metrics.
@@ -185,10 +185,9 @@ func (p *player) setAllReady(count int32) {
 func (p *player) sync(sync int) {
 	p.observe(sync)
 	scale := snapshot.Scale{Spec: p.count, Status: p.pods.total}
-	outcome := p.controller.Sync(time.Duration(sync)*replicas.SyncPeriod, scale, p.loads)
-	p.window, p.limit = outcome.Window, outcome.Limit
-	if outcome.Replicas != p.count {
-		p.count = outcome.Replicas
+	p.controller.SyncInto(&p.outcome, time.Duration(sync)*replicas.SyncPeriod, scale, p.loads)
+	if p.outcome.Replicas != p.count {
+		p.count = p.outcome.Replicas
 		p.pods.resize(sync, min(p.count, p.plan.Ceiling))
 	}
 	p.serving, p.warming = p.pods.total, 0
@@ -237,9 +236,9 @@ func (p *player) hold() Hold {
 		return HeldByQuota
 	case p.serving >= p.hpa.Max:
 		return HeldByMax
-	case p.window == replicas.ScaleUpStabilized:
+	case p.outcome.Window == replicas.ScaleUpStabilized:
 		return HeldByWindow
-	case p.limit == replicas.ScaleUpLimit && p.hpa.Behavior != nil:
+	case p.outcome.Limit == replicas.ScaleUpLimit && p.hpa.Behavior != nil:
 		return HeldByPolicy
 	case p.serving < p.count:
 		return HeldByStartup
