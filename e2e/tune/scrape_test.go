@@ -66,7 +66,7 @@ type writer func(name, labels string, value float64)
 
 func writeHPA(w *workload, now *state, write writer) {
 	const prefix = "kube_horizontalpodautoscaler_"
-	hpa := fmt.Sprintf("horizontalpodautoscaler=%q", w.name)
+	hpa := fmt.Sprintf("horizontalpodautoscaler=%q", w.hpaName())
 	write(prefix+"status_desired_replicas", hpa, float64(now.desired))
 	write(prefix+"status_current_replicas", hpa, float64(now.desired))
 	write(prefix+"spec_min_replicas", hpa, float64(w.settings.min))

@@ -31,7 +31,7 @@ type simulation struct {
 func simulate(w *workload, watch func(*state)) []int32 {
 	const samplePhase, syncPhase = 3, 9
 	period := int(replicas.SyncPeriod.Seconds())
-	text := strings.TrimSuffix(w.settings.manifest(w), "---")
+	text := strings.TrimSuffix(w.settings.hpa(w), "---")
 	hpa := fixture.Decode(&autoscalingv2.HorizontalPodAutoscaler{}, text)
 	s := &simulation{
 		workload:   w,

@@ -67,7 +67,7 @@ func TestTraps(t *testing.T) {
 	var manifests, trial strings.Builder
 	ran, twin := map[string][]int32{}, map[string][]int32{}
 	add := func(w *workload, layouts ...layout) {
-		key := w.namespace + "/" + w.name
+		key := w.namespace + "/" + w.hpaName()
 		ran[key], twin[key] = history.record(w, layouts...), simulate(w.with(higher), nil)
 		manifests.WriteString(w.manifest())
 		trial.WriteString(higher.manifest(w))
@@ -82,6 +82,9 @@ func TestTraps(t *testing.T) {
 		}
 		add(w, trap.layouts...)
 	}
+	scaled := newWorkload("keda", load)
+	scaled.underKEDA = true
+	add(scaled, usual)
 	// A neighbour's name begins with the workload's own.
 	for _, namespace := range []string{"pod-rows-and-pause", "no-owners"} {
 		neighbour := newWorkload(namespace, waves(ends, 2*wavePeriod))
@@ -123,6 +126,7 @@ func TestTraps(t *testing.T) {
 	for name, trap := range traps {
 		t.Run(name, func(t *testing.T) { isTold(t, name+"/web", trap.notes...) })
 	}
+	t.Run("a ScaledObject", func(t *testing.T) { isTold(t, "keda/keda-hpa-web") })
 	t.Run("neighbours", func(t *testing.T) {
 		isTold(t, "pod-rows-and-pause/web-api")
 		isTold(t, "no-owners/web-api")

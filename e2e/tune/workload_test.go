@@ -18,7 +18,24 @@ type settings struct {
 	behavior string
 }
 
+// manifest is an HPA, or under KEDA a ScaledObject.
 func (s settings) manifest(w *workload) string {
+	if !w.underKEDA {
+		return s.hpa(w)
+	}
+	return fmt.Sprintf(`
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: {name: %[1]s, namespace: %[2]s}
+spec:
+  scaleTargetRef: {name: %[1]s}
+  minReplicaCount: %[3]d
+  maxReplicaCount: %[4]d
+  triggers: [{type: cpu, metricType: Utilization, metadata: {value: "%[5]d"}}]
+---`, w.name, w.namespace, s.min, s.max, s.target)
+}
+
+func (s settings) hpa(w *workload) string {
 	return fmt.Sprintf(`
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -36,6 +53,7 @@ spec:
 type workload struct {
 	namespace, name, kind string
 	settings              settings
+	underKEDA             bool
 	request, limit        float64
 	// ceiling is the most that a pod can use for reasons of its own, such as one thread.
 	ceiling float64
@@ -67,6 +85,13 @@ func (w *workload) with(s settings) *workload {
 	twin := *w
 	twin.settings = s
 	return &twin
+}
+
+func (w *workload) hpaName() string {
+	if w.underKEDA {
+		return "keda-hpa-" + w.name
+	}
+	return w.name
 }
 
 func (w *workload) apiVersion() string {
