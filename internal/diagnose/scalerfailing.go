@@ -125,7 +125,7 @@ func scalerUnattended(v *facts, f finding) []finding {
 		v.Scaler.Name, v.TargetName())
 	f.fix = remedy.Advise("Check that KEDA's operator runs and watches namespace %s, and read its log.",
 		v.HPA.Namespace)
-	f.NotBefore = max(v.HPA.SpecWritten, v.Scaler.StatusWritten).Time().Add(min(timeToAct, v.Grace/2))
+	f.NotBefore = max(v.HPA.SpecWritten, v.Scaler.StatusWritten).Time().Add(min(timeToAct, v.Grace))
 	if f.NotBefore.Add(timeToAct).Before(v.Now) {
 		f.Since = f.NotBefore
 	}
