@@ -58,7 +58,7 @@ func (s *samples) scrape(w *workload, now *state, l layout) {
 		writePods(w, now, write)
 	}
 	if elapsed%l.every == (l.offset+cAdvisorPhase)%l.every {
-		writeUsage(now, l, write)
+		writeUsage(w, now, l, write)
 	}
 }
 
@@ -71,10 +71,20 @@ func writeHPA(w *workload, now *state, write writer) {
 	write(prefix+"status_current_replicas", hpa, float64(now.desired))
 	write(prefix+"spec_min_replicas", hpa, float64(w.settings.min))
 	write(prefix+"spec_max_replicas", hpa, float64(w.settings.max))
+	if w.measure == requestRate {
+		metric := fmt.Sprintf(`%s,metric_name=%q,metric_target_type="average"`, hpa, rateMetric)
+		write(prefix+"spec_target_metric", metric, w.settings.rate(w))
+		write(prefix+"status_target_metric", metric, now.reported)
+		return
+	}
+	if w.measure == appCPU {
+		hpa += `,container="app"`
+	}
+	request, _ := w.measured()
 	metric := hpa + `,metric_name="cpu",metric_target_type=`
 	write(prefix+"spec_target_metric", metric+`"utilization"`, float64(w.settings.target))
 	if now.reported > 0 {
-		write(prefix+"status_target_metric", metric+`"utilization"`, math.Floor(100*now.reported/w.request))
+		write(prefix+"status_target_metric", metric+`"utilization"`, math.Floor(100*now.reported/request))
 		write(prefix+"status_target_metric", metric+`"average"`, math.Floor(now.reported)/1000)
 	}
 }
@@ -114,6 +124,11 @@ func writePods(w *workload, now *state, write writer) {
 		}
 		cpu := pod + `,container="app",resource="cpu"`
 		write("kube_pod_container_resource_requests", cpu, w.request/1000)
+		if w.hasSidecar {
+			write("kube_pod_init_container_info", pod+`,container="proxy",restart_policy="Always"`, 1)
+			write("kube_pod_init_container_resource_requests", pod+`,container="proxy",resource="cpu"`, sidecarRequest/1000.0)
+			write("kube_pod_init_container_resource_requests", pod+`,container="migrate",resource="cpu"`, 1)
+		}
 		if w.limit > 0 {
 			write("kube_pod_container_resource_limits", cpu, w.limit/1000)
 		}
@@ -121,10 +136,14 @@ func writePods(w *workload, now *state, write writer) {
 }
 
 // writeUsage has a row for the whole pod, one for the pause container, and a new one at each restart.
-func writeUsage(now *state, l layout, write writer) {
+func writeUsage(w *workload, now *state, l layout, write writer) {
 	const name = "container_cpu_usage_seconds_total"
 	for _, p := range now.pods {
-		write(name, fmt.Sprintf(`pod=%q,id="/pod"`, p.name), p.cpuSeconds)
+		sidecar := oneIf(w.hasSidecar) * sidecarShare * p.cpuSeconds
+		write(name, fmt.Sprintf(`pod=%q,id="/pod"`, p.name), p.cpuSeconds+sidecar)
+		if w.hasSidecar {
+			write(name, fmt.Sprintf(`pod=%q,id="/pod/proxy",container="proxy"`, p.name), sidecar)
+		}
 		if !l.podRowsOnly {
 			write(name, fmt.Sprintf(`pod=%q,id="/pod/pause",container="POD"`, p.name), 0.01)
 			write(name, fmt.Sprintf(`pod=%q,id="/pod/%d",container="app"`, p.name, p.restarts), p.cpuSeconds)

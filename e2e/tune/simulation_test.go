@@ -95,7 +95,8 @@ func (s *simulation) sample() {
 
 func (s *simulation) sync() {
 	var load replicas.Load
-	one, windowBegan := replicas.Alike(1, s.request), s.sampledAt.Add(-replicas.SyncPeriod)
+	request, factor := s.measured()
+	one, windowBegan := replicas.Alike(1, request), s.sampledAt.Add(-replicas.SyncPeriod)
 	for _, p := range s.pods {
 		switch {
 		case p.created.After(windowBegan):
@@ -104,11 +105,15 @@ func (s *simulation) sync() {
 			load.Starting = load.Starting.Plus(one)
 		default:
 			load.Ready = load.Ready.Plus(one)
-			load.Total += s.samples[p]
+			load.Total += factor * s.samples[p]
 		}
 	}
 	if load.Ready.Pods > 0 {
 		s.reported = load.Total / float64(load.Ready.Pods)
+	}
+	if s.measure == requestRate {
+		rate := s.load[int(s.now.Sub(epoch).Seconds())] / cpuPerRequest
+		load, s.reported = replicas.Load{Total: 1000 * rate}, rate/float64(len(s.pods))
 	}
 	scale := snapshot.Scale{Spec: s.desired, Status: int32(len(s.pods))}
 	s.desired = s.controller.Sync(s.now.Sub(epoch), scale, []replicas.Load{load}).Replicas

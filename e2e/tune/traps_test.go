@@ -47,14 +47,16 @@ var traps = map[string]trap{
 		{every: usual.every, labels: `service="a",prometheus_replica="0",`},
 		{every: usual.every, labels: `service="b",prometheus_replica="1",`, offset: 11 * time.Second},
 	}},
-	"every-10s":    {layouts: []layout{{every: 10 * time.Second}}},
-	"lean":         {layouts: []layout{lean}},
-	"no-cadvisor":  {layouts: []layout{usual.dropping("^container_")}},
-	"no-owners":    {layouts: []layout{usual.dropping("_owner$")}, notes: []string{"told by their names"}},
-	"restarts":     {change: func(w *workload) { w.restartEvery = 11 * time.Minute }},
-	"rollouts":     {change: func(w *workload) { w.rolloutEvery = 40 * time.Minute }},
-	"statefulset":  {change: func(w *workload) { w.kind = "StatefulSet" }},
-	"argo-rollout": {change: func(w *workload) { w.kind, w.rolloutEvery = "Rollout", time.Hour }},
+	"every-10s":      {layouts: []layout{{every: 10 * time.Second}}},
+	"lean":           {layouts: []layout{lean}},
+	"no-cadvisor":    {layouts: []layout{usual.dropping("^container_")}},
+	"no-owners":      {layouts: []layout{usual.dropping("_owner$")}, notes: []string{"told by their names"}},
+	"restarts":       {change: func(w *workload) { w.restartEvery = 11 * time.Minute }},
+	"rollouts":       {change: func(w *workload) { w.rolloutEvery = 40 * time.Minute }},
+	"statefulset":    {change: func(w *workload) { w.kind = "StatefulSet" }},
+	"argo-rollout":   {change: func(w *workload) { w.kind, w.rolloutEvery = "Rollout", time.Hour }},
+	"native-sidecar": {change: func(w *workload) { w.hasSidecar = true }},
+	"one-container":  {change: func(w *workload) { w.hasSidecar, w.measure = true, appCPU }},
 	"burns-until-ready": {
 		change: func(w *workload) { w.startup, w.burn = 90*time.Second, 600 },
 		notes:  []string{"That is not counted as load"},
@@ -85,6 +87,9 @@ func TestTraps(t *testing.T) {
 	scaled := newWorkload("keda", load)
 	scaled.underKEDA = true
 	add(scaled, usual)
+	triggered := newWorkload("keda-rate", load)
+	triggered.underKEDA, triggered.measure = true, requestRate
+	add(triggered, usual)
 	// A neighbour's name begins with the workload's own.
 	for _, namespace := range []string{"pod-rows-and-pause", "no-owners"} {
 		neighbour := newWorkload(namespace, waves(ends, 2*wavePeriod))
@@ -127,6 +132,11 @@ func TestTraps(t *testing.T) {
 		t.Run(name, func(t *testing.T) { isTold(t, name+"/web", trap.notes...) })
 	}
 	t.Run("a ScaledObject", func(t *testing.T) { isTold(t, "keda/keda-hpa-web") })
+	t.Run("a trigger on a rate", func(t *testing.T) {
+		const key = "keda-rate/keda-hpa-web"
+		all[key].want(t, "good")
+		all[key].Tried.wantWithin(t, closeTrial, truthOf(twin[key]), "the trial")
+	})
 	t.Run("neighbours", func(t *testing.T) {
 		isTold(t, "pod-rows-and-pause/web-api")
 		isTold(t, "no-owners/web-api")

@@ -11,8 +11,27 @@ import (
 // epoch is where every made-up history begins. It is a Monday.
 var epoch = time.Date(2026, 1, 5, 0, 0, 0, 0, time.UTC)
 
-// settings are those of an HPA on CPU.
+// measure is what an HPA scales on.
+type measure int
+
+const (
+	podCPU measure = iota
+	// appCPU leaves out the sidecar.
+	appCPU
+	// requestRate is an external metric. Each request a second takes cpuPerRequest.
+	requestRate
+)
+
+const (
+	cpuPerRequest = 10
+	rateMetric    = "s0-prometheus"
+	// A sidecar uses a share of what the app does.
+	sidecarRequest, sidecarShare = 100, 0.25
+)
+
+// settings are those of an HPA.
 type settings struct {
+	// target is a percentage of the CPU request. On a rate, it is the rate that takes that much CPU.
 	target, min, max int
 	// behavior is in YAML.
 	behavior string
@@ -23,6 +42,10 @@ func (s settings) manifest(w *workload) string {
 	if !w.underKEDA {
 		return s.hpa(w)
 	}
+	trigger := fmt.Sprintf(`{type: cpu, metricType: Utilization, metadata: {value: "%d"}}`, s.target)
+	if w.measure == requestRate {
+		trigger = fmt.Sprintf(`{type: prometheus, metadata: {threshold: "%g"}}`, s.rate(w))
+	}
 	return fmt.Sprintf(`
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
@@ -31,8 +54,24 @@ spec:
   scaleTargetRef: {name: %[1]s}
   minReplicaCount: %[3]d
   maxReplicaCount: %[4]d
-  triggers: [{type: cpu, metricType: Utilization, metadata: {value: "%[5]d"}}]
----`, w.name, w.namespace, s.min, s.max, s.target)
+  triggers: [%[5]s]
+---`, w.name, w.namespace, s.min, s.max, trigger)
+}
+
+func (s settings) rate(w *workload) float64 {
+	return float64(s.target) * w.request / 100 / cpuPerRequest
+}
+
+func (s settings) metric(w *workload) string {
+	target := fmt.Sprintf("target: {type: Utilization, averageUtilization: %d}", s.target)
+	switch w.measure {
+	case appCPU:
+		return "{type: ContainerResource, containerResource: {name: cpu, container: app, " + target + "}}"
+	case requestRate:
+		target = fmt.Sprintf("target: {type: AverageValue, averageValue: %g}", s.rate(w))
+		return "{type: External, external: {metric: {name: " + rateMetric + "}, " + target + "}}"
+	}
+	return "{type: Resource, resource: {name: cpu, " + target + "}}"
 }
 
 func (s settings) hpa(w *workload) string {
@@ -44,16 +83,17 @@ spec:
   scaleTargetRef: {apiVersion: %[3]s, kind: %[4]s, name: %[1]s}
   minReplicas: %[5]d
   maxReplicas: %[6]d
-  metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: %[7]d}}}]
+  metrics: [%[7]s]
   behavior: %[8]s
----`, w.name, w.namespace, w.apiVersion(), w.kind, s.min, s.max, s.target, cmp.Or(s.behavior, "null"))
+---`, w.name, w.namespace, w.apiVersion(), w.kind, s.min, s.max, s.metric(w), cmp.Or(s.behavior, "null"))
 }
 
 // workload is some pods under an HPA, and what they meet. Amounts of CPU are in millicores.
 type workload struct {
 	namespace, name, kind string
 	settings              settings
-	underKEDA             bool
+	measure               measure
+	underKEDA, hasSidecar bool
 	request, limit        float64
 	// ceiling is the most that a pod can use for reasons of its own, such as one thread.
 	ceiling float64
@@ -87,6 +127,14 @@ func (w *workload) with(s settings) *workload {
 	return &twin
 }
 
+// measured is the request that the HPA counts, and the factor from the app's use to the use that it counts.
+func (w *workload) measured() (request, factor float64) {
+	if w.hasSidecar && w.measure == podCPU {
+		return w.request + sidecarRequest, 1 + sidecarShare
+	}
+	return w.request, 1
+}
+
 func (w *workload) hpaName() string {
 	if w.underKEDA {
 		return "keda-hpa-" + w.name
@@ -111,6 +159,11 @@ func (w *workload) manifest() string {
 	if w.kind == "StatefulSet" {
 		more = "podManagementPolicy: Parallel"
 	}
+	sidecar := ""
+	if w.hasSidecar {
+		sidecar = fmt.Sprintf("{name: proxy, image: proxy, restartPolicy: Always, resources: {requests: {cpu: %dm}}}",
+			sidecarRequest)
+	}
 	return w.settings.manifest(w) + fmt.Sprintf(`
 apiVersion: %[3]s
 kind: %[4]s
@@ -121,8 +174,9 @@ spec:
   template:
     metadata: {labels: {app: %[1]s}}
     spec:
+      initContainers: [%[8]s]
       containers: [{name: app, image: app, resources: {requests: {cpu: %[5]gm}, limits: %[6]s}}]
----`, w.name, w.namespace, w.apiVersion(), w.kind, w.request, limits, more)
+---`, w.name, w.namespace, w.apiVersion(), w.kind, w.request, limits, more, sidecar)
 }
 
 // waves returns a load for each second, which swings between 400m and 1600m, with some noise.
@@ -151,7 +205,7 @@ type state struct {
 	now     time.Time
 	desired int32
 	pods    []*pod
-	// reported is the CPU of one pod, as the HPA's status has it.
+	// reported is the CPU or the rate of one pod, as the HPA's status has it.
 	reported float64
 }
 
