@@ -89,6 +89,16 @@ func averagesInStrangers(ctx context.Context, instance *scenario.Instance) error
 	return instance.Working(ctx)
 }
 
+// stepsUpInVain sees the controller take the same step again and again.
+func stepsUpInVain(ctx context.Context, instance *scenario.Instance) error {
+	rescales := metav1.ListOptions{FieldSelector: "reason=SuccessfulRescale"}
+	events, err := instance.Cluster.Client.Core.Events(instance.Name).List(ctx, rescales)
+	if err == nil && !slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return e.Count >= 3 }) {
+		return fmt.Errorf("none of %d rescales has been repeated", len(events.Items))
+	}
+	return err
+}
+
 var proofs = map[string]proof{
 	"TargetNotFound/critical":    fails(autoscalingv2.AbleToScale, "FailedGetScale", "not found"),
 	"TargetKindUnknown/critical": fails(autoscalingv2.AbleToScale, "FailedGetScale", "no matches for kind"),
@@ -102,6 +112,7 @@ var proofs = map[string]proof{
 		"missing request", "no metrics returned matched known pods"),
 	"ContainerNotFound/critical": fails(autoscalingv2.ScalingActive, "FailedGetContainerResourceMetric",
 		"did not receive metrics for", "not present in metrics", "not found in Pod"),
+	"ReplicasOverwritten/critical": stepsUpInVain,
 	"MissingRequests/warning":      readsSomeMetricsOnly,
 	"SelectorOverlap/warning":      averagesInStrangers,
 	"ThresholdUnitSuspect/warning": missesByFar,

@@ -82,6 +82,8 @@ func explain(err error) *failure {
 		case refusal.Type == v1.ErrBadResponse:
 			return failed(lasting, "gave an answer that is cut off or not the query API's, as a login page is (%s)",
 				refusal.Msg)
+		case isTimeout(refusal.Msg):
+			return failed(timedOut, "timed out (%s)", refusal.Msg)
 		case isLimit(refusal.Msg):
 			return failed(overLimit, "refused a query as over its limit (%s)", refusal.Msg)
 		}
@@ -111,13 +113,16 @@ func explainStatus(status *statusError) *failure {
 			"and a VictoriaMetrics cluster's in /select/0/prometheus", status)
 	case code == http.StatusTooManyRequests:
 		return failed(busy, "limits the rate of queries (%s)", status)
-	case code == http.StatusGatewayTimeout || mentions(status.body, "timeout", "timed out", "deadline"):
+	case code == http.StatusGatewayTimeout || isTimeout(status.body):
 		return failed(timedOut, "timed out (%s)", status)
 	case code == http.StatusRequestEntityTooLarge || isLimit(status.body):
 		return failed(overLimit, "refused a query as over its limit (%s)", status)
 	}
 	return failed(lasting, "answered %s", status)
 }
+
+// isTimeout goes before isLimit, which "deadline exceeded" would match too.
+func isTimeout(message string) bool { return mentions(message, "timeout", "timed out", "deadline") }
 
 // isLimit knows the words of Prometheus, Thanos, Mimir and VictoriaMetrics.
 func isLimit(message string) bool {
