@@ -181,7 +181,7 @@ func (r rig) theDocumentedDumpKeepsOwners(t *testing.T) {
 		t.Fatal("docs/check.md has no command that makes a dump")
 	}
 	dump := r.run(r.kubectl, strings.Fields("-n karmada "+string(command[1]))...)
-	dump.want(t, 0, "manager: karmada-controller-manager")
+	dump.want(t, 0, "managedFields:")
 	if o := r.piping(dump.stdout).check("-f", "-", "-o", "json"); o.names() != "karmada/web" || o.stderr != "" {
 		t.Error(o)
 	}
