@@ -17,6 +17,7 @@ import (
 type Collector struct {
 	fleet                func() *report.Fleet
 	families             []family
+	page                 *page
 	apiAvailable, source *prometheus.Desc
 }
 
@@ -33,9 +34,11 @@ func New(fleet func() *report.Fleet, allowlist []string) (*Collector, error) {
 		}
 		infoLabels = append(infoLabels, name)
 	}
+	ofHPAs := families(infoLabels, allowlist)
 	return &Collector{
 		fleet:    fleet,
-		families: families(infoLabels, allowlist),
+		families: ofHPAs,
+		page:     &page{families: ofHPAs},
 		apiAvailable: prometheus.NewDesc("hpa_doctor_metrics_api_available",
 			"Whether a metrics API that is registered or used is available.", []string{"api_group"}, nil),
 		source: prometheus.NewDesc("hpa_doctor_source_up",

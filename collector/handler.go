@@ -3,6 +3,7 @@ package collector
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -22,12 +23,13 @@ const (
 	// A client that takes no data for this long gives up its turn.
 	stallTimeout  = 5 * time.Second
 	scrapeTimeout = time.Minute
+	renderEvery   = 2 * time.Second
 )
 
 // Handler serves the collector's metrics, and those of own, in the text format.
 // It gives what promhttp would for a registry that held the collector, at a fraction of the cost.
 func (c *Collector) Handler(own prometheus.Gatherer) http.Handler {
-	hpas, inFlight := &page{families: c.families}, make(chan struct{}, maxScrapes)
+	inFlight := make(chan struct{}, maxScrapes)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		select {
 		case inFlight <- struct{}{}:
@@ -44,12 +46,12 @@ func (c *Collector) Handler(own prometheus.Gatherer) http.Handler {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
-		rendered, err := hpas.refresh(fleet.HPAs)
+		rendered, err := c.page.refresh(fleet.HPAs)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
-		text := hpas.body(rendered, fleet.Stale, rest)
+		text := c.page.body(rendered, fleet.Stale, rest)
 		w.Header().Set("Content-Type", string(expfmt.NewFormat(expfmt.TypeTextPlain)))
 		var out io.Writer = &deadlineWriter{w, time.Now().Add(scrapeTimeout)}
 		if acceptsGzip(r) {
@@ -62,6 +64,19 @@ func (c *Collector) Handler(own prometheus.Gatherer) http.Handler {
 		}
 		text.writeTo(out)
 	})
+}
+
+// RenderAhead renders changed reports until the context ends. A scrape then finds little left to
+// do, and the reports that were replaced need not stay in memory until it comes.
+func (c *Collector) RenderAhead(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(renderEvery):
+			_, _ = c.page.refresh(c.fleet().HPAs) // the next scrape reports any error
+		}
+	}
 }
 
 // otherSeries renders the series that are not an HPA's.

@@ -44,9 +44,19 @@ func (*item) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
 
 func (it *item) DeepCopyObject() runtime.Object { return new(*it) } // the object is immutable
 
-func (it *item) GetObjectMeta() metav1.Object {
-	return &metav1.ObjectMeta{Namespace: it.key.Namespace, Name: it.key.Name, ResourceVersion: it.resourceVersion}
+func (it *item) GetObjectMeta() metav1.Object { return itemMeta{noMeta, it} }
+
+// itemMeta is a tenth the size of an ObjectMeta, and an informer asks for several at each event.
+type itemMeta struct {
+	*metav1.ObjectMeta
+	of *item
 }
+
+var noMeta = &metav1.ObjectMeta{}
+
+func (m itemMeta) GetNamespace() string       { return m.of.key.Namespace }
+func (m itemMeta) GetName() string            { return m.of.key.Name }
+func (m itemMeta) GetResourceVersion() string { return m.of.resourceVersion }
 
 // transform accepts its own output, since a listed object passes through it twice.
 func (w *watch) transform(object any) (any, error) {

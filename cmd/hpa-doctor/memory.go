@@ -17,10 +17,11 @@ import (
 
 // The heap is mostly long-lived objects, so Go's default of letting it double would be paid
 // for in full. The first lists get more room: they make most of the garbage, on a smaller heap.
-const startingGCPercent, steadyGCPercent = 60, 35
+const startingGCPercent, steadyGCPercent = 30, 20
 
 // boundMemory sets what GOMEMLIMIT, GOGC and GOMAXPROCS leave open. It returns once the first diagnosis is done.
 func boundMemory(ctx context.Context, fleet func() *report.Fleet, logger *slog.Logger) {
+	runtime.MemProfileRate = 0 // nothing serves a profile, and its samples take a megabyte
 	limit, _ := memlimit.Set() // outside a container there is no limit to find, which is no error
 	if limit > 0 {
 		logger.Debug("Set the Go memory limit.", "bytes", limit)

@@ -104,6 +104,7 @@ func (s *serveCommand) run(ctx context.Context) error {
 	if err := s.startDiagnosis(ctx, own, &site); err != nil {
 		return err
 	}
+	go metrics.RenderAhead(ctx)
 	go boundMemory(ctx, site.Fleet, s.logger)
 	s.logger.Info("Starting hpa-doctor.", "version", version.Version, "demo", s.demo)
 	return server.Serve(ctx, site)
