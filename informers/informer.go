@@ -34,7 +34,8 @@ func (i *informer) hasSynced() bool { return i.feed.HasSynced() }
 
 // item is what an informer caches: a trimmed object, and the little that the informer itself needs.
 type item struct {
-	key             snapshot.Key
+	// key is namespace/name.
+	key             string
 	resourceVersion string
 	// object is nil for one that no check reads.
 	object snapshot.Object
@@ -54,8 +55,9 @@ type itemMeta struct {
 
 var noMeta = &metav1.ObjectMeta{}
 
-func (m itemMeta) GetNamespace() string       { return m.of.key.Namespace }
-func (m itemMeta) GetName() string            { return m.of.key.Name }
+// GetName has the namespace in it, so that the informer uses this very string as its key, and makes no copy.
+func (m itemMeta) GetName() string { return m.of.key }
+
 func (m itemMeta) GetResourceVersion() string { return m.of.resourceVersion }
 
 // transform accepts its own output, since a listed object passes through it twice.
@@ -71,7 +73,7 @@ func (w *watch) transform(object any) (any, error) {
 }
 
 func (w *watch) itemOf(object runtime.Object, m metav1.Object) *item {
-	it := &item{key: keyOf(m), resourceVersion: m.GetResourceVersion()}
+	it := &item{key: cache.MetaObjectToName(m).String(), resourceVersion: m.GetResourceVersion()}
 	kept, err := w.trim(object)
 	if err != nil {
 		// The error stays out of the log: it may quote the object, and a ScaledObject may hold credentials.
@@ -79,7 +81,7 @@ func (w *watch) itemOf(object runtime.Object, m metav1.Object) *item {
 			"resource", w.resource, "object", it.key)
 	}
 	if pod, ok := kept.(*snapshot.Pod); ok {
-		it.key = pod.Key // whose namespace is shared
+		pod.Name = it.key[len(it.key)-len(pod.Name):] // the same text, which need not be kept twice
 		w.shareTemplate(pod)
 	}
 	if !snapshot.IsOldRevision(kept) {
