@@ -16,7 +16,6 @@ import (
 // Collector is a prometheus.Collector of the diagnoses.
 type Collector struct {
 	fleet                func() *report.Fleet
-	families             []family
 	page                 *page
 	apiAvailable, source *prometheus.Desc
 }
@@ -34,11 +33,9 @@ func New(fleet func() *report.Fleet, allowlist []string) (*Collector, error) {
 		}
 		infoLabels = append(infoLabels, name)
 	}
-	ofHPAs := families(infoLabels, allowlist)
 	return &Collector{
-		fleet:    fleet,
-		families: ofHPAs,
-		page:     &page{families: ofHPAs},
+		fleet: fleet,
+		page:  &page{families: families(infoLabels, allowlist)},
 		apiAvailable: prometheus.NewDesc("hpa_doctor_metrics_api_available",
 			"Whether a metrics API that is registered or used is available.", []string{"api_group"}, nil),
 		source: prometheus.NewDesc("hpa_doctor_source_up",
@@ -48,7 +45,7 @@ func New(fleet func() *report.Fleet, allowlist []string) (*Collector, error) {
 
 // Describe implements prometheus.Collector.
 func (c *Collector) Describe(descs chan<- *prometheus.Desc) {
-	for _, f := range c.families {
+	for _, f := range c.page.families {
 		descs <- f.desc
 	}
 	descs <- c.apiAvailable
@@ -60,7 +57,7 @@ func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
 	fleet := c.fleet()
 	send := func(m prometheus.Metric) { metrics <- m }
 	for _, r := range subjects(fleet.HPAs) {
-		for _, f := range c.families {
+		for _, f := range c.page.families {
 			if f.held || !fleet.Stale {
 				f.collect(r, send)
 			}
