@@ -26,6 +26,7 @@ func Credentials(text string) string {
 	r := redaction{text: text}
 	r.cutURLs()
 	r.cutSettings()
+	r.cutFromSentences()
 	r.cutEchoes()
 	// These two go by an "@" or a "?" alone, and pass over those that are inside a cut.
 	r.cutBareLogins()

@@ -66,7 +66,8 @@ func (r *redaction) cutValue(start int, hasSpaces bool) {
 		start = open + 1
 	} else {
 		end = start + 1 + valueEnd.FindStringIndex(r.text[start+1:])[0]
-		if !hasSpaces {
+		opensQuote := strings.HasPrefix(r.text[open:], `"`) || strings.HasPrefix(r.text[open:], "'")
+		if !hasSpaces && !opensQuote {
 			end = min(end, wordEnd(r.text, start))
 		}
 	}
