@@ -73,19 +73,21 @@ func TestATargetThatIsNotInTheFiles(t *testing.T) {
 
 // BenchmarkAbsentTargets has as many workloads with no HPA as HPAs with no target. Its time for each should not grow.
 func BenchmarkAbsentTargets(b *testing.B) {
-	for _, count := range []int{1000, 10_000} {
-		var documents []string
-		for i := range count {
-			documents = append(documents, named(fmt.Sprint("worker-", i), hpa))
-			documents = append(documents, named(fmt.Sprint("server-", i), deployment))
-		}
-		text := join(documents...)
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			for b.Loop() {
-				if got := verdicts(read(text)); len(got) != count {
-					b.Fatal(len(got))
-				}
+	for kind, workloadName := range map[string]string{"unrelated": "server-%d", "renamed": "worker-%d-v2"} {
+		for _, count := range []int{1000, 10_000} {
+			var documents []string
+			for i := range count {
+				documents = append(documents, named(fmt.Sprint("worker-", i), hpa))
+				documents = append(documents, named(fmt.Sprintf(workloadName, i), deployment))
 			}
-		})
+			text := join(documents...)
+			b.Run(fmt.Sprint(kind, count), func(b *testing.B) {
+				for b.Loop() {
+					if got := verdicts(read(text)); len(got) != count {
+						b.Fatal(len(got))
+					}
+				}
+			})
+		}
 	}
 }

@@ -17,14 +17,16 @@ const (
 // Index is a set of names.
 type Index struct {
 	sorted   []string
+	byLength map[int][]string    // each sorted
 	byEnding map[string][]string // by what follows each hyphen
 }
 
 // NewIndex takes over a list of names.
 func NewIndex(all []string) *Index {
 	slices.Sort(all)
-	x := &Index{sorted: slices.Compact(all), byEnding: map[string][]string{}}
+	x := &Index{sorted: slices.Compact(all), byLength: map[int][]string{}, byEnding: map[string][]string{}}
 	for _, name := range x.sorted {
+		x.byLength[len(name)] = append(x.byLength[len(name)], name)
 		for i, c := range name {
 			if c == '-' && len(x.byEnding[name[i+1:]]) < enough {
 				x.byEnding[name[i+1:]] = append(x.byEnding[name[i+1:]], name)
@@ -36,17 +38,16 @@ func NewIndex(all []string) *Index {
 
 // Nearest returns a few of the names that are the fewest edits away, if that is at most MaxEdits.
 func (x *Index) Nearest(name string) []string {
-	distances := make([]int, len(name)+1)
-	for i := range distances {
-		distances[i] = i
-	}
-	for edits := range MaxEdits + 1 {
-		s := search{name: name, edits: edits}
-		if s.descend(x.sorted, 0, distances); len(s.found) > 0 {
-			return s.found
+	s := newSearch(name)
+	for s.edits = range MaxEdits + 1 {
+		for s.length = len(name) - s.edits; s.length <= len(name)+s.edits; s.length++ {
+			s.descend(x.byLength[s.length], 0)
+		}
+		if len(s.found) > 0 {
+			break
 		}
 	}
-	return nil
+	return s.found
 }
 
 // Affixed returns a few of the names that have gained or lost words at one end, as web-v2 and shop-web have for web.
@@ -71,36 +72,59 @@ func (x *Index) Affixed(name string) []string {
 	return found
 }
 
-// search walks the sorted names as a trie, and leaves a branch once it is too far from the name.
+// search walks sorted names of one length as a trie, and leaves a branch once it is too far from the name.
 type search struct {
-	name  string
-	edits int
-	found []string
+	name          string
+	edits, length int
+	// distances[depth][i] is the edits from the first depth bytes of a branch to name[:i].
+	distances [][]int
+	found     []string
 }
 
-// descend takes names that share their first depth bytes, and the edits from those to each prefix of the name.
-func (s *search) descend(branch []string, depth int, distances []int) {
-	if len(branch) > 0 && len(branch[0]) == depth {
-		if distances[len(s.name)] <= s.edits {
-			s.found = append(s.found, branch[0])
-		}
-		branch = branch[1:]
+func newSearch(name string) *search {
+	s := &search{name: name, distances: make([][]int, len(name)+MaxEdits+1)}
+	for depth := range s.distances {
+		s.distances[depth] = make([]int, len(name)+1)
+		s.distances[depth][0] = depth
 	}
-	next := make([]int, len(distances))
+	for i := range s.distances[0] {
+		s.distances[0][i] = i
+	}
+	return s
+}
+
+// descend takes names that share their first depth bytes.
+func (s *search) descend(branch []string, depth int) {
+	if depth == s.length {
+		s.found = append(s.found, branch...)
+		return
+	}
 	for len(branch) > 0 && len(s.found) < enough {
 		c := branch[0][depth]
 		size := sort.Search(len(branch), func(i int) bool { return branch[i][depth] > c })
-		next[0] = depth + 1
-		for i := range len(s.name) {
-			replaced := distances[i]
-			if s.name[i] != c {
-				replaced++
-			}
-			next[i+1] = min(replaced, distances[i+1]+1, next[i]+1)
-		}
-		if slices.Min(next) <= s.edits {
-			s.descend(branch[:size], depth+1, next)
+		if s.extend(depth, c) <= s.edits {
+			s.descend(branch[:size], depth+1)
 		}
 		branch = branch[size:]
 	}
+}
+
+// extend adds a byte to the branch, and returns the fewest edits that a name in it can be away.
+func (s *search) extend(depth int, c byte) int {
+	before, next := s.distances[depth], s.distances[depth+1]
+	// What is left of the two takes at least as many edits as their lengths differ by.
+	atLeast := func(i int) int {
+		difference := (len(s.name) - i) - (s.length - depth - 1)
+		return next[i] + max(difference, -difference)
+	}
+	fewest := atLeast(0)
+	for i := range len(s.name) {
+		replaced := before[i]
+		if s.name[i] != c {
+			replaced++
+		}
+		next[i+1] = min(replaced, before[i+1]+1, next[i]+1)
+		fewest = min(fewest, atLeast(i+1))
+	}
+	return fewest
 }
