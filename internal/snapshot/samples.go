@@ -1,13 +1,14 @@
 package snapshot
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
@@ -114,48 +115,37 @@ func (in *rawPodMetrics) trim() PodSample {
 // DecodeSamples trims a PodMetricsList in JSON pod by pod, so that a large one is never
 // held whole. It returns each namespace's samples, sorted by pod name.
 func DecodeSamples(list io.Reader) (map[string][]PodSample, error) {
-	byNamespace := map[string][]PodSample{}
-	err := eachItem(json.NewDecoder(list), func(item *rawPodMetrics) {
-		namespace := item.Metadata.Namespace
-		byNamespace[namespace] = append(byNamespace[namespace], item.trim())
-	})
-	if err != nil {
+	decoded := struct {
+		Items samplesByNamespace `json:"items"`
+	}{samplesByNamespace{}}
+	if err := json.UnmarshalRead(list, &decoded); err != nil {
 		return nil, fmt.Errorf("cannot decode the pod samples: %w", err)
 	}
-	for _, samples := range byNamespace {
+	for _, samples := range decoded.Items {
 		SortSamples(samples)
 	}
-	return byNamespace, nil
+	return decoded.Items, nil
 }
 
-// eachItem decodes a list's items one at a time. It reads nothing past them.
-func eachItem[Item any](list *json.Decoder, use func(*Item)) error {
-	if _, err := list.Token(); err != nil {
+type samplesByNamespace map[string][]PodSample
+
+// UnmarshalJSONFrom decodes a list's items one at a time.
+func (s samplesByNamespace) UnmarshalJSONFrom(items *jsontext.Decoder) error {
+	if items.PeekKind() != '[' { // an empty list may have null
+		return json.UnmarshalDecode(items, new([]rawPodMetrics))
+	}
+	if _, err := items.ReadToken(); err != nil {
 		return err
 	}
-	for {
-		field, err := list.Token()
-		if err != nil || field == json.Delim('}') {
+	var item rawPodMetrics
+	for items.PeekKind() != ']' {
+		item = rawPodMetrics{Containers: item.Containers[:0]}
+		if err := json.UnmarshalDecode(items, &item); err != nil {
 			return err
 		}
-		if field == "items" {
-			break
-		}
-		if err := list.Decode(new(json.RawMessage)); err != nil {
-			return err
-		}
+		s[item.Metadata.Namespace] = append(s[item.Metadata.Namespace], item.trim())
 	}
-	if start, err := list.Token(); start != json.Delim('[') { // an empty list may have null
-		return err
-	}
-	for list.More() {
-		item := new(Item)
-		if err := list.Decode(item); err != nil {
-			return err
-		}
-		use(item)
-	}
-	_, err := list.Token() // a list that was cut short has no closing bracket
+	_, err := items.ReadToken()
 	return err
 }
 
