@@ -20,7 +20,7 @@ groups:
                   max_over_time(timestamp(
                     count by (cluster) (group by (cluster, shard_ordinal) (
                       hpa_doctor_total_shards and hpa_doctor_total_shards offset 5m
-                      unless on (cluster, job, instance) min_over_time(hpa_doctor_source_up{source=~"horizontalpodautoscalers.autoscaling|pods"}[5m]) == 0
+                      unless on (cluster, job, instance) min_over_time(hpa_doctor_source_up{source=~"horizontalpodautoscalers.autoscaling|pods"}[5m1ms]) == 0
                     )) >= min by (cluster) (hpa_doctor_total_shards)
                   )[90m:1m]) and on (cluster) max_over_time(hpa_doctor_build_info[1h30s])
                 )
@@ -36,19 +36,19 @@ groups:
             and on (cluster, namespace, horizontalpodautoscaler, reason) (
               # It is 5m old, and no scrape in that time said that the HPA was not broken.
               min_over_time(hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason!~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}[5m]) <= time() - 300
-                unless on (cluster, namespace, horizontalpodautoscaler) min_over_time(hpa_doctor_broken[5m]) == 0
+                unless on (cluster, namespace, horizontalpodautoscaler) min_over_time(hpa_doctor_broken[5m1ms]) == 0
               # Or it took over from another problem that showed 5m ago. Its own grace period may lie between them.
               or hpa_doctor_problem{severity="critical", reason!~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}
                 and on (cluster, namespace, horizontalpodautoscaler) (
                   hpa_doctor_problem{severity="critical"} offset 5m
                   unless on (cluster, namespace, horizontalpodautoscaler, reason) hpa_doctor_problem{severity="critical"}
                 )
-                and on (cluster, namespace, horizontalpodautoscaler) avg_over_time(hpa_doctor_broken[5m]) > 0.5
+                and on (cluster, namespace, horizontalpodautoscaler) avg_over_time(hpa_doctor_broken[5m1ms]) > 0.5
               # Or it has waited once already, and a restart or a dip does not make it wait again. 5m of health does.
               or max_over_time((
                   min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason!~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"})
                   == min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 5m)
-                  unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[5m])
+                  unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[5m1ms])
                 )[90m:1m])
                 unless on (cluster, namespace, horizontalpodautoscaler) max by (cluster, namespace, horizontalpodautoscaler) (min_over_time(
                   (max_over_time(hpa_doctor_broken[5m]) + hpa_doctor_broken offset 5m)[5m:1m]
@@ -56,19 +56,19 @@ groups:
             or  # The same with a longer wait, for reasons that often mend themselves as nodes arrive and pods start.
               # It is 15m old, and no scrape in that time said that the HPA was not broken.
               min_over_time(hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason=~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}[15m]) <= time() - 900
-                unless on (cluster, namespace, horizontalpodautoscaler) min_over_time(hpa_doctor_broken[15m]) == 0
+                unless on (cluster, namespace, horizontalpodautoscaler) min_over_time(hpa_doctor_broken[15m1ms]) == 0
               # Or it took over from another problem that showed 15m ago. Its own grace period may lie between them.
               or hpa_doctor_problem{severity="critical", reason=~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"}
                 and on (cluster, namespace, horizontalpodautoscaler) (
                   hpa_doctor_problem{severity="critical"} offset 15m
                   unless on (cluster, namespace, horizontalpodautoscaler, reason) hpa_doctor_problem{severity="critical"}
                 )
-                and on (cluster, namespace, horizontalpodautoscaler) avg_over_time(hpa_doctor_broken[15m]) > 0.5
+                and on (cluster, namespace, horizontalpodautoscaler) avg_over_time(hpa_doctor_broken[15m1ms]) > 0.5
               # Or it has waited once already, and a restart or a dip does not make it wait again. 5m of health does.
               or max_over_time((
                   min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical", reason=~"NoReadyPods|PodsUnschedulable|ReplicasNotFollowing"})
                   == min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 15m)
-                  unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[15m])
+                  unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[15m1ms])
                 )[90m:1m])
                 unless on (cluster, namespace, horizontalpodautoscaler) max by (cluster, namespace, horizontalpodautoscaler) (min_over_time(
                   (max_over_time(hpa_doctor_broken[5m]) + hpa_doctor_broken offset 5m)[15m:1m]
@@ -90,7 +90,7 @@ groups:
                   max_over_time(timestamp(
                     count by (cluster) (group by (cluster, shard_ordinal) (
                       hpa_doctor_total_shards and hpa_doctor_total_shards offset 10m
-                      unless on (cluster, job, instance) min_over_time(hpa_doctor_source_up{source=~"horizontalpodautoscalers.autoscaling|pods"}[10m]) == 0
+                      unless on (cluster, job, instance) min_over_time(hpa_doctor_source_up{source=~"horizontalpodautoscalers.autoscaling|pods"}[10m1ms]) == 0
                     )) >= min by (cluster) (hpa_doctor_total_shards)
                   )[90m:1m]) and on (cluster) max_over_time(hpa_doctor_build_info[1h30s])
                 )
@@ -178,7 +178,7 @@ groups:
                 max_over_time(timestamp(
                   count by (cluster) (group by (cluster, shard_ordinal) (
                     hpa_doctor_total_shards and hpa_doctor_total_shards offset 5m
-                    unless on (cluster, job, instance) min_over_time(hpa_doctor_source_up{source=~"horizontalpodautoscalers.autoscaling|pods"}[5m]) == 0
+                    unless on (cluster, job, instance) min_over_time(hpa_doctor_source_up{source=~"horizontalpodautoscalers.autoscaling|pods"}[5m1ms]) == 0
                   )) >= min by (cluster) (hpa_doctor_total_shards)
                 )[90m:1m]) and on (cluster) max_over_time(hpa_doctor_build_info[1h30s])
               )
@@ -187,7 +187,7 @@ groups:
             # Short critical spells count too, or a problem that swings between the two severities would raise no alert.
             or group by (cluster, namespace, horizontalpodautoscaler, reason) (
               hpa_doctor_problem{severity="critical"}
-              and on (cluster, namespace, horizontalpodautoscaler, reason) max_over_time(hpa_doctor_problem{severity="warning"}[5m])
+              and on (cluster, namespace, horizontalpodautoscaler, reason) max_over_time(hpa_doctor_problem{severity="warning"}[5m1ms])
             )
           )
           # Its team, if the HPA has or last had one.
@@ -201,7 +201,7 @@ groups:
             max_over_time((
                 min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"})
                 == min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset 5m)
-                unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[5m])
+                unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[5m1ms])
               )[90m:1m])
             and on (cluster, namespace, horizontalpodautoscaler, reason) max_over_time(hpa_doctor_problem{severity="critical"}[5m])
           )
@@ -221,7 +221,7 @@ groups:
                 max_over_time(timestamp(
                   count by (cluster) (group by (cluster, shard_ordinal) (
                     hpa_doctor_total_shards and hpa_doctor_total_shards offset 10m
-                    unless on (cluster, job, instance) min_over_time(hpa_doctor_source_up{source=~"horizontalpodautoscalers.autoscaling|pods"}[10m]) == 0
+                    unless on (cluster, job, instance) min_over_time(hpa_doctor_source_up{source=~"horizontalpodautoscalers.autoscaling|pods"}[10m1ms]) == 0
                   )) >= min by (cluster) (hpa_doctor_total_shards)
                 )[90m:1m]) and on (cluster) max_over_time(hpa_doctor_build_info[1h30s])
               )
@@ -325,7 +325,7 @@ groups:
               max_over_time(timestamp(
                 count by (cluster) (group by (cluster, shard_ordinal) (
                   hpa_doctor_total_shards and hpa_doctor_total_shards offset 5m
-                  unless on (cluster, job, instance) min_over_time(hpa_doctor_source_up{source=~"horizontalpodautoscalers.autoscaling|pods"}[5m]) == 0
+                  unless on (cluster, job, instance) min_over_time(hpa_doctor_source_up{source=~"horizontalpodautoscalers.autoscaling|pods"}[5m1ms]) == 0
                 )) >= min by (cluster) (hpa_doctor_total_shards)
               )[90m:1m]) and on (cluster) max_over_time(hpa_doctor_build_info[1h30s])
             )

@@ -33,7 +33,7 @@
       # Short critical spells count too, or a problem that swings between the two severities would raise no alert.
       or group by (<problem>) (
         hpa_doctor_problem{severity="critical"<inScope>}
-        and on (<problem>) max_over_time(hpa_doctor_problem{severity="warning"}[{{ $spell }}])
+        and on (<problem>) max_over_time(hpa_doctor_problem{severity="warning"}[{{ $spell }}<edge>])
       )
     )
     {{- include "hpa-doctor.withTeam" . | nindent 4 }}
@@ -91,14 +91,14 @@ or (
 {{- $critical := printf `{severity="critical", %s}` (last .) -}}
 # It is {{ $wait }} old, and no scrape in that time said that the HPA was not broken.
 min_over_time(hpa_doctor_problem_since_timestamp_seconds{{ $critical }}[{{ $wait }}]) <= time() - {{ $seconds }}
-  unless on (<hpa>) min_over_time(hpa_doctor_broken[{{ $wait }}]) == 0
+  unless on (<hpa>) min_over_time(hpa_doctor_broken[{{ $wait }}<edge>]) == 0
 # Or it took over from another problem that showed {{ $wait }} ago. Its own grace period may lie between them.
 or hpa_doctor_problem{{ $critical }}
   and on (<hpa>) (
     hpa_doctor_problem{severity="critical"} offset {{ $wait }}
     unless on (<problem>) hpa_doctor_problem{severity="critical"}
   )
-  and on (<hpa>) avg_over_time(hpa_doctor_broken[{{ $wait }}]) > 0.5
+  and on (<hpa>) avg_over_time(hpa_doctor_broken[{{ $wait }}<edge>]) > 0.5
 # Or it has waited once already, and a restart or a dip does not make it wait again. <keep> of health does.
 or {{ include "hpa-doctor.hasPaged" (list (first .) (printf ", %s" (last .))) }}
   unless on (<hpa>) max by (<hpa>) (min_over_time(
@@ -112,6 +112,6 @@ or {{ include "hpa-doctor.hasPaged" (list (first .) (printf ", %s" (last .))) }}
 max_over_time((
     min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"{{ last . }}})
     == min without (culprit) (hpa_doctor_problem_since_timestamp_seconds{severity="critical"} offset {{ $wait }})
-    unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[{{ $wait }}])
+    unless ignoring (severity) max_over_time(hpa_doctor_problem{severity="warning"}[{{ $wait }}<edge>])
   )[<past>:<step>])
 {{- end }}

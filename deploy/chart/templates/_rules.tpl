@@ -10,6 +10,7 @@ A word in angle brackets is filled in here:
   <quotedScope>                         <inScope> as a string in a Prometheus template
   <keep>                                how long an alert outlives its problem, and an exporter may take to start
   <past> <step>                         how far back the rules look, and in what steps
+  <edge>                                keeps the sample at a range's very start, which Prometheus 3 would leave out
 */}}
 {{- define "hpa-doctor.rules" -}}
 {{- $rules := list }}
@@ -37,6 +38,7 @@ A word in angle brackets is filled in here:
   | replace "<namespace>" (include "hpa-doctor.namespaceLabel" .)
   | replace "<keep>" (include "hpa-doctor.keepSeconds" . | include "hpa-doctor.duration")
   | replace "<past>" (mul $step 90 | include "hpa-doctor.duration")
+  | replace "<edge>" "1ms"
   | replace "<step>" (include "hpa-doctor.duration" $step) }}
 {{- end }}
 
@@ -80,7 +82,7 @@ on (<cluster>) group_left () (  # the last moment at which every shard had been 
   max_over_time(timestamp(
     count by (<cluster>) (group by (<cluster>, shard_ordinal) (
       hpa_doctor_total_shards and hpa_doctor_total_shards offset {{ . }}
-      unless on (<process>) min_over_time(hpa_doctor_source_up{source=~"{{ include "hpa-doctor.vitalSources" . }}"}[{{ . }}]) == 0
+      unless on (<process>) min_over_time(hpa_doctor_source_up{source=~"{{ include "hpa-doctor.vitalSources" . }}"}[{{ . }}<edge>]) == 0
     )) >= min by (<cluster>) (hpa_doctor_total_shards)
   )[<past>:<step>]) and on (<cluster>) max_over_time(hpa_doctor_build_info[1h30s])
 )
