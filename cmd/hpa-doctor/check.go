@@ -133,7 +133,7 @@ func (c *checkCommand) run(ctx context.Context) (int, error) {
 	if err != nil {
 		return exitFailure, err
 	}
-	err = errors.Join(c.print(outcome), terminal.MissingError(outcome))
+	err = errors.Join(c.print(outcome), terminal.MissingError(outcome, "check -o wide"))
 	switch {
 	case err != nil || len(outcome.Errors) > 0:
 		return exitFailure, err

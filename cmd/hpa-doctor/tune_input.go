@@ -118,7 +118,7 @@ func (in *tuneInput) fromCluster(ctx context.Context, connection *kubeconfig.Con
 	if err != nil {
 		return err
 	}
-	in.scope, in.missing = outcome.Scope, terminal.MissingError(outcome)
+	in.scope, in.missing = outcome.Scope, terminal.MissingError(outcome, "tune")
 	var evidence []*snapshot.Evidence
 	for _, r := range outcome.HPAs {
 		if e := cluster.Evidence(snapshot.Key{Namespace: r.Namespace, Name: r.Name}); e != nil {
@@ -166,7 +166,8 @@ func (in *tuneInput) fromFiles(
 		}
 	}
 	in.scope = scope.Selection.Describe(name)
-	in.missing = terminal.MissingError(&report.Outcome{Scope: in.scope, Missing: scope.Selection.Missing(candidates)})
+	outcome := &report.Outcome{Scope: in.scope, Missing: scope.Selection.Missing(candidates)}
+	in.missing = terminal.MissingError(outcome, "tune")
 	return nil
 }
 

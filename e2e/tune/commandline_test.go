@@ -13,6 +13,7 @@ func TestDemo(t *testing.T) {
 func TestBadFlags(t *testing.T) {
 	other := writeFile(t, "other.yaml", higher.manifest(newWorkload("elsewhere", nil)))
 	for flags, words := range map[string]string{
+		"--demo nothing":                   "run tune without a name",
 		"--demo --since=1y":                "give a duration from 1m to 5w",
 		"--demo --until=yesterday":         "give a time such as",
 		"--demo --target=high":             "give a percentage such as 70",

@@ -14,7 +14,8 @@ import (
 )
 
 // MissingError returns an error if an HPA that was asked for by name is not there.
-func MissingError(o *report.Outcome) error {
+// listAll is the command that lists those that are.
+func MissingError(o *report.Outcome, listAll string) error {
 	if len(o.Missing) == 0 {
 		return nil
 	}
@@ -23,7 +24,7 @@ func MissingError(o *report.Outcome) error {
 		names = append(names, missing.Name)
 		near = append(near, missing.Near...)
 	}
-	advice := "run check -o wide without a name for those that are there"
+	advice := "run " + listAll + " without a name for those that are there"
 	if len(near) > 0 {
 		slices.Sort(near)
 		advice = "did you mean " + strings.Join(slices.Compact(near), " or ") + "?"
