@@ -38,16 +38,20 @@ func NewIndex(all []string) *Index {
 
 // Nearest returns a few of the names that are the fewest edits away, if that is at most MaxEdits.
 func (x *Index) Nearest(name string) []string {
-	s := newSearch(name)
-	for s.edits = range MaxEdits + 1 {
-		for s.length = len(name) - s.edits; s.length <= len(name)+s.edits; s.length++ {
-			s.descend(x.byLength[s.length], 0)
+	distances := make([]int, len(name)+1)
+	for i := range distances {
+		distances[i] = i
+	}
+	for edits := range MaxEdits + 1 {
+		s := search{name: name, edits: edits}
+		for length := len(name) - edits; length <= len(name)+edits; length++ {
+			s.descend(x.byLength[length], 0, distances)
 		}
 		if len(s.found) > 0 {
-			break
+			return s.found
 		}
 	}
-	return s.found
+	return nil
 }
 
 // Affixed returns a few of the names that have gained or lost words at one end, as web-v2 and shop-web have for web.
@@ -74,57 +78,48 @@ func (x *Index) Affixed(name string) []string {
 
 // search walks sorted names of one length as a trie, and leaves a branch once it is too far from the name.
 type search struct {
-	name          string
-	edits, length int
-	// distances[depth][i] is the edits from the first depth bytes of a branch to name[:i].
-	distances [][]int
-	found     []string
+	name  string
+	edits int
+	found []string
 }
 
-func newSearch(name string) *search {
-	s := &search{name: name, distances: make([][]int, len(name)+MaxEdits+1)}
-	for depth := range s.distances {
-		s.distances[depth] = make([]int, len(name)+1)
-		s.distances[depth][0] = depth
+// descend takes names that share their first depth bytes, and the edits from those to each prefix of the name.
+func (s *search) descend(branch []string, depth int, distances []int) {
+	if len(branch) == 0 {
+		return
 	}
-	for i := range s.distances[0] {
-		s.distances[0][i] = i
-	}
-	return s
-}
-
-// descend takes names that share their first depth bytes.
-func (s *search) descend(branch []string, depth int) {
-	if depth == s.length {
+	left := len(branch[0]) - depth
+	if left == 0 {
 		s.found = append(s.found, branch...)
 		return
 	}
+	next := make([]int, len(distances))
 	for len(branch) > 0 && len(s.found) < enough {
 		c := branch[0][depth]
 		size := sort.Search(len(branch), func(i int) bool { return branch[i][depth] > c })
-		if s.extend(depth, c) <= s.edits {
-			s.descend(branch[:size], depth+1)
+		next[0] = depth + 1
+		for i := range len(s.name) {
+			replaced := distances[i]
+			if s.name[i] != c {
+				replaced++
+			}
+			next[i+1] = min(replaced, distances[i+1]+1, next[i]+1)
+		}
+		if s.isInReach(next, left-1) {
+			s.descend(branch[:size], depth+1, next)
 		}
 		branch = branch[size:]
 	}
 }
 
-// extend adds a byte to the branch, and returns the fewest edits that a name in it can be away.
-func (s *search) extend(depth int, c byte) int {
-	before, next := s.distances[depth], s.distances[depth+1]
-	// What is left of the two takes at least as many edits as their lengths differ by.
-	atLeast := func(i int) int {
-		difference := (len(s.name) - i) - (s.length - depth - 1)
-		return next[i] + max(difference, -difference)
-	}
-	fewest := atLeast(0)
-	for i := range len(s.name) {
-		replaced := before[i]
-		if s.name[i] != c {
-			replaced++
+// isInReach reports whether a branch with so many bytes left can still end near enough to the name.
+func (s *search) isInReach(distances []int, left int) bool {
+	for i, edits := range distances {
+		// What is left of the two takes at least as many edits as their lengths differ by.
+		difference := len(s.name) - i - left
+		if edits+max(difference, -difference) <= s.edits {
+			return true
 		}
-		next[i+1] = min(replaced, before[i+1]+1, next[i]+1)
-		fewest = min(fewest, atLeast(i+1))
 	}
-	return fewest
+	return false
 }

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,19 @@ func TestTheIndexFindsWhatComparingWithEachWould(t *testing.T) {
 		wantSome(t, index.Nearest(written), nearest)
 		wantSome(t, index.Affixed(written), affixed)
 	})
+}
+
+// A file may give a target a name of any length.
+func TestMemoryGrowsOnlyWithTheLengthOfAName(t *testing.T) {
+	const length, bytesForEach = 5000, 200
+	index, name := NewIndex([]string{"web"}), strings.Repeat("a", length)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	found := index.Nearest(name)
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; len(found) > 0 || used > length*bytesForEach {
+		t.Errorf("found %q, with %d bytes", found, used)
+	}
 }
 
 // wantSome wants all of a short list, and enough of a long one.
