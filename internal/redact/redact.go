@@ -23,7 +23,7 @@ func Credentials(text string) string {
 	if len(text) > maxText {
 		text = strings.ToValidUTF8(text[:maxText], "") + mark
 	}
-	r := redaction{text: text}
+	r := redaction{text: text, lower: strings.ToLower(text)}
 	r.cutURLs()
 	r.cutSettings()
 	r.cutFromSentences()
@@ -38,7 +38,9 @@ func Credentials(text string) string {
 // redaction collects what to cut. Every rule reads the original text, so none can hide a secret from another.
 type redaction struct {
 	text string
-	cuts []span
+	// lower is the text in lower case, where its bytes may lie elsewhere.
+	lower string
+	cuts  []span
 	// secrets are the cut texts whose copies have to go too.
 	secrets []string
 }
@@ -82,6 +84,5 @@ func (r *redaction) result() string {
 
 // mentions spares most messages a regular expression. The words are in lower case.
 func (r *redaction) mentions(words ...string) bool {
-	lower := strings.ToLower(r.text)
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(r.lower, word) })
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 )
 
-const secretNames = passwordNames + `|` + tokenNames
-
 var (
 	// secretFlag is how a command line begins a secret.
 	secretFlag = regexp.MustCompile(`(?i)(?:^|[\s"'\[])--?[\w.-]*(?:` + secretNames + `) +`)
@@ -19,7 +17,7 @@ var (
 
 // cutFromSentences cuts a secret that only a space parts from its name.
 func (r *redaction) cutFromSentences() {
-	if !r.mentions("pass", "pwd", "secret", "token", "credential", "signature", "key") {
+	if !r.mentionsSecretName() {
 		return
 	}
 	for _, match := range secretFlag.FindAllStringIndex(r.text, -1) {

@@ -10,6 +10,7 @@ const (
 	passwordNames = `pass(?:word|wd|phrase)|pwd|(?:\b|_)pass`
 	tokenNames    = `secret|token|credentials?|signature|` +
 		`(?:api|app|application|access|account|secret|private|license|subscription|shared|auth|client|query)[_ -]?key`
+	secretNames = passwordNames + `|` + tokenNames
 	// headerNames have a value of several words.
 	headerNames = `authorization|cookie`
 	// Only in a query string do these short names stand for a secret.
@@ -37,9 +38,14 @@ var (
 		`secrets?|token|get|post|dial|open|read|rpc|operation|eof)($|[ ,.]))`)
 )
 
+// mentionsSecretName has a piece of each of secretNames.
+func (r *redaction) mentionsSecretName() bool {
+	return r.mentions("pass", "pwd", "secret", "token", "credential", "signature", "key")
+}
+
 // cutSettings cuts the value of each setting whose name says that it is secret.
 func (r *redaction) cutSettings() {
-	if !r.mentions("pass", "pwd", "secret", "token", "credential", "signature", "key", "authorization", "cookie", "?") {
+	if !r.mentionsSecretName() && !r.mentions("authorization", "cookie", "?") {
 		return
 	}
 	for _, match := range setting.FindAllStringSubmatchIndex(r.text, -1) {
